@@ -1,0 +1,112 @@
+//! Reading rulesets, and writing files so that nothing is lost.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+
+use super::{Done, Failure};
+use crate::compile::Rules;
+use crate::diagnostic::{Code, Problem};
+use crate::ruleset::{Files, Origin, bundled_names};
+
+/// Reads rulesets from the file system.
+pub struct Disk;
+
+impl Files for Disk {
+    fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+        // Opening a pipe would wait, and a device could be read for ever.
+        let metadata = fs::metadata(path)?;
+        if !metadata.is_file() {
+            return Err(io::Error::other(if metadata.is_dir() {
+                "it is a folder"
+            } else {
+                "it is not an ordinary file"
+            }));
+        }
+        let mut bytes = Vec::with_capacity(metadata.len().min(limit as u64) as usize + 1);
+        File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn identify(&self, path: &Path) -> PathBuf {
+        fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+    }
+}
+
+pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>, Problem> {
+    Origin::File(path.to_owned()).read(&Disk, limit)
+}
+
+/// A file if there is one, else a bundled ruleset.
+pub fn origin(ruleset: &Path) -> Result<Origin, Problem> {
+    let name = ruleset.to_string_lossy();
+    match Origin::bundled(&name) {
+        Some(bundled) if !ruleset.is_file() => Ok(bundled),
+        _ if ruleset.exists() => Ok(Origin::File(ruleset.to_owned())),
+        _ => {
+            let problem =
+                Problem::new(Code::UnreadableFile, format!("`{name}` is neither a file nor a bundled ruleset"));
+            let with_ending = [".toml", ".txt", ".toml.txt"]
+                .map(|ending| format!("{name}{ending}"))
+                .into_iter()
+                .find(|path| Path::new(path).is_file());
+            Err(match with_ending {
+                Some(path) => problem.help(format!("did you mean `{path}`?")),
+                None => problem.among(&ruleset.file_stem().unwrap_or_default().to_string_lossy(), bundled_names()),
+            })
+        }
+    }
+}
+
+pub fn load(ruleset: &Path) -> Done<Rules> {
+    Ok(Rules::load(&origin(ruleset)?, &Disk)?)
+}
+
+/// The folder that a file is in, or would be.
+pub fn folder(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// How a file that will be at `from` names a ruleset.
+pub fn reference(origin: &Origin, from: &Path) -> String {
+    let path = match origin {
+        Origin::Bundled(path) => return Path::new(path).file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        Origin::File(path) => Disk.identify(folder(path)).join(path.file_name().unwrap_or_default()),
+    };
+    let relative = pathdiff::diff_paths(&path, Disk.identify(folder(&Disk.identify(from)))).unwrap_or(path);
+    let text = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    // A name with no ending would be taken for a bundled one.
+    if text.contains(['.', '/']) { text } else { format!("./{text}") }
+}
+
+/// A file that replaces another only when it is whole and on the disk.
+pub fn begin_replacing(path: &Path) -> io::Result<AtomicWriteFile> {
+    if fs::metadata(path).is_ok_and(|metadata| metadata.permissions().readonly()) {
+        return Err(io::Error::other("it is read-only"));
+    }
+    // Through a link, it is the file at the far end that is replaced.
+    AtomicWriteFile::open(Disk.identify(path))
+}
+
+pub fn replace(path: &Path, text: &str) -> Done {
+    let write = || {
+        let mut file = begin_replacing(path)?;
+        file.write_all(text.as_bytes())?;
+        file.commit()
+    };
+    write().map_err(|error| Failure::writing(&path.display().to_string(), &error))
+}
+
+pub fn refuse_existing(path: &Path, overwrite: bool, instead: &str) -> Done {
+    match path.symlink_metadata() {
+        Ok(_) if !overwrite => Err(Problem::refusal(format!("{} exists already", path.display()))
+            .help(format!("choose another name{instead}, or replace it with `--overwrite`"))
+            .into()),
+        Ok(_) if !path.is_file() && path.exists() => {
+            Err(Problem::refusal(format!("{} is not an ordinary file", path.display())).into())
+        }
+        _ => Ok(()),
+    }
+}

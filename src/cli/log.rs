@@ -1,0 +1,59 @@
+//! `rulekit log`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::flags::{self, Destination, Format, TextOrJson};
+use super::{Done, saves};
+use crate::diagnostic::words;
+use crate::play::Entry;
+use crate::save::Save;
+
+#[derive(clap::Args, Debug)]
+pub struct Log {
+    /// The save
+    save: PathBuf,
+    /// Only the last N entries
+    #[arg(short = 'n', long = "count", value_name = "N", value_parser = flags::whole::<usize>)]
+    count: Option<usize>,
+    #[command(flatten)]
+    destination: Destination<TextOrJson>,
+}
+
+impl Log {
+    pub fn run(&self) -> Done {
+        let file = saves::read(&self.save)?;
+        // The history needs no ruleset. Only a hand edit that is not logged yet does.
+        let history = match saves::load_ruleset(&file, &self.save) {
+            Ok(rules) => Save::open(file, rules)?.campaign.history,
+            Err(_) => file.history,
+        };
+        let skipped = self.count.map_or(0, |count| history.done.len().saturating_sub(count));
+        let entries = (1..)
+            .zip(&history.done)
+            .skip(skipped)
+            .map(|(number, text)| Ok((number, Entry::decode(text)?)))
+            .collect::<Done<Vec<(usize, Entry)>>>()?;
+        let (format, output) = self.destination.open()?;
+        if format == Format::Json {
+            let entries: Vec<_> = entries.iter().map(|(number, entry)| json!({ "number": number, "command": entry.command, "note": entry.note, "lines": entry.lines })).collect();
+            return output.all(
+                &(crate::sheet::safe_json(&json!({ "entries": entries, "undone": history.undone.len() })) + "\n"),
+            );
+        }
+        let mut text = String::new();
+        for (number, entry) in entries {
+            text += &format!(
+                "{number}. {}{}\n",
+                entry.command,
+                entry.note.map(|note| format!("  # {note}")).unwrap_or_default()
+            );
+            text.extend(entry.lines.iter().map(|line| format!("    {line}\n")));
+        }
+        text.extend((!history.undone.is_empty()).then(|| {
+            format!("{} undone; `rulekit redo` puts back the next\n", words::count(history.undone.len(), "command"))
+        }));
+        output.all(&words::printable(&text))
+    }
+}

@@ -1,0 +1,80 @@
+//! The command line: the only place that touches files, the terminal and the clock.
+
+#![allow(clippy::disallowed_methods, clippy::disallowed_macros)]
+
+mod batch;
+mod change;
+mod check;
+mod disk;
+mod failure;
+mod flags;
+mod generate;
+mod list;
+mod log;
+mod output;
+mod progress;
+mod prompt;
+mod roll;
+mod saves;
+mod shop;
+mod show;
+mod why;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use failure::{Done, Failure};
+
+const EXAMPLES: &str = "\
+Start here:
+  rulekit gen hyrule                   a character from a bundled game
+  rulekit gen hyrule --save hero.toml  one to keep and play
+  rulekit new my-game.toml             a game of your own
+  rulekit odds 4d6kh3                  the exact odds of some dice";
+
+/// Makes, keeps and explains characters for tabletop role-playing games, from rules in a TOML file.
+#[derive(Parser)]
+#[command(name = "rulekit", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Make characters and print their sheets
+    Gen(generate::Gen),
+    /// Roll dice, and show each die
+    Roll(roll::Roll),
+    /// Print the sheets of a save
+    Show(show::Show),
+    /// Explain a value, down to each die and rule
+    Why(why::Why),
+    /// List what is for sale
+    Shop(shop::Shop),
+    #[command(flatten)]
+    Change(change::Change),
+    /// List the history of a save
+    Log(log::Log),
+    /// List the bundled rulesets, or what one ruleset has
+    List(list::List),
+    /// Report every problem in some rulesets
+    Check(check::Check),
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let done = match Cli::parse().command {
+        Command::Gen(command) => command.run(),
+        Command::Roll(command) => command.run(),
+        Command::Show(command) => command.run(),
+        Command::Why(command) => command.run(),
+        Command::Shop(command) => command.run(),
+        Command::Change(command) => command.run(),
+        Command::Log(command) => command.run(),
+        Command::List(command) => command.run(),
+        Command::Check(command) => command.run(),
+    };
+    done.map_or_else(Failure::tell, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,98 @@
+//! Opening saves, and changing them one command at a time.
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use super::disk::{self, Disk};
+use super::{Done, Failure, output};
+use crate::compile::Rules;
+use crate::diagnostic::{Code, Problem, Report};
+use crate::limits;
+use crate::ruleset::{Files, Origin};
+use crate::save::{Save, SaveFile};
+
+pub fn read(path: &Path) -> Done<SaveFile> {
+    let name = path.display().to_string();
+    if !path.exists() && Origin::bundled(&name).is_some() {
+        let problem = Problem::new(Code::WrongFile, format!("{name} is a ruleset, not a save"));
+        return Err(problem.help(format!("make a save with `rulekit gen {name} --save hero.toml`")).into());
+    }
+    Ok(SaveFile::parse(&name, disk::read(path, limits::SAVE_BYTES)?)?)
+}
+
+pub fn load_ruleset(file: &SaveFile, path: &Path) -> Result<Rules, Report> {
+    let real = if path.is_symlink() { Disk.identify(path) } else { path.to_owned() };
+    let origin = match file.ruleset.contains(['.', '/', '\\']) {
+        true => Origin::File(real.parent().unwrap_or(Path::new("")).join(file.ruleset.replace('\\', "/"))),
+        false => Origin::File(real).follow(&file.ruleset).map_err(|problem| file.report(problem))?,
+    };
+    Rules::load(&origin, &Disk).map_err(|report| match &report.problems[..] {
+        [problem] if problem.labels.is_empty() => {
+            file.report(problem.clone().or_help("put the ruleset back, or write its new path here"))
+        }
+        _ => report,
+    })
+}
+
+pub fn tell_notices(save: &Save) {
+    save.notices.iter().for_each(|notice| output::note(format!("note: {notice}")));
+}
+
+/// A save that is only read.
+pub fn open(path: &Path) -> Done<Save> {
+    let file = read(path)?;
+    let rules = load_ruleset(&file, path)?;
+    let save = Save::open(file, rules)?;
+    tell_notices(&save);
+    Ok(save)
+}
+
+/// A save that no other command can change until this is dropped.
+pub struct LockedSave {
+    pub save: Save,
+    path: PathBuf,
+    _lock: File,
+}
+
+impl LockedSave {
+    /// The save itself is replaced at each write, so the lock is on a file beside it.
+    pub fn lock(path: &Path) -> Done<File> {
+        let real = Disk.identify(path);
+        let beside = real.with_file_name(format!(".{}.lock", real.file_name().unwrap_or_default().to_string_lossy()));
+        let lock = || {
+            let file = File::options()
+                .create(true)
+                .append(true)
+                .open(&beside)
+                .or_else(|error| File::open(&beside).map_err(|_| error))?;
+            match file.try_lock() {
+                Err(TryLockError::WouldBlock) if std::io::IsTerminal::is_terminal(&std::io::stderr()) => {
+                    output::note("waiting for another rulekit command to finish with this save")
+                }
+                _ => {}
+            }
+            file.lock().map(|()| file)
+        };
+        lock().map_err(|error| Failure::writing(&path.display().to_string(), &error))
+    }
+
+    pub fn open(path: &Path) -> Done<Self> {
+        // A wrong name should not leave a lock file behind.
+        if !Disk.read(path, 100_000).is_ok_and(|start| crate::save::is_save(&String::from_utf8_lossy(&start))) {
+            read(path)?;
+        }
+        let lock = Self::lock(path)?;
+        Ok(Self { save: open(path)?, path: path.to_owned(), _lock: lock })
+    }
+
+    pub fn write(self) -> Done<Save> {
+        let text = self.save.to_text()?;
+        if text.len() > limits::SAVE_BYTES {
+            return Err(Problem::over_limit("the save would be too large", limits::SAVE_BYTES, "byte")
+                .help("delete old entries under [history]")
+                .into());
+        }
+        disk::replace(&self.path, &text)?;
+        Ok(self.save)
+    }
+}

@@ -1,0 +1,245 @@
+//! The functions that every ruleset has.
+
+use std::ops::RangeInclusive;
+
+use super::Compiler;
+use super::names::Want;
+use crate::diagnostic::{Code, Problem, Span};
+use crate::formula::{Form, Syntax};
+use crate::game::*;
+use crate::value::Rounding;
+
+#[derive(Debug)]
+pub struct BuiltIn {
+    pub name: &'static str,
+    pub usage: &'static str,
+    pub doc: &'static str,
+    arguments: RangeInclusive<usize>,
+    does: Meaning,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Meaning {
+    If,
+    Fold(Fold),
+    Clamp,
+    Abs,
+    Round(Rounding),
+    Threshold,
+    Has,
+    Held,
+    Base,
+    Dice,
+    Roll,
+    Pick,
+    Hex,
+}
+
+const ANY: usize = usize::MAX;
+
+const fn function(
+    name: &'static str,
+    usage: &'static str,
+    doc: &'static str,
+    arguments: RangeInclusive<usize>,
+    does: Meaning,
+) -> BuiltIn {
+    BuiltIn { name, usage, doc, arguments, does }
+}
+
+pub const FUNCTIONS: &[BuiltIn] = &[
+    function(
+        "if",
+        "if(test, value, other_value)",
+        "The first value if the test is true, else the second.",
+        3..=3,
+        Meaning::If,
+    ),
+    function("min", "min(a, b)", "The lowest of some numbers or lists.", 1..=ANY, Meaning::Fold(Fold::Min)),
+    function("max", "max(a, b)", "The highest of some numbers or lists.", 1..=ANY, Meaning::Fold(Fold::Max)),
+    function("sum", "sum(list)", "The total of some numbers or lists.", 1..=ANY, Meaning::Fold(Fold::Sum)),
+    function(
+        "count",
+        "count(list)",
+        "The entries of a list, or the dice that pass a threshold.",
+        1..=ANY,
+        Meaning::Fold(Fold::Count),
+    ),
+    function("any", "any(list)", "Whether any test in a list is true.", 1..=ANY, Meaning::Fold(Fold::Any)),
+    function("all", "all(list)", "Whether every test in a list is true.", 1..=ANY, Meaning::Fold(Fold::All)),
+    function("clamp", "clamp(value, lowest, highest)", "A value, kept between two others.", 3..=3, Meaning::Clamp),
+    function("abs", "abs(number)", "A number without its sign.", 1..=1, Meaning::Abs),
+    function("floor", "floor(a / b)", "Exact arithmetic, rounded down.", 1..=1, Meaning::Round(Rounding::Floor)),
+    function("ceil", "ceil(a / b)", "Exact arithmetic, rounded up.", 1..=1, Meaning::Round(Rounding::Ceil)),
+    function(
+        "round",
+        "round(a / b)",
+        "Exact arithmetic, rounded to the nearest, and a half up.",
+        1..=1,
+        Meaning::Round(Rounding::HalfUp),
+    ),
+    function(
+        "trunc",
+        "trunc(a / b)",
+        "Exact arithmetic, rounded towards zero.",
+        1..=1,
+        Meaning::Round(Rounding::Trunc),
+    ),
+    function("explode", "explode(1d10, >= 9)", "Adds a die for each that passes.", 2..=2, Meaning::Threshold),
+    function("reroll_once", "reroll_once(2d6, <= 2)", "Rerolls each die that passes, once.", 2..=2, Meaning::Threshold),
+    function("reroll", "reroll(2d6, <= 2)", "Rerolls dice until none passes.", 2..=2, Meaning::Threshold),
+    function(
+        "has",
+        "has(thing)",
+        "Whether a thing, or any of a list, is held; or whether a thing has a field.",
+        1..=1,
+        Meaning::Has,
+    ),
+    function("held", "held(#tag)", "Those of some things that are held.", 1..=1, Meaning::Held),
+    function("base", "base(stat)", "A stat as it is stored, without bonuses.", 1..=1, Meaning::Base),
+    function("dice", "dice(1d8 + 2)", "Dice to show, not rolled yet.", 1..=1, Meaning::Dice),
+    function("roll", "roll(dice)", "Rolls dice or a table that would otherwise be shown.", 1..=1, Meaning::Roll),
+    function("pick", "pick(list)", "One entry of a list, at random.", 1..=1, Meaning::Pick),
+    function(
+        "hex",
+        "hex(numbers)",
+        "One digit for each number, with A for 10, B for 11 and so on.",
+        1..=ANY,
+        Meaning::Hex,
+    ),
+];
+
+impl Compiler {
+    pub(super) fn built_in(
+        &mut self,
+        function: &BuiltIn,
+        callee: &Syntax,
+        arguments: &[Syntax],
+        want: Want,
+        span: Span,
+    ) -> Expr {
+        let (true, [first, rest @ ..]) = (function.arguments.contains(&arguments.len()), arguments) else {
+            let problem = Problem::new(
+                Code::WrongArguments,
+                format!(
+                    "`{}` cannot take {}",
+                    function.name,
+                    crate::diagnostic::words::count(arguments.len(), "value")
+                ),
+            );
+            return self.fail(problem.at(span).help(format!("write it like `{}`", function.usage)));
+        };
+        let has_threshold = rest.iter().any(|argument| matches!(argument.form, Form::Threshold(..)));
+        let expr = match (function.does, rest) {
+            (Meaning::Threshold, _) | (Meaning::Fold(Fold::Count), _)
+                if has_threshold || matches!(function.does, Meaning::Threshold) =>
+            {
+                self.pool(&Syntax { form: Form::Call(Box::new(callee.clone()), arguments.to_vec()), span })
+            }
+            (Meaning::If, [yes, no]) => {
+                let test = self.wanted(first, &Type::Flag);
+                let branches = [self.expr(yes, want), self.expr(no, want)];
+                let [yes, no] = self.alike(branches);
+                let ty = yes.ty.clone();
+                Expr::new(Op::If(Box::new([test, yes, no])), ty, span)
+            }
+            (Meaning::Clamp, [lowest, highest]) => {
+                let [value, lowest, highest] = [first, lowest, highest].map(|argument| self.expr(argument, Want::Any));
+                let raised = self.fold(Fold::Max, vec![value, lowest], span);
+                self.fold(Fold::Min, vec![raised, highest], span)
+            }
+            (Meaning::Fold(fold), _) => {
+                let parts = arguments.iter().map(|argument| self.expr(argument, Want::Any)).collect();
+                self.fold(fold, parts, span)
+            }
+            (Meaning::Hex, _) => {
+                let parts = arguments.iter().map(|argument| self.expr(argument, Want::Any)).collect();
+                let list = self.list(parts, span);
+                Expr::new(Op::Hex(Box::new(self.coerce(list, &Type::Number.list()))), Type::Text, span)
+            }
+            (Meaning::Round(rounding), _) => self.round(rounding, first, span),
+            (does, _) => {
+                let inner = self
+                    .expr(first, if matches!(does, Meaning::Has | Meaning::Held) { Want::Thing } else { Want::Any });
+                self.of_one_value(does, inner, span)
+            }
+        };
+        Expr { span, ..expr }
+    }
+
+    fn of_one_value(&mut self, does: Meaning, inner: Expr, span: Span) -> Expr {
+        match (does, &inner.op) {
+            (Meaning::Has, Op::Field(thing, field)) => Expr::new(Op::HasField(thing.clone(), *field), Type::Flag, span),
+            (Meaning::Has, _) => {
+                let wanted = if inner.ty == Type::Thing { Type::Thing } else { Type::Thing.list() };
+                Expr::new(Op::Has(Box::new(self.coerce(inner, &wanted))), Type::Flag, span)
+            }
+            (Meaning::Held, _) => {
+                Expr::new(Op::Held(Box::new(self.coerce(inner, &Type::Thing.list()))), Type::Thing.list(), span)
+            }
+            (Meaning::Base, _) => self.base(inner),
+            (Meaning::Dice, _) => self.coerce(inner, &Type::Dice),
+            (Meaning::Pick, _) => {
+                let (list, entry) = self.as_list(inner);
+                Expr::new(Op::Pick(Box::new(list)), entry, span)
+            }
+            (Meaning::Abs, _) => {
+                let inner = self.numeric(inner);
+                let ty = inner.ty.clone();
+                Expr::new(Op::Abs(Box::new(inner)), ty, span)
+            }
+            _ => self.settle(inner),
+        }
+    }
+
+    /// A stat's stored value, for the stat that an expression reads.
+    pub(super) fn base(&mut self, expr: Expr) -> Expr {
+        match expr.op {
+            _ if expr.ty == Type::Stat => self.deref(expr, true),
+            Op::Value(id) | Op::Stored(id) if id.index() < self.game.stat_count => Expr { op: Op::Stored(id), ..expr },
+            Op::Of(parts) => {
+                let [member, inner] = *parts;
+                Expr::new(Op::Of(Box::new([member, self.base(inner)])), expr.ty, expr.span)
+            }
+            _ if expr.ty == Type::Unknown => expr,
+            _ => {
+                let problem = Problem::new(
+                    Code::NotAStat,
+                    format!("`{}` is not a stat, so it has no stored value", self.quote(expr.span)),
+                );
+                self.fail(problem.at(expr.span).help("`base` takes the name of a stat"))
+            }
+        }
+    }
+
+    fn fold(&mut self, fold: Fold, parts: Vec<Expr>, span: Span) -> Expr {
+        if let ([only], Fold::Min | Fold::Max | Fold::Count) = (&parts[..], fold)
+            && matches!(only.op, Op::Roll(_) | Op::RollShaped(_))
+        {
+            let dice = self.quote(only.span);
+            let better = match fold {
+                Fold::Min => format!("{dice}kl1"),
+                Fold::Max => format!("{dice}kh1"),
+                _ => format!("count({dice}, >= 5)"),
+            };
+            return self.fail(
+                Problem::new(Code::WrongArguments, format!("`{dice}` is one total here, not its separate dice"))
+                    .at(span)
+                    .write(span, better),
+            );
+        }
+        let parts = parts.into_iter().map(|part| if fold == Fold::Count { part } else { self.settle(part) }).collect();
+        let list = self.list(parts, span);
+        let entry = list.ty.entry().cloned().unwrap_or_default();
+        let (wanted, ty) = match fold {
+            Fold::Count if entry == Type::Flag => {
+                return Expr::new(Op::Fold(Fold::Sum, Box::new(list)), Type::Number, span);
+            }
+            Fold::Count => (entry, Type::Number),
+            Fold::Any | Fold::All => (Type::Flag, Type::Flag),
+            _ if entry.is_numeric() || entry == Type::Unknown => (entry.clone(), entry),
+            _ => (Type::Number, Type::Number),
+        };
+        Expr::new(Op::Fold(fold, Box::new(self.coerce(list, &wanted.list()))), ty, span)
+    }
+}

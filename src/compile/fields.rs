@@ -1,0 +1,193 @@
+//! The fields of items and features. A field has one type, whichever thing it is on.
+
+use super::declare::named_type;
+use super::names::is_property;
+use super::scope::Scope;
+use super::{Compiler, Progress};
+use crate::diagnostic::{Code, Key, Problem, Span, Text};
+use crate::game::*;
+use crate::ruleset::declarations::{Ruleset, Thing as Declared};
+use crate::ruleset::{Node, Step, steps_in};
+
+#[derive(Clone, Debug)]
+enum Written {
+    Value(Node),
+    Steps(Vec<Step>),
+}
+
+/// One place where a field is written, and the things that get it from there.
+#[derive(Clone, Debug)]
+pub(super) struct Definition {
+    pub key: Span,
+    written: Written,
+    things: Vec<ThingId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct FieldState {
+    pub definitions: Vec<Definition>,
+    pub is_read: bool,
+    declared: Option<Type>,
+    progress: Progress,
+}
+
+impl Compiler {
+    fn field_id(&mut self, name: &str) -> FieldId {
+        *self.field_ids.entry(Key::new(name)).or_insert_with(|| {
+            self.fields.push(FieldState::default());
+            self.game.fields.push(Field { name: name.to_owned(), ..Field::default() })
+        })
+    }
+
+    pub(super) fn declare_built_in_fields(&mut self) {
+        let price = if self.game.money.is_some() { Type::Money } else { Type::Unknown };
+        let types = [Type::Text, price, Type::Flag, Type::Thing.list(), Type::Steps, Type::Steps, Type::Steps];
+        for (name, ty) in FieldId::BUILT_IN.into_iter().zip(types) {
+            let field = self.field_id(name);
+            self.fields[field] = FieldState { declared: Some(ty), is_read: true, ..FieldState::default() };
+        }
+    }
+
+    /// Notes the fields of one declaration, for those of `things` that take each from it.
+    pub(super) fn declare_fields(
+        &mut self,
+        layer: &Declared,
+        at: Span,
+        things: &[ThingId],
+        taken: &mut rustc_hash::FxHashSet<(ThingId, FieldId)>,
+    ) {
+        let value = |node: &Node| (node.span, Written::Value(node.clone()));
+        let values =
+            [layer.note.as_ref(), layer.price.as_deref(), layer.for_sale.as_deref(), layer.contains.as_deref()]
+                .map(|node| node.map(value));
+        let steps = [&layer.on_gain, &layer.on_use, &layer.on_duplicate]
+            .map(|steps| steps.clone().map(|steps| (at, Written::Steps(steps))));
+        let mut written: Vec<(FieldId, Span, Written)> = (0..)
+            .zip(values.into_iter().chain(steps))
+            .filter_map(|(id, found)| found.map(|(key, written)| (FieldId::new(id), key, written)))
+            .collect();
+        let own = layer.fields.iter().map(|(name, node)| (name, node, false));
+        for (name, node, is_state) in own.chain(layer.state.iter().map(|(name, start)| (name, &start.0, true))) {
+            let is_new = !self.field_ids.contains_key(&name.key());
+            let field = self.field_id(name);
+            if is_new {
+                self.check_name(name);
+                self.game.fields[field].is_state = is_state;
+            }
+            if is_property(name) || self.game.fields[field].is_state != is_state {
+                let problem =
+                    Problem::new(Code::DuplicateName, format!("things have another `{name}` already")).at(name.span);
+                self.problems.push(problem.help(match &*name.key() {
+                    "count" => {
+                        "give several with a step such as `{ give = \"3 torch\" }`, or give this field another name"
+                    }
+                    _ => "give this field another name",
+                }));
+                self.fields[field].is_read = true;
+            }
+            let is_steps = name.key().starts_with("on_") && !is_state;
+            written.push((
+                field,
+                name.span,
+                if is_steps {
+                    Written::Steps(steps_in(node, &mut self.problems))
+                } else {
+                    Written::Value(node.clone())
+                },
+            ));
+        }
+        for (field, key, written) in written {
+            let things: Vec<ThingId> = things.iter().copied().filter(|&thing| taken.insert((thing, field))).collect();
+            for &thing in &things {
+                self.game.things[thing].has_state |= self.game.fields[field].is_state;
+            }
+            self.fields[field].definitions.push(Definition { key, written, things });
+        }
+    }
+
+    pub(super) fn declare_field_types(&mut self, ruleset: &Ruleset) {
+        for (name, ty) in ruleset.fields.iter() {
+            match self.field_ids.get(&name.key()).filter(|field| field.index() >= FieldId::BUILT_IN.len()) {
+                Some(&field) => self.fields[field].declared = Some(named_type(*ty)),
+                None => {
+                    let problem =
+                        Problem::new(Code::UnknownName, format!("no item or feature has a field `{name}` of your own"))
+                            .at(name.span);
+                    self.problems.push(
+                        problem.suggest(
+                            name,
+                            self.game.fields.iter().skip(FieldId::BUILT_IN.len()).map(|field| &field.name),
+                        ),
+                    );
+                }
+            }
+        }
+    }
+
+    pub(super) fn mark_field_read(&mut self, name: &Text) -> Option<FieldId> {
+        let field = *self.field_ids.get(&name.key())?;
+        self.fields[field].is_read = true;
+        if let Some(first) = self.fields[field].definitions.first().map(|first| first.key) {
+            self.refer(name.span, first);
+        }
+        Some(field)
+    }
+
+    pub(super) fn compile_field(&mut self, field: FieldId, at: Span) {
+        let progress = self.fields[field].progress;
+        match progress {
+            Progress::Compiling => self.looped_at = Some(at),
+            Progress::Waiting if self.has_room(at) => {
+                self.fields[field].progress = Progress::Compiling;
+                self.compile_definitions(field);
+                self.fields[field].progress = Progress::Done;
+            }
+            _ => {}
+        }
+    }
+
+    fn compile_definitions(&mut self, field: FieldId) {
+        let FieldState { definitions, declared, .. } = self.fields[field].clone();
+        let (mut nodes, mut steps) = (Vec::new(), Vec::new());
+        for definition in &definitions {
+            match &definition.written {
+                Written::Value(node) => nodes.push(node),
+                Written::Steps(written) => steps.push((written.clone(), definition.key)),
+            }
+        }
+        let scope = Scope::about(Type::Thing);
+        let (formulas, ty, rolls) = if !steps.is_empty() || nodes.is_empty() && declared == Some(Type::Steps) {
+            (self.step_column(steps, &scope), Type::Steps, false)
+        } else {
+            self.column(&nodes, &scope, declared)
+        };
+        let is_state = self.game.fields[field].is_state;
+        if let (Some(node), true) =
+            (nodes.first(), field == FieldId::PRICE && self.game.money.is_none() && !self.loaded.is_partial)
+        {
+            self.problems.push(
+                Problem::new(Code::BadMoney, "this has a price, but the game has no money")
+                    .at(node.span)
+                    .help("add a [money] section, such as `coins = { gold = 1 }`"),
+            );
+        }
+        if field.index() < FieldId::CONTAINS.index() {
+            for &formula in &formulas {
+                let body = std::mem::take(&mut self.game.functions[formula].body);
+                self.game.functions[formula].body = self.without_dice(body, "");
+            }
+        }
+        // State starts at the roll of its dice, and is a number from then on.
+        let ty = if is_state && matches!(ty, Type::Dice | Type::Stat) { Type::Number } else { ty };
+        for &formula in formulas.iter().filter(|_| is_state) {
+            let body = std::mem::take(&mut self.game.functions[formula].body);
+            let wanted = if ty.is_numeric() || ty == Type::Flag { &ty } else { &Type::Number };
+            self.game.functions[formula].body = self.coerce(body, wanted);
+        }
+        for (definition, &formula) in definitions.iter().zip(&formulas) {
+            definition.things.iter().for_each(|&thing| self.game.things[thing].fields.push((field, formula)));
+        }
+        let compiled = &mut self.game.fields[field];
+        (compiled.formulas, compiled.ty, compiled.rolls) = (formulas, ty, rolls && !is_state);
+    }
+}

@@ -1,0 +1,178 @@
+//! Declarations to a [`Game`]: names to indexes, types, and cycles.
+//!
+//! Each definition is compiled when it is first needed. A mistake leaves a value of unknown type
+//! that fits anywhere, so the work goes on and one mistake is reported once.
+
+mod actions;
+mod builtins;
+mod calls;
+mod choices;
+mod coerce;
+mod cycles;
+mod declare;
+mod entries;
+mod expr;
+mod fields;
+mod kinds;
+mod money;
+mod names;
+mod operators;
+mod pools;
+mod rules;
+mod scope;
+mod sheet;
+mod slips;
+mod statements;
+mod steps;
+mod tables;
+mod things;
+mod values;
+
+pub use builtins::FUNCTIONS;
+pub use names::BUILT_IN_NAMES;
+pub use rules::{Reference, Rules};
+
+use std::sync::Arc;
+
+use index_vec::IndexVec;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diagnostic::{Key, Problem, Problems, Sources, Span};
+use crate::game::*;
+use crate::ruleset::{Loaded, Step};
+
+/// Keeps room on the stack for one more formula, since definitions can wait on each other in
+/// long chains.
+pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(1 << 20, 8 << 20, work)
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Progress {
+    #[default]
+    Waiting,
+    Compiling,
+    Done,
+}
+
+/// What a name in the namespace of values stands for.
+#[derive(Clone, Copy, Debug)]
+enum Symbol {
+    Value(ValueId),
+    /// A function or named roll, by its place in `templates`.
+    Template(usize),
+    Table(TableId),
+    /// A plain list.
+    List(TableId),
+}
+
+#[derive(Clone, Debug, Default)]
+struct Compiler {
+    game: Game,
+    loaded: Arc<Loaded>,
+    problems: Problems,
+    symbols: FxHashMap<Key, (Symbol, crate::diagnostic::Text)>,
+    tags: FxHashMap<Key, Vec<ThingId>>,
+    values: IndexVec<ValueId, values::ValueState>,
+    templates: Vec<calls::Template>,
+    tables: IndexVec<TableId, tables::TableState>,
+    fields: IndexVec<FieldId, fields::FieldState>,
+    things: IndexVec<ThingId, things::Layers>,
+    field_ids: FxHashMap<Key, FieldId>,
+    choice_ids: FxHashMap<Key, ChoiceId>,
+    used_tags: FxHashSet<Key>,
+    action_ids: FxHashMap<Key, usize>,
+    slot_ids: FxHashMap<Key, SlotId>,
+    stream_ids: FxHashMap<String, StreamId>,
+    /// Steps in fields and rows. They are compiled last, as nothing depends on their types.
+    deferred: Vec<(RoutineId, Vec<Step>, scope::Scope)>,
+    scope: scope::Scope,
+    code: Vec<Instruction>,
+    /// The types of stats, as an earlier pass found them.
+    hints: FxHashMap<ValueId, Type>,
+    guessed_wrong: bool,
+    /// Where a definition needed itself.
+    looped_at: Option<Span>,
+    /// The words of names that were refused, which would be unknown wherever they are used.
+    excused: FxHashSet<Key>,
+    references: Vec<Reference>,
+    /// The functions whose dice can be shown without rolling them.
+    sums_of_dice: FxHashSet<FunctionId>,
+    depth: usize,
+    /// Nodes compiled so far. Functions are compiled once for each mix of types, which could explode.
+    nodes: usize,
+    /// Whether the text was typed on the command line.
+    is_typed: bool,
+}
+
+/// A stat can be read before the step that shows its type. It is then taken for a number, and if
+/// that turns out wrong the pass is repeated.
+const MOST_PASSES: usize = 6;
+
+impl Compiler {
+    fn run(loaded: Arc<Loaded>, sources: &Sources, problems: &Problems) -> Self {
+        let mut hints = FxHashMap::default();
+        let mut passes = 1;
+        loop {
+            let game = Game { sources: sources.clone(), ..Game::default() };
+            let mut compiler =
+                Self { game, loaded: loaded.clone(), problems: problems.clone(), hints, ..Self::default() };
+            compiler.pass(passes == MOST_PASSES);
+            if !compiler.guessed_wrong || passes == MOST_PASSES {
+                return compiler;
+            }
+            (hints, passes) = (compiler.hints, passes + 1);
+        }
+    }
+
+    fn pass(&mut self, is_last: bool) {
+        let loaded = self.loaded.clone();
+        let ruleset = &loaded.ruleset;
+        self.declare(ruleset);
+        self.creation(ruleset);
+        self.actions(ruleset);
+        self.finish_things(ruleset);
+        self.tables.indices().for_each(|table| self.table(table));
+        self.deferred_steps();
+        self.finish_values();
+        self.limits(ruleset);
+        self.layout(&ruleset.sheet);
+        self.unused_templates();
+        self.check_cycles();
+        self.check_slips();
+        if is_last && self.guessed_wrong {
+            self.problems.push(
+                Problem::new(crate::diagnostic::Code::WrongType, "the types of the stats depend on each other")
+                    .help("give the stats a `type`"),
+            );
+        }
+        if self.problems.errors() == 0 {
+            self.find_party_formulas();
+            self.blank_members();
+        }
+    }
+
+    /// Reports a problem, and gives the stand-in for what could not be compiled.
+    fn fail(&mut self, problem: Problem) -> Expr {
+        let span = problem.span().unwrap_or_default();
+        self.problems.push(problem);
+        Expr::unknown(span)
+    }
+
+    /// The source text of a span, for a message.
+    fn quote(&self, span: Span) -> String {
+        crate::diagnostic::words::clip(&self.game.sources.quote(span), 120).into_owned()
+    }
+
+    fn refer(&mut self, at: Span, definition: Span) {
+        self.references.push(Reference { at, definition });
+    }
+
+    fn text_const(&mut self, text: &str, span: Span) -> Expr {
+        Expr::constant(self.game.heap.add(Object::Text(text.into())), Type::Text, span)
+    }
+
+    fn list_const(&mut self, entries: impl IntoIterator<Item = i64>, entry: Type, span: Span) -> Expr {
+        Expr::constant(self.game.heap.add(Object::List(entries.into_iter().collect())), entry.list(), span)
+    }
+}

@@ -1,0 +1,232 @@
+//! The types of arithmetic, comparison and logic.
+
+use super::Compiler;
+use super::names::Want;
+use crate::diagnostic::{Code, Problem, Span};
+use crate::formula::{Binary, Form, Syntax};
+use crate::game::*;
+use crate::limits;
+use crate::value::{Arithmetic, Comparison, Rounding};
+
+impl Compiler {
+    pub(super) fn binary(&mut self, operator: Binary, [left, right]: &[Syntax; 2], want: Want, span: Span) -> Expr {
+        let flag = |truth: bool| Expr::constant(truth.into(), Type::Flag, span);
+        match operator {
+            Binary::Arithmetic(operator) => {
+                if let Some(expr) =
+                    self.written_in_notation(span).or_else(|| self.hyphenated(operator, left, right, span))
+                {
+                    return expr;
+                }
+                let (left, right) = (self.expr(left, want), self.expr(right, want));
+                self.arithmetic(operator, left, right, span)
+            }
+            Binary::Compare(comparison) => self.compare(comparison, left, right, span),
+            Binary::And | Binary::Or => {
+                let (left, right) = (self.wanted(left, &Type::Flag), self.wanted(right, &Type::Flag));
+                let parts =
+                    if operator == Binary::And { [left, right, flag(false)] } else { [left, flag(true), right] };
+                Expr::new(Op::If(Box::new(parts)), Type::Flag, span)
+            }
+            Binary::In => self.contains(left, right, span),
+            Binary::To => {
+                let ends = [self.wanted(left, &Type::Number), self.wanted(right, &Type::Number)];
+                match (ends[0].as_const(), ends[1].as_const()) {
+                    (Some(low), Some(high)) if high.saturating_sub(low) < limits::LIST_LENGTH as i64 => {
+                        self.list_const(low..=high, Type::Number, span)
+                    }
+                    (Some(_), Some(_)) => {
+                        self.fail(Problem::over_limit("this list is too long", limits::LIST_LENGTH, "entry").at(span))
+                    }
+                    _ => Expr::new(Op::Range(Box::new(ends)), Type::Number.list(), span),
+                }
+            }
+        }
+    }
+
+    /// `max-hp`, where `max_hp` is meant.
+    fn hyphenated(&mut self, operator: Arithmetic, left: &Syntax, right: &Syntax, span: Span) -> Option<Expr> {
+        let (first, second) = (left.name().filter(|_| operator == Arithmetic::Subtract)?, right.name()?);
+        let joined = format!("{first}_{second}");
+        let is_meant = first.span.end + 1 == second.span.start
+            && self.knows_exactly(&joined)
+            && !(self.knows_exactly(first) && self.knows_exactly(second));
+        is_meant.then(|| {
+            self.fail(
+                Problem::new(Code::BadName, "a hyphen means minus, so a name is joined with `_`")
+                    .at(span)
+                    .write(span, joined),
+            )
+        })
+    }
+
+    pub(super) fn negate(&mut self, inner: Expr, span: Span) -> Expr {
+        let inner = self.numeric(inner);
+        let ty = inner.ty.clone();
+        self.combine(Arithmetic::Subtract, Expr::constant(0, ty.clone(), span), inner, ty, span)
+    }
+
+    pub(super) fn arithmetic(&mut self, operator: Arithmetic, left: Expr, right: Expr, span: Span) -> Expr {
+        let is_listed = |expr: &Expr| matches!(expr.ty, Type::List(_) | Type::Thing);
+        match operator {
+            Arithmetic::Add
+                if is_listed(&left) && (is_listed(&right) || left.ty != Type::Thing) || right.ty.entry().is_some() =>
+            {
+                return self.list(vec![left, right], span);
+            }
+            Arithmetic::Add if left.ty == Type::Text || right.ty == Type::Text => {
+                let problem = Problem::new(Code::WrongType, "text cannot be added").at(span);
+                return self.fail(problem.help("join text with holes in curly brackets, as in `'{first} {second}'`"));
+            }
+            Arithmetic::Subtract if left.ty.entry().is_some() => {
+                let (right, ty) = (self.coerce(right, &left.ty), left.ty.clone());
+                if let (Some(all), Some(unwanted), Some(entry @ (Type::Thing | Type::Stat))) =
+                    (self.game.constant_list(&left), self.game.constant_list(&right), ty.entry())
+                {
+                    let unwanted: rustc_hash::FxHashSet<i64> = unwanted.iter().copied().collect();
+                    let kept: Vec<i64> = all.iter().copied().filter(|one| !unwanted.contains(one)).collect();
+                    return self.list_const(kept, entry.clone(), span);
+                }
+                return Expr::new(Op::Without(Box::new([left, right])), ty, span);
+            }
+            _ => {}
+        }
+        let (left, right) = (self.numeric(left), self.numeric(right));
+        let rounding = |what: &str, compiler: &mut Self| {
+            let written = compiler.quote(span);
+            let problem = Problem::new(Code::WrongType, format!("{what} has to be rounded")).at(span);
+            compiler.fail(problem.help(format!("write `floor({written})`, `ceil({written})` or `round({written})`, or multiply a decimal, as in `* 0.5`")))
+        };
+        use {Arithmetic::*, Type::*};
+        let (operator, ty) = match (operator, &left.ty, &right.ty) {
+            (_, Unknown, _) | (_, _, Unknown) => (operator, Unknown),
+            (Multiply, Decimal, Decimal) => (MultiplyDecimals, Decimal),
+            (Multiply, Number, other) | (Multiply, other, Number) => (Multiply, other.clone()),
+            (Divide | Remainder, Decimal, _) | (Divide | Remainder, _, Decimal) => {
+                return rounding("dividing with a decimal", self);
+            }
+            (Multiply, Money, Decimal) | (Multiply, Decimal, Money) => {
+                return rounding("a part of an amount of money", self);
+            }
+            (Divide, Money, Money) => (Divide, Number),
+            (Divide | Remainder, Money, Number) => (operator, Money),
+            (Multiply | Divide, ..) => {
+                let right = self.coerce(right, &Number);
+                let ty = left.ty.clone();
+                return self.combine(operator, left, right, ty, span);
+            }
+            _ => {
+                let [left, right] = self.alike([left, right]);
+                let ty = if right.ty == Unknown { Unknown } else { left.ty.clone() };
+                return self.combine(operator, left, right, ty, span);
+            }
+        };
+        self.combine(operator, left, right, ty, span)
+    }
+
+    pub(super) fn alike<const N: usize>(&mut self, exprs: [Expr; N]) -> [Expr; N] {
+        let ty = self.common_type(exprs.iter().map(|expr| (expr.ty.clone(), expr.span)));
+        exprs.map(|expr| if ty == Type::Unknown { Expr { ty: Type::Unknown, ..expr } } else { self.coerce(expr, &ty) })
+    }
+
+    /// Arithmetic whose types are settled. On constants it is done now.
+    pub(super) fn combine(&mut self, operator: Arithmetic, left: Expr, right: Expr, ty: Type, span: Span) -> Expr {
+        match left.as_const().zip(right.as_const()).map(|(left, right)| operator.apply(left, right)) {
+            Some(Ok(value)) => Expr::constant(value, ty, span),
+            Some(Err(error)) if !self.is_typed => self.fail(Problem::from(error).at(span)),
+            _ => Expr::new(Op::Arithmetic(operator, Box::new([left, right])), ty, span),
+        }
+    }
+
+    fn compare(&mut self, comparison: Comparison, left: &Syntax, right: &Syntax, span: Span) -> Expr {
+        if let Form::Binary(Binary::Compare(_), inner) = &left.form
+            && !self.game.sources.text(left.span).ends_with(')')
+        {
+            let better = format!(
+                "{} and {} {comparison} {}",
+                self.quote(left.span),
+                self.quote(inner[1].span),
+                self.quote(right.span)
+            );
+            return self
+                .fail(Problem::new(Code::FormulaSyntax, "comparisons cannot be chained").at(span).write(span, better));
+        }
+        let left = self.expr(left, Want::Any);
+        let right = self.expr(right, if left.ty == Type::Thing { Want::Thing } else { Want::Any });
+        let mut sides = [left, right];
+        if comparison.is_equality() && sides.iter().any(|side| side.ty == Type::Stat) {
+            self.prefer_stats(&mut sides);
+        }
+        let is_identity = comparison.is_equality()
+            && sides.iter().all(|side| matches!(side.ty, Type::Stat | Type::None | Type::Table(_)))
+            || sides.iter().any(|side| side.ty == Type::None);
+        let sides = if is_identity { sides } else { sides.map(|side| self.settle(side)) };
+        if !comparison.is_equality() || sides.iter().all(|side| side.ty.is_numeric()) {
+            let sides = sides.map(|side| self.numeric(side));
+            return Expr::new(Op::Compare(comparison, Box::new(self.alike(sides))), Type::Flag, span);
+        }
+        let [left, right] = sides;
+        let sides = match (&left.ty, &right.ty) {
+            (Type::Thing | Type::Flag | Type::Number, Type::Text) => [self.coerce(right, &left.ty), left],
+            _ => self.alike([left, right]),
+        };
+        let same = Expr::new(Op::Same(Box::new(sides)), Type::Flag, span);
+        if comparison == Comparison::Equal { same } else { Expr::new(Op::Not(Box::new(same)), Type::Flag, span) }
+    }
+
+    fn contains(&mut self, entry: &Syntax, list: &Syntax, span: Span) -> Expr {
+        let list = self.expr(list, Want::Any);
+        let (list, ty) = self.as_list(list);
+        let entry = self.expr(
+            entry,
+            if ty == Type::Thing && entry.name().is_none_or(|name| self.game.value(name).is_none()) {
+                Want::Thing
+            } else {
+                Want::Any
+            },
+        );
+        let reads_stats = ty == Type::Stat && self.as_stat(&entry).is_none();
+        let (list, ty) = if reads_stats || ty == Type::None {
+            (self.coerce(list, &entry.ty.clone().list()), entry.ty.clone())
+        } else {
+            (list, ty)
+        };
+        let entry = self.coerce(entry, &ty);
+        Expr::new(Op::Contains(Box::new([entry, list])), Type::Flag, span)
+    }
+
+    pub(super) fn round(&mut self, rounding: Rounding, inner: &Syntax, span: Span) -> Expr {
+        let inner = self.exact(inner);
+        let ty = if matches!(inner.ty, Type::Money | Type::Unknown) { inner.ty.clone() } else { Type::Number };
+        Expr::new(Op::Round(rounding, Box::new(inner)), ty, span)
+    }
+
+    /// Arithmetic on fractions. It stops at anything that is not an operator.
+    fn exact(&mut self, syntax: &Syntax) -> Expr {
+        let (operator, [left, right]) = match &syntax.form {
+            Form::Binary(Binary::Arithmetic(operator), sides) => {
+                (*operator, [self.exact(&sides[0]), self.exact(&sides[1])])
+            }
+            Form::Negate(inner) => {
+                (Arithmetic::Multiply, [Expr::constant(-1, Type::Number, syntax.span), self.exact(inner)])
+            }
+            _ => {
+                let leaf = self.expr(syntax, Want::Any);
+                return self.numeric(leaf);
+            }
+        };
+        let is_money = [&left, &right].map(|side| side.ty == Type::Money);
+        let adds = !matches!(operator, Arithmetic::Multiply | Arithmetic::Divide);
+        let (left, right) = match is_money {
+            [true, false] if adds => (left, self.coerce(right, &Type::Money)),
+            [false, true] if adds => (self.coerce(left, &Type::Money), right),
+            [true, true] if operator == Arithmetic::Multiply => (left, self.coerce(right, &Type::Number)),
+            [false, true] if operator == Arithmetic::Divide => (left, self.coerce(right, &Type::Number)),
+            _ => (left, right),
+        };
+        let gives_money =
+            if operator == Arithmetic::Divide { is_money == [true, false] } else { is_money.contains(&true) };
+        let ty = if gives_money { Type::Money } else { Type::Number };
+        Expr { is_exact: true, ..Expr::new(Op::Arithmetic(operator, Box::new([left, right])), ty, syntax.span) }
+    }
+}

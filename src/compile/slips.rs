@@ -1,0 +1,110 @@
+//! New names that are probably slips for old ones. A ruleset may invent names in a few places,
+//! and a slip there would otherwise do nothing, silently.
+
+use rustc_hash::FxHashSet;
+
+use super::Compiler;
+use crate::diagnostic::{Code, Problem, Span, Text, closest, is_slip};
+use crate::game::FieldId;
+use crate::ruleset::declarations::Thing;
+
+/// Comparing names in pairs is quadratic, so only this many are compared.
+const MOST_COMPARED: usize = 500;
+
+impl Compiler {
+    pub(super) fn check_slips(&mut self) {
+        self.check_lookalikes();
+        self.check_fields();
+        self.check_slots_and_tags();
+    }
+
+    fn check_lookalikes(&mut self) {
+        let loaded = self.loaded.clone();
+        if loaded.lookalikes.is_empty() {
+            return;
+        }
+        let used: FxHashSet<Span> = self.references.iter().map(|reference| reference.definition).collect();
+        for slip in loaded.lookalikes.iter().filter(|slip| !used.contains(&slip.written.span) && !slip.is_described) {
+            let if_new = match &*slip.section {
+                "items" | "features" => "give it a `name`",
+                "actions" => "give it an `about`",
+                "stats" | "party.stats" | "formulas" | "rolls" | "tables" | "switches" => {
+                    "use it in a formula or step, or show it on the sheet"
+                }
+                "limits" => "give it a name that is less alike",
+                _ => continue,
+            };
+            let problem = Problem::new(Code::NotInBase, format!("the base has no `{}` to change", slip.written))
+                .at(slip.written.span);
+            self.problems.push(
+                problem.suggest(&slip.written, [&*slip.known]).also(format!("if it is meant to be new, {if_new}")),
+            );
+        }
+    }
+
+    fn check_fields(&mut self) {
+        let read = || {
+            self.game.fields.iter().zip(&self.fields).filter(|(_, state)| state.is_read).map(|(field, _)| &*field.name)
+        };
+        let own = self.game.fields.iter().zip(&self.fields).skip(FieldId::BUILT_IN.len());
+        let mut problems = Vec::new();
+        for (field, state) in own.filter(|(_, state)| !state.is_read).take(MOST_COMPARED) {
+            let known = || Thing::RECORD.keys.iter().map(|key| key.name).chain(read());
+            let meant = known().find(|known| is_slip(&field.name, known)).or_else(|| {
+                closest(&field.name, Thing::RECORD.keys.iter().map(|key| key.name))
+                    .filter(|key| key.starts_with(&field.name))
+            });
+            problems.extend(state.definitions.iter().take(if meant.is_some() { usize::MAX } else { 1 }).map(
+                |definition| {
+                    match meant {
+                        Some(meant) => {
+                            Problem::new(Code::UnknownKey, format!("nothing reads the field `{}`", field.name))
+                                .at(definition.key)
+                                .suggest(&Text::new(&field.name, definition.key), [meant])
+                        }
+                        None => Problem::new(Code::Unused, format!("nothing reads the field `{}`", field.name))
+                            .warning()
+                            .at(definition.key)
+                            .help(format!(
+                                "use it in a formula or a sheet column, as `it.{}`, or remove it",
+                                field.name
+                            )),
+                    }
+                },
+            ));
+        }
+        self.problems.extend(problems);
+    }
+
+    /// A slot or tag that is written once, beside a very similar one that is written more often.
+    fn check_slots_and_tags(&mut self) {
+        let loaded = self.loaded.clone();
+        let ruleset = &loaded.ruleset;
+        let things =
+            || ruleset.items.iter().chain(ruleset.features.iter()).chain(ruleset.every.iter()).map(|(_, thing)| thing);
+        let slots: Vec<&Text> =
+            things().flat_map(|thing| &thing.slot).chain(ruleset.slots.iter().map(|(name, _)| name)).collect();
+        let tags: Vec<&Text> =
+            things().flat_map(|thing| &thing.tags).chain(ruleset.every.iter().map(|(name, _)| name)).collect();
+        for (noun, mut names) in [("slot", slots), ("tag", tags)] {
+            names.sort_by_cached_key(|name| (name.key(), name.span));
+            let groups: Vec<&[&Text]> =
+                names.chunk_by(|a, b| crate::diagnostic::Key::same(a, b)).take(MOST_COMPARED).collect();
+            for once in groups.iter().filter(|group| group.len() == 1).map(|group| group[0]) {
+                let is_used = noun == "tag" && self.used_tags.contains(&once.key());
+                let is_likelier = |other: &&&[&Text]| {
+                    other.len() > 1 || other[0].span < once.span || self.used_tags.contains(&other[0].key())
+                };
+                if let Some(other) = groups
+                    .iter()
+                    .filter(is_likelier)
+                    .find(|other| !is_used && once.len() > 4 && is_slip(once, other[0]))
+                {
+                    let problem =
+                        Problem::new(Code::UnknownName, format!("nothing else has the {noun} `{once}`")).at(once.span);
+                    self.problems.push(problem.suggest(once, [&**other[0]]));
+                }
+            }
+        }
+    }
+}

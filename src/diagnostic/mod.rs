@@ -1,0 +1,16 @@
+//! Sources, spans, and problems as data.
+
+mod code;
+mod problem;
+mod render;
+mod source;
+mod suggest;
+mod text;
+pub mod words;
+
+pub use code::Code;
+pub use problem::{Fix, Label, Problem, Problems, Severity};
+pub use render::{Look, Report};
+pub use source::{FileId, Position, SourceFile, Sources, Span};
+pub use suggest::{closest, is_slip};
+pub use text::{Key, Text};

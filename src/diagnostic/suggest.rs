@@ -1,0 +1,39 @@
+//! "Did you mean".
+
+use super::Key;
+
+/// Longer names are not slips of the finger, and comparing them is slow.
+const LONGEST_NAME: usize = 60;
+
+fn distance(written: &str, known: &str, allowed: usize) -> Option<usize> {
+    if written.len() > LONGEST_NAME || written.len().abs_diff(known.len()) > allowed * 2 {
+        return None;
+    }
+    Some(strsim::osa_distance(written, known)).filter(|&edits| edits <= allowed)
+}
+
+/// The known name that `written` most likely stands for.
+pub fn closest<S: AsRef<str>>(written: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
+    let written = Key::loose(written);
+    let length = written.chars().count();
+    let allowed = if length < 2 { 0 } else { (length / 3).clamp(1, 3) };
+    let scored = known.into_iter().filter_map(|name| {
+        let key = Key::loose(name.as_ref());
+        let abbreviates = length.min(key.len()) >= 3 && (key.starts_with(&*written) || written.starts_with(&*key));
+        let edits = distance(&written, &key, allowed).or(abbreviates.then_some(allowed + 1))?;
+        Some(((edits, key), name))
+    });
+    scored.min_by(|a, b| a.0.cmp(&b.0)).map(|(_, name)| name)
+}
+
+/// Whether two different names are so alike that one is probably a slip for the other.
+pub fn is_slip(written: &str, known: &str) -> bool {
+    let (written, known) = (Key::new(written), Key::new(known));
+    let stem = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+    let allowed = match written.chars().count().max(known.chars().count()) {
+        ..3 => 0,
+        3..9 => 1,
+        _ => 2,
+    };
+    distance(&written, &known, allowed).is_some() && stem(&written) != stem(&known)
+}

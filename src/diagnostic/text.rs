@@ -1,0 +1,109 @@
+//! Text that knows where it was written, and names as they are compared.
+
+use std::fmt;
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::Span;
+
+/// A string from a file. Any part of it can be traced to its bytes there, past escapes too.
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    value: Arc<str>,
+    pub span: Span,
+    /// Pairs of an offset in the value and its offset in the file, where the two drift apart.
+    anchors: Option<Arc<[(u32, u32)]>>,
+}
+
+impl Text {
+    pub fn new(value: &str, span: Span) -> Self {
+        Self { value: value.into(), span, anchors: None }
+    }
+
+    pub fn with_anchors(value: &str, span: Span, anchors: Vec<(u32, u32)>) -> Self {
+        Self { value: value.into(), span, anchors: Some(anchors.into()) }
+    }
+
+    fn in_file(&self, offset: usize) -> u32 {
+        let anchors = self.anchors.as_deref().unwrap_or_default();
+        let before = &anchors[..anchors.partition_point(|anchor| anchor.0 as usize <= offset)];
+        let (from, to) = before.last().copied().unwrap_or((0, self.span.start));
+        (to + (offset as u32 - from)).min(self.span.end)
+    }
+
+    pub fn span_of(&self, range: Range<usize>) -> Span {
+        Span { file: self.span.file, start: self.in_file(range.start), end: self.in_file(range.end) }
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> Text {
+        let start = range.start as u32;
+        let anchors = self.anchors.as_ref().map(|anchors| {
+            let within = |offset: usize| anchors.partition_point(|anchor| anchor.0 as usize <= offset);
+            anchors[within(range.start)..within(range.end)].iter().map(|&(from, to)| (from - start, to)).collect()
+        });
+        let value = self.value.get(range.clone()).unwrap_or_default().into();
+        Text { value, span: self.span_of(range), anchors }
+    }
+
+    /// A part of this text, given as a slice borrowed from it, without the spaces around it.
+    pub fn part(&self, part: &str) -> Text {
+        let part = part.trim();
+        let start = (part.as_ptr() as usize).saturating_sub(self.value.as_ptr() as usize);
+        self.slice(start..start + part.len())
+    }
+
+    pub fn key(&self) -> Key {
+        Key::new(self)
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.value
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self)
+    }
+}
+
+/// A name as it is compared: letter case and the encoding of accents do not count.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Key(String);
+
+impl Key {
+    pub fn new(name: &str) -> Self {
+        Self(if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() })
+    }
+
+    /// A name as it is typed on a command line, where spaces and punctuation do not count either.
+    pub fn loose(name: &str) -> Self {
+        let Self(exact) = Self::new(name.trim());
+        let letters: String = exact.chars().filter(|c| c.is_alphanumeric()).collect();
+        Self(if exact.contains(char::is_alphabetic) { letters } else { exact })
+    }
+
+    pub fn same(a: &str, b: &str) -> bool {
+        if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { Self::new(a) == Self::new(b) }
+    }
+}
+
+impl Deref for Key {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl std::borrow::Borrow<str> for Key {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}

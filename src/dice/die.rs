@@ -1,0 +1,103 @@
+//! One die, and a test on its face.
+
+use std::fmt;
+
+use crate::diagnostic::{Code, Problem};
+use crate::limits;
+use crate::value::Comparison;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Die {
+    /// 1 to this number.
+    Sided(u32),
+    /// -1, 0 or 1.
+    Fudge,
+    /// Two d6 read as tens and units.
+    TensAndUnits,
+}
+
+impl Die {
+    pub fn sided(sides: i64) -> Result<Self, Problem> {
+        match sides {
+            ..1 => Err(Problem::new(Code::BadDice, "a die needs at least one side")),
+            1..=limits::SIDES => Ok(Self::Sided(sides as u32)),
+            _ => Err(Problem::over_limit("this die has too many sides", limits::SIDES, "side")),
+        }
+    }
+
+    #[inline]
+    pub fn sides(self) -> u32 {
+        match self {
+            Self::Sided(sides) => sides,
+            Self::Fudge => 3,
+            Self::TensAndUnits => 36,
+        }
+    }
+
+    /// The faces, lowest first, counted from 0.
+    #[inline]
+    pub fn face(self, index: u32) -> i64 {
+        let index = i64::from(index);
+        match self {
+            Self::Sided(_) => index + 1,
+            Self::Fudge => index - 1,
+            Self::TensAndUnits => (index / 6 + 1) * 10 + index % 6 + 1,
+        }
+    }
+
+    pub fn top(self) -> i64 {
+        self.face(self.sides() - 1)
+    }
+
+    /// How many faces pass a threshold.
+    pub fn passing(self, threshold: Threshold) -> u32 {
+        let Self::Sided(sides) = self else {
+            return (0..self.sides()).filter(|&index| threshold.passes(self.face(index))).count() as u32;
+        };
+        let up_to = |face: i64| face.clamp(0, sides.into()) as u32;
+        let (below, at_most) = (up_to(threshold.value.saturating_sub(1)), up_to(threshold.value));
+        match threshold.comparison {
+            Comparison::Less => below,
+            Comparison::AtMost => at_most,
+            Comparison::Equal => at_most - below,
+            Comparison::NotEqual => sides - (at_most - below),
+            Comparison::AtLeast => sides - below,
+            Comparison::Greater => sides - at_most,
+        }
+    }
+}
+
+impl fmt::Display for Die {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Sided(66) => f.write_str("d(66)"),
+            Self::Sided(sides) => write!(f, "d{sides}"),
+            Self::Fudge => f.write_str("dF"),
+            Self::TensAndUnits => f.write_str("d66"),
+        }
+    }
+}
+
+/// `>= 7`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Threshold {
+    pub comparison: Comparison,
+    pub value: i64,
+}
+
+impl Threshold {
+    pub fn exactly(value: i64) -> Self {
+        Self { comparison: Comparison::Equal, value }
+    }
+
+    #[inline]
+    pub fn passes(self, face: i64) -> bool {
+        self.comparison.holds(face, self.value)
+    }
+}
+
+impl fmt::Display for Threshold {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.comparison, self.value)
+    }
+}

@@ -1,0 +1,13 @@
+//! Dice pools, and the seeded streams that roll them.
+
+mod die;
+mod pool;
+mod sample;
+mod stream;
+mod sum;
+
+pub use die::{Die, Threshold};
+pub use pool::{End, Pool, Suffix};
+pub use sample::{Faces, Fate, RolledDie};
+pub use stream::{Stream, StreamKey};
+pub use sum::Dice;

@@ -1,0 +1,150 @@
+//! Rolling a pool.
+
+use smallvec::SmallVec;
+
+use super::pool::too_many_dice;
+use super::{Die, End, Pool, Suffix, Threshold};
+use crate::diagnostic::Problem;
+use crate::limits;
+
+/// Where faces come from.
+pub trait Faces {
+    fn draw(&mut self, die: Die, count: u32, each: impl FnMut(i64)) -> Result<(), Problem>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Kept,
+    Dropped,
+    Rerolled,
+    /// Added to an earlier die by `!!`.
+    Added,
+}
+
+/// One die as it lay on the table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RolledDie {
+    pub face: i64,
+    /// What it is worth after the suffixes.
+    pub value: i64,
+    pub fate: Fate,
+}
+
+type Table = SmallVec<[RolledDie; 16]>;
+type Indexes = SmallVec<[u32; 16]>;
+
+impl Pool {
+    /// The total alone. The usual pools are added up as they fall, from the same faces that
+    /// [`Pool::roll_each`] would draw.
+    #[inline]
+    pub fn roll(&self, faces: &mut impl Faces) -> Result<i64, Problem> {
+        let mut total = 0;
+        if self.suffixes().is_empty() {
+            faces.draw(self.die(), self.count(), |face| total += face)?;
+            return Ok(total);
+        }
+        self.roll_with_suffixes(faces)
+    }
+
+    fn roll_with_suffixes(&self, faces: &mut impl Faces) -> Result<i64, Problem> {
+        let (die, count, mut total) = (self.die(), self.count(), 0);
+        match *self.suffixes() {
+            [Suffix::Explode(again) | Suffix::Compound(again)] if again == Threshold::exactly(die.top()) => {
+                let mut pending = count;
+                while pending > 0 {
+                    faces.draw(die, std::mem::take(&mut pending), |face| {
+                        total += face;
+                        pending += u32::from(face == again.value);
+                    })?;
+                }
+                Ok(total)
+            }
+            [Suffix::Count(threshold)] => {
+                faces.draw(die, count, |face| total += i64::from(threshold.passes(face)))?;
+                Ok(total)
+            }
+            [suffix] if let Some((end, kept)) = suffix.kept(count as usize) => keep(faces, die, count, end, kept),
+            _ => Ok(self.roll_each(faces)?.0),
+        }
+    }
+
+    /// The total, and every die in the order rolled.
+    pub fn roll_each(&self, faces: &mut impl Faces) -> Result<(i64, Table), Problem> {
+        let mut table = Table::new();
+        self.add_dice(faces, &mut table, self.count() as usize)?;
+        for &suffix in self.suffixes() {
+            let mut live: Indexes =
+                (0..).zip(&table).filter(|(_, die)| die.fate == Fate::Kept).map(|(index, _)| index).collect();
+            if let Some((end, kept)) = suffix.kept(live.len()) {
+                live.sort_by_key(|&index| table[index as usize].value * if end == End::Highest { -1 } else { 1 });
+                live[kept..].iter().for_each(|&index| table[index as usize].fate = Fate::Dropped);
+            } else if let Suffix::Explode(on) | Suffix::Compound(on) | Suffix::RerollOnce(on) | Suffix::Reroll(on) =
+                suffix
+            {
+                live.retain(|index| on.passes(table[*index as usize].value));
+                self.roll_again(faces, &mut table, live, suffix, on)?;
+            } else {
+                for index in live {
+                    let die = &mut table[index as usize];
+                    die.value = suffix.adjust(die.value).unwrap_or(die.value);
+                }
+            }
+        }
+        Ok((table.iter().filter(|die| die.fate == Fate::Kept).map(|die| die.value).sum(), table))
+    }
+
+    /// Rolls in rounds, as at a table: all the dice that call for it, then those that do again.
+    fn roll_again(
+        &self,
+        faces: &mut impl Faces,
+        table: &mut Table,
+        mut pending: Indexes,
+        suffix: Suffix,
+        on: Threshold,
+    ) -> Result<(), Problem> {
+        while !pending.is_empty() {
+            let first = table.len();
+            self.add_dice(faces, table, pending.len())?;
+            for (new, old) in (first..).zip(std::mem::take(&mut pending)) {
+                let face = table[new].face;
+                match suffix {
+                    Suffix::Compound(_) => {
+                        table[old as usize].value += face;
+                        table[new].fate = Fate::Added;
+                    }
+                    Suffix::Explode(_) => {}
+                    _ => table[old as usize].fate = Fate::Rerolled,
+                }
+                if on.passes(face) && !matches!(suffix, Suffix::RerollOnce(_)) {
+                    pending.push(if matches!(suffix, Suffix::Compound(_)) { old } else { new as u32 });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_dice(&self, faces: &mut impl Faces, table: &mut Table, count: usize) -> Result<(), Problem> {
+        if table.len() + count > limits::DICE_WITH_EXTRAS {
+            return Err(too_many_dice(limits::DICE_WITH_EXTRAS));
+        }
+        faces.draw(self.die(), count as u32, |face| table.push(RolledDie { face, value: face, fate: Fate::Kept }))
+    }
+}
+
+fn keep(faces: &mut impl Faces, die: Die, count: u32, end: End, kept: usize) -> Result<i64, Problem> {
+    let dropped = count as usize - kept;
+    if kept == 1 || dropped == 1 {
+        let (mut total, mut lowest, mut highest) = (0, i64::MAX, i64::MIN);
+        faces
+            .draw(die, count, |face| (total, lowest, highest) = (total + face, lowest.min(face), highest.max(face)))?;
+        let (best, worst) = if end == End::Highest { (highest, lowest) } else { (lowest, highest) };
+        return Ok(if kept == 1 { best } else { total - worst });
+    }
+    let mut rolled = SmallVec::<[i64; 32]>::with_capacity(count as usize);
+    faces.draw(die, count, |face| rolled.push(face))?;
+    let cut = if end == End::Highest { dropped } else { kept };
+    if cut < rolled.len() {
+        rolled.select_nth_unstable(cut);
+    }
+    Ok(if end == End::Highest { rolled[cut..].iter().sum() } else { rolled[..cut].iter().sum() })
+}

@@ -1,0 +1,97 @@
+//! Requirements and limits: whether they hold, by how much they fail, and how to say so.
+
+use super::{Machine, Outcome, Source, if_any};
+use crate::game::*;
+use crate::value::Comparison;
+
+/// A limit that a member is past.
+#[derive(Clone, Copy, Debug)]
+pub struct Breach {
+    pub limit: usize,
+    /// How far past. A rule that is not a comparison is broken by 1.
+    pub excess: i128,
+}
+
+/// A comparison and the values of its sides.
+pub(crate) type Sides<'g> = (Comparison, [(&'g Expr, i64); 2]);
+
+impl<'g, S: Source> Machine<'g, S> {
+    /// Whether a test holds, with its sides if it is a comparison.
+    pub(crate) fn weigh(&mut self, test: &'g Expr) -> Outcome<(bool, Option<Sides<'g>>)> {
+        let Op::Compare(comparison, sides) = &test.op else { return Ok((self.holds(test)?, None)) };
+        let (left, right) = (self.eval(&sides[0])?, self.eval(&sides[1])?);
+        Ok((comparison.holds(left, right), Some((*comparison, [(&sides[0], left), (&sides[1], right)]))))
+    }
+
+    /// Of tests joined by `and`, the first that fails.
+    pub(crate) fn failing_part(&mut self, test: &'g Expr) -> Outcome<&'g Expr> {
+        match &test.op {
+            Op::If(parts) if parts[2].as_const() == Some(0) => {
+                let part = if self.holds(&parts[0])? { &parts[1] } else { &parts[0] };
+                self.failing_part(part)
+            }
+            _ => Ok(test),
+        }
+    }
+
+    fn excess(&mut self, test: &'g Expr) -> Outcome<i128> {
+        if let Op::If(parts) = &test.op
+            && parts[2].as_const() == Some(0)
+        {
+            let first = self.excess(&parts[0])?;
+            return Ok(first + self.excess(&parts[1]).or_else(|problem| if first > 0 { Ok(0) } else { Err(problem) })?);
+        }
+        Ok(match self.weigh(test)? {
+            (true, _) => 0,
+            (false, Some((_, [(_, left), (_, right)]))) => (i128::from(left) - i128::from(right)).abs() + 1,
+            (false, None) => 1,
+        })
+    }
+
+    pub fn breaches(&mut self) -> Outcome<Vec<Breach>> {
+        let kind = self.member().kind;
+        let mut breaches = Vec::new();
+        for (index, limit) in self.game.limits.iter().enumerate().filter(|(_, limit)| limit.kinds.contains(&kind)) {
+            let excess = if_any(self.unseen(|machine| machine.in_frame(limit.condition.rule, &[], Self::excess)))?;
+            breaches.extend(excess.filter(|&excess| excess > 0).map(|excess| Breach { limit: index, excess }));
+        }
+        Ok(breaches)
+    }
+
+    /// The ruleset's own words for a failed condition.
+    pub fn message_of(&mut self, condition: Condition, arguments: &[i64]) -> Outcome<Option<String>> {
+        condition.message.map(|message| self.unseen(|machine| machine.write_call(message, arguments))).transpose()
+    }
+
+    /// The rule and the figures: `needs might >= 13; Ada has 9`.
+    pub fn figures_of(&mut self, condition: Condition, arguments: &[i64]) -> Outcome<String> {
+        let sources = &self.game.sources;
+        let figures = |machine: &mut Self, rule| {
+            let part = machine.failing_part(rule)?;
+            let (written, who) = (sources.quote(part.span), machine.name_of(machine.subject).to_owned());
+            Ok(match machine.weigh(part)?.1 {
+                Some((_, [(left, has), (right, needs)])) => {
+                    let which = if right.as_const().is_some() {
+                        String::new()
+                    } else {
+                        format!(", which is {}", machine.show(needs, &right.ty))
+                    };
+                    format!("needs {written}{which}; {who} has {}", machine.show(has, &left.ty))
+                }
+                None => format!("needs {written}"),
+            })
+        };
+        let figures = if_any(self.unseen(|machine| machine.in_frame(condition.rule, arguments, figures)))?;
+        Ok(figures.unwrap_or_else(|| format!("needs {}", sources.quote(self.game.functions[condition.rule].body.span))))
+    }
+
+    /// Why a condition fails: the ruleset's message if it has one, then the rule and the figures.
+    pub fn why_unmet(&mut self, condition: Condition, arguments: &[i64]) -> Outcome<String> {
+        let figures = self.figures_of(condition, arguments)?;
+        Ok(match self.message_of(condition, arguments)? {
+            Some(message) if figures.contains(';') => format!("{message} ({figures})"),
+            Some(message) => message,
+            None => figures,
+        })
+    }
+}

@@ -1,0 +1,175 @@
+//! The dice of a real run: those rolled at the table, and after them the seed's.
+
+use super::{Outcome, Prompt, Source};
+use crate::diagnostic::{Code, Problem, words};
+use crate::dice::{Die, Faces, Pool, RolledDie, Stream, StreamKey};
+use crate::game::StreamId;
+
+#[derive(Default)]
+pub struct Luck {
+    seed: StreamKey,
+    character: u64,
+    /// How many characters have failed a filter, and how often this one has started over.
+    tries: u32,
+    restarts: u32,
+    /// The seed, the character and the attempt together.
+    key: StreamKey,
+    /// How often each step has run.
+    runs: Vec<u32>,
+    /// The running step's name and earlier runs. Its stream is opened when it first draws.
+    step: (StreamKey, u32),
+    stream: Option<Stream>,
+    /// The count, start and stride that names were last dealt with.
+    deck: (u64, u64, u64),
+    given: Vec<i64>,
+    /// How many faces have been drawn since some were given.
+    drawn: usize,
+    pub prompt: Option<Box<dyn Prompt>>,
+}
+
+impl Luck {
+    pub fn new(seed: u64) -> Self {
+        let mut luck = Self { seed: StreamKey::seed(seed), ..Self::default() };
+        luck.turn_to(0);
+        luck
+    }
+
+    pub fn with_faces(self, given: Vec<i64>) -> Self {
+        Self { given, ..self }
+    }
+
+    /// Starts on a character of a batch.
+    #[inline]
+    pub fn turn_to(&mut self, character: u64) {
+        (self.character, self.tries) = (character, 0);
+        self.repeat_try();
+    }
+
+    /// Starts on another try at the same character.
+    pub fn try_again(&mut self) {
+        self.tries += 1;
+        self.repeat_try();
+    }
+
+    /// Goes back to the start of this try.
+    #[inline]
+    pub fn repeat_try(&mut self) {
+        self.restarts = 0;
+        self.begin_attempt();
+    }
+
+    #[inline]
+    fn begin_attempt(&mut self) {
+        self.key = self.seed.with(self.character).with(u64::from(self.tries) << 32 | u64::from(self.restarts));
+        self.runs.fill(0);
+        (self.step, self.stream) = (Default::default(), None);
+    }
+
+    #[inline]
+    pub fn stream(&mut self) -> &mut Stream {
+        self.stream.get_or_insert_with(|| Stream::open(self.key.step(self.step.0, self.step.1)))
+    }
+
+    /// Refuses faces that were given and not used. Otherwise says how many more had to be rolled.
+    pub fn check_faces(&self) -> Outcome<usize> {
+        match self.given.get(self.drawn..).unwrap_or_default() {
+            [] => Ok(self.drawn - self.given.len()),
+            spare => Err(Problem::new(
+                Code::BadFaces,
+                format!("{} left over: {}", words::count(spare.len(), "face"), words::list(spare, "and")),
+            )
+            .help(format!("{} given, and {} rolled", self.given.len(), self.drawn))),
+        }
+    }
+}
+
+impl Die {
+    /// Refuses a face that this die does not have.
+    pub fn check(self, face: i64) -> Outcome {
+        if self.passing(crate::dice::Threshold::exactly(face)) > 0 {
+            return Ok(face);
+        }
+        Err(Problem::new(Code::BadFaces, format!("a {self} cannot show {face}"))
+            .help("give the faces in the order that the dice are rolled"))
+    }
+}
+
+impl Faces for Luck {
+    fn draw(&mut self, die: Die, count: u32, mut each: impl FnMut(i64)) -> Outcome<()> {
+        let mut left = count;
+        while left > 0 && self.drawn < self.given.len() {
+            let mut face = self.given[self.drawn];
+            self.drawn += 1;
+            // A d66 is two dice on the table, so it can be given as two faces.
+            if let (Die::TensAndUnits, 1..=6, Some(units @ 1..=6)) = (die, face, self.given.get(self.drawn)) {
+                face = face * 10 + units;
+                self.drawn += 1;
+            }
+            each(die.check(face)?);
+            left -= 1;
+        }
+        if let Some(prompt) = self.prompt.as_mut().filter(|_| left > 0)
+            && let Some(faces) = prompt.faces(die, left)?
+        {
+            return faces.into_iter().try_for_each(|face| die.check(face).map(&mut each));
+        }
+        self.drawn += if self.given.is_empty() { 0 } else { left as usize };
+        self.stream().draw(die, left, each)
+    }
+}
+
+impl Source for Luck {
+    #[inline]
+    fn enter(&mut self, step: StreamId, name: StreamKey) {
+        if self.runs.len() <= step.index() {
+            self.runs.resize(step.index() + 1, 0);
+        }
+        let runs = &mut self.runs[step.index()];
+        (self.step, self.stream) = ((name, *runs), None);
+        *runs += 1;
+    }
+
+    fn start_over(&mut self) {
+        self.restarts += 1;
+        self.begin_attempt();
+    }
+
+    #[inline]
+    fn roll(&mut self, pool: &Pool, dice: Option<&mut Vec<RolledDie>>) -> Outcome {
+        if dice.is_none() && self.given.is_empty() && self.prompt.is_none() {
+            return pool.roll(self.stream());
+        }
+        let (total, rolled) = pool.roll_each(self)?;
+        dice.into_iter().for_each(|dice| dice.extend_from_slice(&rolled));
+        Ok(total)
+    }
+
+    #[inline]
+    fn pick(&mut self, count: usize) -> usize {
+        self.stream().below(count as u64) as usize
+    }
+
+    fn weighted(&mut self, weights: &[u64]) -> usize {
+        let mut left = self.stream().below(weights.iter().sum());
+        weights.iter().position(|&weight| left.checked_sub(weight).map(|rest| left = rest).is_none()).unwrap_or(0)
+    }
+
+    /// Steps through the options by a stride that visits each once.
+    #[inline]
+    fn deal(&mut self, count: usize) -> usize {
+        let count = count.max(1) as u64;
+        if self.deck.0 != count {
+            let mut stream = Stream::open(self.seed.step(StreamKey::name("deal"), 0));
+            let start = stream.below(count);
+            let stride =
+                std::iter::repeat_with(|| stream.below(count) + 1).find(|&stride| num_integer::gcd(stride, count) == 1);
+            self.deck = (count, start, stride.unwrap_or(1));
+        }
+        ((self.deck.1 + self.character % count * self.deck.2) % count) as usize
+    }
+
+    #[inline]
+    fn prompt(&mut self) -> Option<&mut dyn Prompt> {
+        Some(&mut **self.prompt.as_mut()?)
+    }
+}

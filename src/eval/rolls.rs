@@ -1,0 +1,63 @@
+//! Rolling dice, and gathering them without rolling.
+
+use super::{Machine, Outcome, Source, What};
+use crate::diagnostic::Span;
+use crate::dice::{Dice, Pool};
+use crate::game::*;
+use crate::value::Arithmetic;
+
+impl<'g, S: Source> Machine<'g, S> {
+    #[inline]
+    pub(super) fn roll(&mut self, pool: &Pool, span: Span) -> Outcome {
+        let total = self.charge(pool.work()).and_then(|()| match self.trace {
+            None => self.source.roll(pool, None),
+            Some(_) => self.roll_traced(pool, span),
+        });
+        total.map_err(|problem| problem.or_at(span))
+    }
+
+    #[cold]
+    fn roll_traced(&mut self, pool: &Pool, span: Span) -> Outcome {
+        if let Some((prompt, trace)) = self.source.prompt().zip(self.trace.as_ref()) {
+            prompt.rolling_for(&self.game.sources.quote(trace.span));
+        }
+        let mut dice = Vec::new();
+        let total = self.source.roll(pool, Some(&mut dice))?;
+        self.see(self.mark(), span, |_| (What::Roll(pool.clone(), dice), total.to_string()));
+        Ok(total)
+    }
+
+    /// The value of an expression whose type is dice.
+    pub(super) fn dice(&mut self, expr: &'g Expr) -> Outcome<Dice> {
+        let dice = self.present(expr)?;
+        Ok(if let Some(Object::Dice(dice)) = self.object(dice) { dice.clone() } else { Dice::default() })
+    }
+
+    /// The compiler has made sure that the expression only adds dice and multiplies them by numbers.
+    pub fn build_dice(&mut self, expr: &'g Expr) -> Outcome<Dice> {
+        Ok(match &expr.op {
+            _ if !expr.rolls => Dice::number(self.eval(expr)?),
+            Op::Roll(pool) => Dice::pool((**pool).clone()),
+            Op::RollShaped(pool) => Dice::pool(pool.resolve(|part| self.eval(part))?),
+            Op::RollDice(dice) => self.dice(dice)?,
+            Op::Arithmetic(operator, sides) => {
+                let (left, right) = (self.build_dice(&sides[0])?, self.build_dice(&sides[1])?);
+                match operator {
+                    Arithmetic::Add => left.plus(right)?,
+                    Arithmetic::Subtract => left.plus(right.times(-1)?)?,
+                    _ if sides[0].rolls => left.times(right.constant)?,
+                    _ => right.times(left.constant)?,
+                }
+            }
+            Op::If(parts) => {
+                let branch = if self.holds(&parts[0])? { &parts[1] } else { &parts[2] };
+                self.build_dice(branch)?
+            }
+            Op::Call(function, arguments) => {
+                let arguments = self.arguments(arguments)?;
+                self.in_frame(*function, &arguments, Self::build_dice)?
+            }
+            _ => Dice::number(self.eval(expr)?),
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! Looking at items and features.
+
+use super::state::Entries;
+use super::{Machine, Outcome, Source, What};
+use crate::diagnostic::{Code, Problem};
+use crate::game::*;
+use crate::value::NONE;
+
+impl<'g, S: Source> Machine<'g, S> {
+    pub fn has(&mut self, thing: i64) -> Outcome<bool> {
+        if thing == NONE {
+            return Ok(false);
+        }
+        self.charge(self.member().held.len() as u64 / 4)?;
+        if self.member().find(thing).is_some() {
+            return Ok(true);
+        }
+        match self.game.things[ThingId::of(thing)].when {
+            // A member without the stats that a `when` reads does not have the feature.
+            Some(when) => match self.unseen(|machine| machine.call(when, &[thing])) {
+                Err(problem) if matches!(problem.code, Code::NoValue | Code::ReadBeforeSet) => Ok(false),
+                holds => Ok(holds? != 0 && self.subject != MemberId::PARTY),
+            },
+            None => Ok(false),
+        }
+    }
+
+    /// The held items, or features, that pass a test: in the order gained, then those that come with a `when`.
+    pub fn held(&mut self, wanted: impl Fn(ThingId, &Thing) -> bool, found: &mut Entries) -> Outcome<()> {
+        let (game, member) = (self.game, self.member());
+        found.extend(
+            (0..member.held.len())
+                .filter(|&index| wanted(member.held[index].thing, &game.things[member.held[index].thing]))
+                .map(|index| member.reference(index)),
+        );
+        self.charge((self.member().held.len() + game.automatic.len()) as u64)?;
+        for &thing in game.automatic.iter().filter(|&&thing| wanted(thing, &game.things[thing])) {
+            if self.member().find(thing.value()).is_none() && self.has(thing.value())? {
+                found.push(thing.value());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn field(&mut self, thing: i64, id: FieldId) -> Outcome {
+        let (definition, field) = (&self.game.things[ThingId::of(thing)], &self.game.fields[id]);
+        let Some(formula) = definition.field(id) else {
+            if field.ty == Type::Steps {
+                return Ok(NONE);
+            }
+            let problem = Problem::new(Code::NoValue, format!("{} has no `{}`", definition.name, field.name));
+            return Err(problem.help(format!(
+                "give it one, give every such thing one under [every], or check first with `has(it.{})`",
+                field.name
+            )));
+        };
+        let holding = self.member().find(thing).filter(|_| field.is_state).map(|index| &self.member().held[index]);
+        let value = match holding.and_then(|holding| holding.state.iter().find(|(field, _)| *field == id)) {
+            Some(&(_, value)) => value,
+            None if field.is_state && self.game.functions[formula].body.rolls => return Err(self.not_held(definition)),
+            None => {
+                let mark = self.mark();
+                let value = self.call(formula, &[thing])?;
+                self.see(mark, self.game.functions[formula].body.span, |machine| {
+                    (What::Formula(formula), machine.show(value, &field.ty))
+                });
+                value
+            }
+        };
+        if field.bonuses.is_empty() {
+            Ok(value)
+        } else {
+            self.with_bonuses(value, &field.bonuses, &field.ty, Some(ThingId::of(thing)))
+        }
+    }
+
+    pub fn field_if_any(&mut self, thing: i64, id: FieldId) -> Outcome<Option<i64>> {
+        self.game.things[ThingId::of(thing)].field(id).map(|_| self.field(thing, id)).transpose()
+    }
+
+    pub(crate) fn not_held(&self, thing: &Thing) -> Problem {
+        Problem::new(Code::NoValue, format!("{} does not have {}", self.name_of(self.subject), thing.name))
+            .help(format!("check first with `has({})`", thing.id))
+    }
+
+    pub(super) fn property(&mut self, owner: i64, property: Property) -> Outcome {
+        let (game, id) = (self.game, ThingId::of(owner));
+        let copy = self.member().copy(owner).map(|index| &self.member().held[index]);
+        Ok(match property {
+            Property::StatName => self.keep_text(&game.values[ValueId::of(owner)].name),
+            Property::Label => self.keep_text(&game.values[ValueId::of(owner)].label),
+            Property::Name => self.keep_text(&game.things[id].name),
+            Property::Count if copy.is_some() => 1,
+            Property::Count if game.things[id].is_item() => self.member().count(id),
+            Property::Count => self.has(owner)?.into(),
+            Property::Rank => self
+                .member()
+                .find(owner)
+                .map(|index| self.member().held[index].count)
+                .ok_or_else(|| self.not_held(&game.things[id]))?,
+            Property::Equipped => (copy.map_or_else(|| self.member().equipped(id), |copy| copy.equipped) > 0).into(),
+            Property::Usable => self.unmet_requirement(owner)?.is_none().into(),
+            Property::ForSale => self.is_for_sale(id)?.into(),
+        })
+    }
+
+    pub fn is_for_sale(&mut self, thing: ThingId) -> Outcome<bool> {
+        Ok(self.game.things[thing].field(FieldId::PRICE).is_some()
+            && self.field_if_any(thing.value(), FieldId::FOR_SALE)? != Some(0))
+    }
+
+    /// The first requirement of a thing that the subject does not meet.
+    pub fn unmet_requirement(&mut self, thing: i64) -> Outcome<Option<Condition>> {
+        for condition in &self.game.things[ThingId::of(thing)].requires {
+            if super::if_any(self.unseen(|machine| machine.call(condition.rule, &[thing])))?.unwrap_or(0) == 0 {
+                return Ok(Some(*condition));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,155 @@
+//! Stats and formulas, with their bonuses.
+
+use smallvec::SmallVec;
+
+use super::{Cached, Machine, Outcome, Source, What};
+use crate::diagnostic::{Code, Problem, Span};
+use crate::game::*;
+use crate::value::{Arithmetic, UNSET};
+
+impl<'g, S: Source> Machine<'g, S> {
+    #[inline]
+    pub fn holder_of(&self, value: ValueId) -> MemberId {
+        if self.game.values[value].owner == Owner::Party { MemberId::PARTY } else { self.subject }
+    }
+
+    #[inline]
+    fn slot(&self, stat: ValueId, at: Span) -> Outcome {
+        match self.run.members[self.holder_of(stat)].stats[stat.index()] {
+            UNSET => Err(self.unset(stat, at)),
+            value => Ok(value),
+        }
+    }
+
+    #[cold]
+    fn unset(&self, stat: ValueId, at: Span) -> Problem {
+        let (holder, name) = (self.holder_of(stat), &self.game.values[stat].name);
+        let problem = Problem::new(Code::NoValue, format!("{} has no {name}", self.name_of(holder))).at(at);
+        if self.run.frames.iter().any(|frame| frame.creating == Some(holder)) {
+            let problem =
+                Problem::new(Code::ReadBeforeSet, format!("`{name}` is read before any step has set it")).at(at);
+            return problem.help(format!("move the step that sets `{name}` earlier, or give it a `start`"));
+        }
+        match self.game.kinds[self.run.members[holder].kind].stats {
+            None if holder == MemberId::PARTY && self.game.values[stat].owner == Owner::Member => {
+                problem.help("it belongs to each character, so name one, or go through `players`")
+            }
+            None => problem
+                .help(format!("give it a `start` in the ruleset, or set it with `rulekit do SAVE \"{name} = ...\"`")),
+            Some(_) => problem,
+        }
+    }
+
+    #[inline]
+    pub fn stored(&mut self, stat: ValueId, at: Span) -> Outcome {
+        let value = self.slot(stat, at)?;
+        self.see(self.mark(), at, |machine| {
+            (What::Stored(machine.holder_of(stat), stat), machine.show_value(stat, value))
+        });
+        Ok(value)
+    }
+
+    /// The effective value.
+    #[inline]
+    pub fn value(&mut self, id: ValueId, at: Span) -> Outcome {
+        if id.index() < self.game.stat_count && self.game.values[id].bonuses.is_empty() {
+            return self.stored(id, at);
+        }
+        self.derived(id, at)
+    }
+
+    fn derived(&mut self, id: ValueId, at: Span) -> Outcome {
+        let (definition, mark, cached) = (&self.game.values[id], self.mark(), self.cache[id]);
+        let value = if cached.stamp == self.stamp
+            && cached.member == self.subject.raw()
+            && (self.trace.is_none() || self.depth > 0)
+        {
+            cached.value
+        } else {
+            let mut value = match definition.source {
+                ValueSource::Formula(function) => self.call(function, &[])?,
+                _ => self.stored(id, definition.span).map_err(|_| self.unset(id, at))?,
+            };
+            if !definition.bonuses.is_empty() {
+                value = self.with_bonuses(value, &definition.bonuses, &definition.ty, None)?;
+            }
+            self.cache[id] = Cached { stamp: self.stamp, member: self.subject.raw(), value };
+            value
+        };
+        self.see(mark, at, |machine| (What::Value(id), machine.show_value(id, value)));
+        Ok(value)
+    }
+
+    /// How many times a thing's bonuses count: once for each copy that is at work.
+    #[inline]
+    fn copies_at_work(&mut self, id: ThingId) -> Outcome {
+        let thing = &self.game.things[id];
+        Ok(match thing.nature {
+            Nature::Item if thing.needs_equipping() => self.member().equipped(id),
+            Nature::Item => self.member().count(id),
+            _ => self.has(id.value())?.into(),
+        })
+    }
+
+    pub(super) fn with_bonuses(
+        &mut self,
+        value: i64,
+        bonuses: &'g [Bonus],
+        ty: &Type,
+        target: Option<ThingId>,
+    ) -> Outcome {
+        self.charge(bonuses.len() as u64 * (1 + self.member().held.len() as u64 / 8))?;
+        let mut active: SmallVec<[(&Bonus, i64); 4]> = SmallVec::new();
+        for bonus in bonuses {
+            let is_aimed_elsewhere =
+                bonus.aimed_at.as_ref().zip(target).is_some_and(|(things, target)| !things.contains(&target));
+            let copies = if is_aimed_elsewhere { 0 } else { self.copies_at_work(bonus.from)? };
+            let it = [bonus.from.value()];
+            if copies == 0 || self.unseen(|machine| bonus.when.map_or(Ok(1), |when| machine.call(when, &it)))? == 0 {
+                continue;
+            }
+            let mut amount = self.unseen(|machine| machine.call(bonus.amount, &it))?;
+            if bonus.effect == Effect::Add && bonus.group.is_none() {
+                amount = Arithmetic::Multiply.apply(amount, copies)?;
+            }
+            let competes = |other: &Bonus| {
+                other.effect == bonus.effect
+                    && (bonus.effect == Effect::Set
+                        || bonus.effect == Effect::Add && bonus.group.is_some() && other.group == bonus.group)
+            };
+            match active.iter_mut().find(|(other, _)| competes(other)) {
+                Some(rival) if rival.1 < amount => *rival = (bonus, amount),
+                Some(_) => {}
+                None => active.push((bonus, amount)),
+            }
+        }
+        active.into_iter().try_fold(value, |value, (bonus, amount)| self.apply_bonus(value, bonus, amount, ty))
+    }
+
+    fn apply_bonus(&mut self, value: i64, bonus: &'g Bonus, amount: i64, ty: &Type) -> Outcome {
+        let (mark, span) = (self.mark(), self.game.functions[bonus.amount].body.span);
+        if self.trace.is_some() {
+            self.call(bonus.amount, &[bonus.from.value()])?;
+            self.see(mark, span, |machine| (What::Bonus(bonus.from, bonus.effect), machine.show(amount, ty)));
+        }
+        Ok(match bonus.effect {
+            Effect::Set => amount,
+            Effect::Add => Arithmetic::Add.apply(value, amount).map_err(|error| Problem::from(error).at(span))?,
+            Effect::Min => value.max(amount),
+            Effect::Max => value.min(amount),
+        })
+    }
+
+    /// A value of the subject, or nothing where it has none: a mule has no skills.
+    pub fn value_if_any(&mut self, id: ValueId) -> Outcome<Option<i64>> {
+        if_any(self.value(id, self.game.values[id].span))
+    }
+}
+
+/// Tells a value that is absent from one that is wrong.
+pub fn if_any<T>(result: Outcome<T>) -> Outcome<Option<T>> {
+    match result {
+        Err(problem) if problem.code == Code::NoValue => Ok(None),
+        result => result.map(Some),
+    }
+}

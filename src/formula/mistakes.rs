@@ -1,0 +1,143 @@
+//! Why a formula does not parse, in its author's words.
+
+use crate::diagnostic::{Code, Problem, Text, words};
+use crate::limits;
+
+/// Spellings from other languages and spreadsheets, with ours.
+const FOREIGN: [(&str, &str); 8] =
+    [("&&", "and"), ("||", "or"), ("<>", "!="), ("=>", ">="), ("=<", "<="), ("&", "and"), ("|", "or"), ("..", "to")];
+
+fn closer(opener: char) -> Option<char> {
+    [('(', ')'), ('[', ']'), ('\'', '\''), ('"', '"'), ('‘', '’'), ('’', '’'), ('“', '”')]
+        .into_iter()
+        .find(|pair| pair.0 == opener)
+        .map(|pair| pair.1)
+}
+
+/// Brackets are checked before parsing, which bounds the parser's recursion.
+pub fn check_brackets(text: &Text) -> Result<(), Problem> {
+    let span = |at: usize, c: char| text.span_of(at..at + c.len_utf8());
+    let mut open: Vec<(usize, char, char)> = Vec::new();
+    for (at, c) in text.char_indices() {
+        let in_quotes = open.last().is_some_and(|&(_, opener, _)| !matches!(opener, '(' | '['));
+        if open.last().is_some_and(|&(_, _, closer)| closer == c) {
+            open.pop();
+        } else if in_quotes {
+            continue;
+        } else if let Some(closer) = closer(c) {
+            open.push((at, c, closer));
+            if open.len() > limits::FORMULA_DEPTH {
+                return Err(Problem::over_limit(
+                    "these brackets are nested too deeply",
+                    limits::FORMULA_DEPTH,
+                    "level",
+                )
+                .at(span(at, c)));
+            }
+        } else if matches!(c, ')' | ']') {
+            let problem =
+                Problem::new(Code::UnclosedBracket, format!("this `{c}` has no opening bracket")).at(span(at, c));
+            return Err(match open.last() {
+                Some(&(from, opener, closer)) => {
+                    problem.label(span(from, opener), format!("this needs a `{closer}`")).fix(span(at, c), closer)
+                }
+                None => problem.help("remove it, or add the bracket that it closes"),
+            });
+        }
+    }
+    let Some(&(at, opener, _)) = open.last() else { return Ok(()) };
+    let closers: String = open.iter().rev().map(|&(_, _, closer)| closer).collect();
+    let what = if matches!(opener, '(' | '[') { "bracket" } else { "quote" };
+    Err(Problem::new(Code::UnclosedBracket, format!("this {what} is never closed"))
+        .label(span(at, opener), "opened here")
+        .help(format!("close it where it belongs, such as `{}{closers}`", words::clip(text.trim(), 200)))
+        .fix(text.span_of(text.len()..text.len()), closers))
+}
+
+pub fn not_an_assignment(text: &Text) -> Problem {
+    let problem = Problem::new(Code::BadStep, "this step does not set anything").at(text.span);
+    for (wrong, right) in [("==", "="), (":=", "="), (":", " ="), ("++", " += 1")] {
+        if text.split_once(wrong).is_some_and(|(name, _)| super::is_name(name.trim())) {
+            return problem.write(text.span, text.replacen(wrong, right, 1));
+        }
+    }
+    match text.split_once('=') {
+        Some((name, value))
+            if name.trim().contains([' ', '-']) && name.chars().all(|c| c.is_alphanumeric() || " _-".contains(c)) =>
+        {
+            Problem::new(Code::BadName, "a name cannot have a space or hyphen in it")
+                .at(text.part(name).span)
+                .write(text.span, format!("{} ={value}", name.trim().replace([' ', '-'], "_")))
+        }
+        _ => problem.help("a step in quotes sets a stat, such as \"luck = 3d6\" or \"luck += 1\""),
+    }
+}
+
+/// Explains a failure to parse at a byte of the text.
+pub fn explain(text: &Text, at: usize) -> Problem {
+    let at = text.floor_char_boundary(at);
+    let at = text.len() - text[at..].trim_start().len();
+    let (before, rest) = (text[..at].trim_end(), &text[at..]);
+    let problem = |message: String, part: &str| Problem::new(Code::FormulaSyntax, message).at(text.part(part).span);
+    let replaced = |from: usize, length: usize, right: &str| {
+        let (before, after) = (text[..from].trim_end(), text[from + length..].trim_start());
+        format!("{before} {right} {after}").trim().to_owned()
+    };
+    if text.trim().is_empty() {
+        return Problem::new(Code::FormulaSyntax, "this formula is empty")
+            .at(text.span)
+            .help("write a number, some dice or a name");
+    }
+    for (wrong, right) in FOREIGN {
+        if let Some(from) = [at, at.saturating_sub(1)]
+            .into_iter()
+            .find(|&from| text.get(from..).is_some_and(|rest| rest.starts_with(wrong)))
+        {
+            return problem(format!("`{wrong}` is written `{right}`"), &text[from..from + wrong.len()])
+                .write(text.span, replaced(from, wrong.len(), right));
+        }
+    }
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let last = before.trim_end_matches(is_word).len();
+    let last = if last < before.len() {
+        &before[last..]
+    } else {
+        &before[before.trim_end_matches(|c| "+-*/%<>=!×÷−–≤≥≠".contains(c)).len()..]
+    };
+    let wants_value = !last.is_empty()
+        && (!last.contains(is_word) || ["and", "or", "not", "in", "to", "x", "where"].contains(&&*last.to_lowercase()));
+    let next = match rest.find(|c| !is_word(c)) {
+        Some(0) => &rest[..rest.ceil_char_boundary(1)],
+        end => &rest[..end.unwrap_or(rest.len())],
+    };
+    match next {
+        "=" if before.is_empty() => {
+            problem("a formula does not start with `=`".into(), next).write(text.span, rest[1..].trim())
+        }
+        "=" if !wants_value => {
+            problem("a test for equality is written `==`".into(), next).write(text.span, replaced(at, 1, "=="))
+        }
+        "!" if before.is_empty() || wants_value => {
+            problem("`!` is written `not`".into(), next).write(text.span, replaced(at, 1, "not"))
+        }
+        "{" | "}" => problem("curly brackets belong in text, not in a formula".into(), next)
+            .write(text.span, text.replace(['{', '}'], "")),
+        "^" => problem("there is no operator for powers".into(), next)
+            .help("multiply the number by itself, or use a table"),
+        "?" => problem("a choice between two values is written with `if`".into(), next)
+            .help("write `if(test, value, other_value)`"),
+        ";" => problem("arguments are separated by commas".into(), next).write(text.span, text.replace(';', ",")),
+        _ if wants_value => problem(format!("a value must follow `{last}`"), last)
+            .help(format!("add a number, some dice or a name after it, or remove the `{last}`")),
+        "" => problem("this formula stops too soon".into(), text),
+        "," => problem("this comma is out of place".into(), next)
+            .help("write numbers like `1500` and `0.5`, and a list like `[a, b]`"),
+        _ if !before.is_empty() && (next.contains(is_word) || next == "(") => problem(
+            format!("an operator is missing before `{next}`"),
+            next,
+        )
+        .help(format!("join the parts with one, such as `{}`", replaced(at, 0, if next == "(" { "*" } else { "+" }))),
+        _ => problem(format!("`{next}` cannot stand here in a formula"), next)
+            .help("if this is meant as text, put it in single quotes"),
+    }
+}

@@ -1,0 +1,188 @@
+//! Values, things and rules, once compiled.
+
+use super::{ChoiceId, Expr, FieldId, FunctionId, KindId, RoutineId, SlotId, ThingId, Type, ValueId};
+use crate::diagnostic::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub body: Expr,
+    /// The number of locals, of which the inputs come first.
+    pub frame: usize,
+    pub signed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct ValueDef {
+    pub name: String,
+    pub label: String,
+    pub span: Span,
+    pub ty: Type,
+    pub signed: bool,
+    pub owner: Owner,
+    pub source: ValueSource,
+    /// Whether it is a stat that a character can be given any positive value of, with no check.
+    pub is_plain: bool,
+    /// Whether an action adds its input to it, as with experience, so that a sheet leaves room for a pencil.
+    pub is_tallied: bool,
+    pub bonuses: Vec<Bonus>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    Member,
+    Party,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ValueSource {
+    Stat(Bounds),
+    Switch,
+    Formula(FunctionId),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bounds {
+    pub start: Option<FunctionId>,
+    pub min: Option<FunctionId>,
+    pub max: Option<FunctionId>,
+}
+
+impl ValueDef {
+    pub fn bounds(&self) -> Bounds {
+        if let ValueSource::Stat(bounds) = self.source { bounds } else { Bounds::default() }
+    }
+
+    pub fn formula(&self) -> Option<FunctionId> {
+        if let ValueSource::Formula(function) = self.source { Some(function) } else { None }
+    }
+}
+
+/// The ways that a bonus acts, in the order that they apply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    Set,
+    Add,
+    Min,
+    Max,
+}
+
+#[derive(Clone, Debug)]
+pub struct Bonus {
+    pub from: ThingId,
+    pub effect: Effect,
+    pub amount: FunctionId,
+    pub when: Option<FunctionId>,
+    pub group: Option<usize>,
+    /// For a bonus to a field, the things whose field it changes.
+    pub aimed_at: Option<Vec<ThingId>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nature {
+    Item,
+    Feature,
+    RankedFeature,
+}
+
+#[derive(Clone, Debug)]
+pub struct Thing {
+    pub id: String,
+    pub name: String,
+    pub span: Span,
+    pub nature: Nature,
+    pub tags: Vec<String>,
+    pub slots: Vec<SlotId>,
+    pub requires: Vec<Condition>,
+    pub when: Option<FunctionId>,
+    /// Each field's formula. For a field of state it gives the start value.
+    pub fields: Vec<(FieldId, FunctionId)>,
+    pub has_state: bool,
+    /// The values that it has bonuses to.
+    pub changes: Vec<ValueId>,
+}
+
+impl Thing {
+    pub fn field(&self, field: FieldId) -> Option<FunctionId> {
+        self.fields.iter().find(|(id, _)| *id == field).map(|&(_, function)| function)
+    }
+
+    pub fn is_item(&self) -> bool {
+        self.nature == Nature::Item
+    }
+
+    /// Whether its bonuses wait until it is equipped. Other items work while they are carried.
+    pub fn needs_equipping(&self) -> bool {
+        self.is_item() && !(self.slots.is_empty() && self.requires.is_empty())
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Field {
+    pub name: String,
+    pub ty: Type,
+    pub rolls: bool,
+    pub is_state: bool,
+    pub formulas: Vec<FunctionId>,
+    pub bonuses: Vec<Bonus>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub name: String,
+    pub capacity: Option<FunctionId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Condition {
+    pub rule: FunctionId,
+    pub message: Option<FunctionId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Limit {
+    pub name: String,
+    pub condition: Condition,
+    pub only_warns: bool,
+    pub kinds: Vec<KindId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub name: String,
+    pub about: String,
+    pub span: Span,
+    pub routine: RoutineId,
+    /// In the order that they are asked, which is also their order among the locals.
+    pub inputs: Vec<ActionInput>,
+    pub requires: Vec<Condition>,
+    pub kinds: Vec<KindId>,
+    pub hidden: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct ActionInput {
+    pub name: String,
+    pub ty: Type,
+    pub has_default: bool,
+    pub choice: ChoiceId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub name: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct MemberKind {
+    pub id: String,
+    /// The id as a value.
+    pub id_text: i64,
+    pub name: String,
+    /// The only stats that it has, if it is not a whole character.
+    pub stats: Option<Vec<ValueId>>,
+    pub create: RoutineId,
+    /// Its stats before any step runs.
+    pub blank: Vec<i64>,
+    /// The stats whose start values have to be worked out.
+    pub computed_starts: Vec<(ValueId, FunctionId)>,
+}

@@ -1,0 +1,93 @@
+//! Which steps can lead to which.
+
+use indexmap::IndexSet;
+
+use super::*;
+
+impl Game {
+    fn routines_in(&self, formulas: impl Iterator<Item = FunctionId>) -> impl Iterator<Item = RoutineId> {
+        let bodies = formulas.map(|formula| &self.functions[formula].body);
+        bodies.filter(|body| body.ty == Type::Steps).filter_map(Expr::as_const).map(RoutineId::of)
+    }
+
+    /// The routines that an instruction can start.
+    pub fn callees(&self, does: &Does) -> Vec<RoutineId> {
+        let of_field = |field: FieldId| self.routines_in(self.fields[field].formulas.iter().copied());
+        match does {
+            Does::Recruit { kind, .. } => vec![self.kinds[*kind].create],
+            Does::Call { routine, .. } => match &routine.op {
+                Op::Const(routine) => vec![RoutineId::of(*routine)],
+                Op::Field(_, field) => of_field(*field).collect(),
+                Op::Lookup(table, _)
+                    if let Some(table) = table.as_const().and_then(|table| self.tables.get(TableId::of(table))) =>
+                {
+                    self.routines_in(table.formulas()).collect()
+                }
+                Op::Cell(row, _) if let Type::Row(table) = row.ty => {
+                    self.routines_in(self.tables[table].formulas()).collect()
+                }
+                _ => self.routines_in(self.tables.iter().flat_map(Table::formulas)).collect(),
+            },
+            Does::Handle { handling: Handling::Give | Handling::Buy, things, .. } => {
+                let hooks = [FieldId::ON_GAIN, FieldId::ON_DUPLICATE];
+                match self.handled_things(things) {
+                    Some(things) => self
+                        .routines_in(
+                            things
+                                .into_iter()
+                                .flat_map(|thing| hooks.map(|hook| self.things[thing].field(hook)))
+                                .flatten(),
+                        )
+                        .collect(),
+                    None => hooks.into_iter().flat_map(of_field).collect(),
+                }
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The things that a step gives or takes, if they are named outright and none is a bundle.
+    pub fn handled_things(&self, things: &Expr) -> Option<Vec<ThingId>> {
+        self.named_things(things)
+            .filter(|things| things.iter().all(|&thing| self.things[thing].field(FieldId::CONTAINS).is_none()))
+    }
+
+    /// A routine, and all that can run in the course of it.
+    pub fn reachable(&self, start: RoutineId) -> IndexSet<RoutineId> {
+        let mut found = IndexSet::from([start]);
+        let mut next = 0;
+        while let Some(&routine) = found.get_index(next) {
+            found.extend(self.routines[routine].code.iter().flat_map(|instruction| self.callees(&instruction.does)));
+            next += 1;
+        }
+        found
+    }
+
+    pub fn instructions_from(&self, start: RoutineId) -> impl Iterator<Item = &Instruction> {
+        self.reachable(start).into_iter().flat_map(|routine| &self.routines[routine].code)
+    }
+
+    /// The choices that can come up in the course of a routine, in the order that they are written.
+    pub fn choices_from(&self, start: RoutineId) -> IndexSet<ChoiceId> {
+        self.instructions_from(start).filter_map(|instruction| instruction.does.choice()).collect()
+    }
+
+    /// Whether characters have to be made together, since their creation or the party's touches the others.
+    pub fn creation_is_shared(&self) -> bool {
+        let [party, character] = [KindId::PARTY, KindId::CHARACTER].map(|kind| self.kinds[kind].create);
+        let changes_party = |instruction: &Instruction| {
+            matches!(instruction.does, Does::Call { as_party: true, .. } | Does::Focus(_) | Does::Share { .. })
+                || matches!(instruction.does.place(), Some(Place::Named { member: Some(_), .. }))
+                || instruction.does.stats_set().iter().any(|&stat| self.values[stat].owner == Owner::Party)
+        };
+        let mut reads = Vec::new();
+        for expr in self
+            .instructions_from(party)
+            .chain(self.instructions_from(character))
+            .flat_map(|instruction| instruction.does.exprs())
+        {
+            self.reads_of_expr(expr, &mut |read, _| reads.push(read));
+        }
+        self.instructions_from(character).any(changes_party) || self.all_reads(reads).contains(&Read::Members)
+    }
+}

@@ -1,0 +1,220 @@
+//! Steps, compiled to a flat list.
+
+use super::{ChoiceId, Condition, Expr, FieldId, KindId, LocalId, StreamId, Type, ValueId};
+use crate::diagnostic::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct Routine {
+    pub code: Vec<Instruction>,
+    /// The number of locals.
+    pub frame: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub does: Does,
+    pub span: Span,
+    pub stream: Option<StreamId>,
+    /// What running it is charged.
+    pub work: u64,
+}
+
+#[derive(Clone, Debug)]
+pub enum Does {
+    Assign(Place, Expr),
+    /// Goes on if the test is true, else jumps. All that it controls lies in `controls`.
+    Branch {
+        test: Expr,
+        otherwise: usize,
+        controls: std::ops::Range<usize>,
+    },
+    Jump(usize),
+    Choose(Box<Choose>),
+    Input(Box<Input>),
+    Arrange(Box<Arrange>),
+    Handle {
+        handling: Handling,
+        things: Expr,
+        count: Option<Expr>,
+    },
+    Call {
+        routine: Expr,
+        arguments: Vec<(LocalId, Expr)>,
+        as_party: bool,
+    },
+    /// The rule is given the first `inputs` locals.
+    Require {
+        condition: Condition,
+        inputs: usize,
+    },
+    Tell(Telling, Expr),
+    Recruit {
+        kind: KindId,
+        into: Option<Place>,
+    },
+    Retire(Expr),
+    Become(KindId),
+    /// Makes a member the one that the following steps are about.
+    Focus(Expr),
+    Share {
+        amount: Expr,
+        among: Expr,
+        into: ValueId,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Place {
+    Local(LocalId),
+    Stat(ValueId),
+    /// A stat that a formula names, of this or another member.
+    Named {
+        member: Option<Box<Expr>>,
+        stat: Box<Expr>,
+    },
+    /// The state of a held thing.
+    State(Box<Expr>, FieldId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handling {
+    Give,
+    Take,
+    Buy,
+    Equip,
+    Unequip,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Telling {
+    Say,
+    Story,
+    Refuse,
+    Restart,
+}
+
+#[derive(Clone, Debug)]
+pub struct Choose {
+    pub choice: ChoiceId,
+    pub label: String,
+    pub options: Expr,
+    /// The type of one option.
+    pub ty: Type,
+    /// With a count, this is a list.
+    pub answer_type: Type,
+    pub count: Option<Expr>,
+    pub default: Option<Expr>,
+    pub prefer: Option<Preference>,
+    pub optional: bool,
+    pub into: Place,
+}
+
+#[derive(Clone, Debug)]
+pub enum Preference {
+    /// The option that scores highest, with the option in this local.
+    Highest(LocalId, Expr),
+    /// The earliest of a list.
+    Earliest(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub choice: ChoiceId,
+    pub label: String,
+    pub place: Place,
+    pub ty: Type,
+    pub min: Option<Expr>,
+    pub max: Option<Expr>,
+    pub default: Option<Expr>,
+}
+
+/// A choice that sets several stats at once.
+#[derive(Clone, Debug)]
+pub struct Arrange {
+    pub choice: ChoiceId,
+    pub label: String,
+    pub stats: Vec<ValueId>,
+    /// The stats that get the best numbers, best first.
+    pub prefer: Option<Expr>,
+    pub method: Method,
+}
+
+#[derive(Clone, Debug)]
+pub enum Method {
+    Swap,
+    Place(Expr),
+    Spend { points: Expr, cost: super::TableId, default: Option<Expr> },
+}
+
+impl Place {
+    fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        let (first, second) = match self {
+            Self::Local(_) | Self::Stat(_) => (None, None),
+            Self::Named { member, stat } => (member.as_deref(), Some(&**stat)),
+            Self::State(thing, _) => (Some(&**thing), None),
+        };
+        first.into_iter().chain(second)
+    }
+}
+
+impl Does {
+    /// Every formula that it works out.
+    pub fn exprs(&self) -> Vec<&Expr> {
+        let mut exprs: Vec<&Expr> = match self {
+            Self::Jump(_) | Self::Require { .. } | Self::Recruit { .. } | Self::Become(_) => Vec::new(),
+            Self::Assign(_, expr)
+            | Self::Branch { test: expr, .. }
+            | Self::Tell(_, expr)
+            | Self::Retire(expr)
+            | Self::Focus(expr) => vec![expr],
+            Self::Choose(choose) => {
+                let prefer =
+                    choose.prefer.as_ref().map(|(Preference::Highest(_, expr) | Preference::Earliest(expr))| expr);
+                [&choose.options].into_iter().chain(&choose.count).chain(&choose.default).chain(prefer).collect()
+            }
+            Self::Input(input) => [&input.min, &input.max, &input.default].into_iter().flatten().collect(),
+            Self::Arrange(arrange) => match &arrange.method {
+                Method::Swap => Vec::new(),
+                Method::Place(numbers) => arrange.prefer.iter().chain([numbers]).collect(),
+                Method::Spend { points, default, .. } => arrange.prefer.iter().chain([points]).chain(default).collect(),
+            },
+            Self::Handle { things, count, .. } => count.iter().chain([things]).collect(),
+            Self::Call { routine, arguments, .. } => {
+                arguments.iter().map(|(_, argument)| argument).chain([routine]).collect()
+            }
+            Self::Share { amount, among, .. } => vec![amount, among],
+        };
+        exprs.extend(self.place().into_iter().flat_map(Place::exprs));
+        exprs
+    }
+
+    /// Where it puts its result.
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Self::Assign(place, _) => Some(place),
+            Self::Choose(choose) => Some(&choose.into),
+            Self::Input(input) => Some(&input.place),
+            Self::Recruit { into, .. } => into.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The stats that it names as the ones that it sets.
+    pub fn stats_set(&self) -> Vec<ValueId> {
+        match (self, self.place()) {
+            (Self::Arrange(arrange), _) => arrange.stats.clone(),
+            (Self::Share { into: stat, .. }, _) | (_, Some(Place::Stat(stat))) => vec![*stat],
+            (_, Some(Place::Named { stat, .. })) => stat.as_const().map(ValueId::of).into_iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn choice(&self) -> Option<ChoiceId> {
+        match self {
+            Self::Choose(choose) => Some(choose.choice),
+            Self::Input(input) => Some(input.choice),
+            Self::Arrange(arrange) => Some(arrange.choice),
+            _ => None,
+        }
+    }
+}

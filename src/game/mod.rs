@@ -1,0 +1,88 @@
+//! The compiled game. Names are indexes, types are settled, and nothing in it changes.
+
+mod definitions;
+mod expr;
+mod flow;
+mod heap;
+mod ids;
+mod instruction;
+mod layout;
+mod reads;
+mod table;
+mod types;
+
+pub use definitions::*;
+pub use expr::*;
+pub use heap::{Heap, Object};
+pub use ids::*;
+pub use instruction::*;
+pub use layout::*;
+pub use reads::Read;
+pub use table::*;
+pub use types::Type;
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::{Key, Sources};
+use crate::dice::StreamKey;
+use crate::value::{Currency, Decimal};
+
+#[derive(Clone, Debug, Default)]
+pub struct Game {
+    pub name: String,
+    pub about: String,
+    pub credit: String,
+    pub sources: Sources,
+    pub currency: Currency,
+    pub money: Option<ValueId>,
+    pub sell_rate: Option<Decimal>,
+    /// The stats come first, so that a stat's id is also its place in a member.
+    pub values: IndexVec<ValueId, ValueDef>,
+    pub stat_count: usize,
+    pub functions: IndexVec<FunctionId, Function>,
+    pub tables: IndexVec<TableId, Table>,
+    /// Sorted by id.
+    pub things: IndexVec<ThingId, Thing>,
+    /// The features that come with a `when`.
+    pub automatic: Vec<ThingId>,
+    pub fields: IndexVec<FieldId, Field>,
+    pub slots: IndexVec<SlotId, Slot>,
+    pub limits: Vec<Limit>,
+    pub routines: IndexVec<RoutineId, Routine>,
+    pub actions: Vec<Action>,
+    pub choices: IndexVec<ChoiceId, Choice>,
+    pub kinds: IndexVec<KindId, MemberKind>,
+    pub streams: IndexVec<StreamId, StreamKey>,
+    pub layout: Layout,
+    /// The text, lists and dice that are written in the ruleset.
+    pub heap: Heap,
+    pub value_ids: FxHashMap<Key, ValueId>,
+    pub thing_ids: FxHashMap<Key, ThingId>,
+}
+
+impl Game {
+    pub fn value(&self, name: &str) -> Option<ValueId> {
+        self.value_ids.get(&Key::new(name)).copied()
+    }
+
+    pub fn thing(&self, id: &str) -> Option<ThingId> {
+        self.thing_ids.get(&Key::new(id)).copied()
+    }
+
+    pub fn kind(&self, id: &str) -> Option<KindId> {
+        self.kinds.position(|kind| Key::same(&kind.id, id))
+    }
+
+    pub fn field(&self, name: &str) -> Option<FieldId> {
+        self.fields.position(|field| Key::same(&field.name, name))
+    }
+
+    pub fn action(&self, name: &str) -> Option<&Action> {
+        self.actions.iter().find(|action| Key::loose(&action.name) == Key::loose(name))
+    }
+
+    pub fn stats(&self) -> impl Iterator<Item = (ValueId, &ValueDef)> {
+        self.values.iter_enumerated().take(self.stat_count)
+    }
+}

@@ -1,0 +1,72 @@
+//! A compiled table.
+
+use super::{FunctionId, Type};
+use crate::diagnostic::{Key, Span};
+use crate::ruleset::RowRange;
+
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    pub name: String,
+    pub span: Span,
+    pub roll: Option<FunctionId>,
+    /// One for each row, if it is rolled by weight.
+    pub weights: Vec<u64>,
+    /// Sorted by key.
+    pub rows: Vec<Row>,
+    /// A table of single entries has one column with no name.
+    pub columns: Vec<Column>,
+    /// What a lookup gives: an entry, or a row.
+    pub gives: Type,
+    pub signed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub heading: Heading,
+    pub cells: Vec<Option<FunctionId>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub heading: Heading,
+    pub ty: Type,
+    pub rolls: bool,
+}
+
+/// The key of a row or column.
+#[derive(Clone, Debug, Default)]
+pub struct Heading {
+    pub written: String,
+    pub span: Span,
+    pub range: Option<RowRange>,
+}
+
+impl Heading {
+    pub fn is_called(&self, name: &str) -> bool {
+        Key::same(&self.written, name) || Key::loose(&self.written) == Key::loose(name)
+    }
+}
+
+impl Table {
+    pub fn has_columns(&self) -> bool {
+        matches!(self.gives, Type::Row(_))
+            && self.columns.first().is_some_and(|column| !column.heading.written.is_empty())
+    }
+
+    pub fn is_numbered(&self) -> bool {
+        self.rows.first().is_some_and(|row| row.heading.range.is_some())
+    }
+
+    pub fn is_rolled(&self) -> bool {
+        self.roll.is_some() || !self.weights.is_empty()
+    }
+
+    pub fn row_for(&self, number: i64) -> Option<usize> {
+        let index = self.rows.partition_point(|row| row.heading.range.is_some_and(|range| range.high < number));
+        self.rows.get(index)?.heading.range?.contains(number).then_some(index)
+    }
+
+    pub fn formulas(&self) -> impl Iterator<Item = FunctionId> {
+        self.rows.iter().flat_map(|row| row.cells.iter().flatten().copied()).chain(self.roll)
+    }
+}

@@ -1,0 +1,52 @@
+//! Every bound on input and work. `docs/limits.md` states them for users.
+
+/// Bytes in one ruleset file.
+pub const FILE_BYTES: usize = 2_000_000;
+/// Bytes in a ruleset and all that it extends.
+pub const RULESET_BYTES: usize = 4_000_000;
+/// Files in a ruleset and all that it extends.
+pub const RULESET_FILES: usize = 200;
+/// Bytes in a save.
+pub const SAVE_BYTES: usize = 100_000_000;
+/// Characters in one formula.
+pub const FORMULA_LENGTH: usize = 4_000;
+/// Brackets open at once in one formula.
+pub const FORMULA_DEPTH: usize = 32;
+/// Operators, calls and fields in one formula.
+pub const FORMULA_OPERATORS: usize = 200;
+/// Formulas waiting on one another.
+pub const FORMULA_CHAIN: usize = 5_000;
+/// Dice in one pool.
+pub const DICE: i64 = 100_000;
+/// Dice in one pool, with its explosions and rerolls.
+pub const DICE_WITH_EXTRAS: usize = 1_000_000;
+/// Suffixes and thresholds on one pool.
+pub const DICE_SUFFIXES: usize = 16;
+/// Sides on one die.
+pub const SIDES: i64 = 1_000_000_000;
+/// Entries in a list.
+pub const LIST_LENGTH: usize = 10_000;
+/// Bytes in a piece of text.
+pub const TEXT_LENGTH: usize = 10_000;
+/// Actions and other step lists running inside one another.
+pub const CALL_DEPTH: usize = 64;
+/// Members of one party.
+pub const PARTY: usize = 1_000;
+/// Separate things that one member holds.
+pub const HOLDINGS: usize = 1_000;
+/// Units of work in one action or character. One unit is about one operator or one die.
+pub const WORK: u64 = 20_000_000;
+/// The work charged for a step, besides its formulas.
+pub const STEP_WORK: u64 = 100;
+/// Times that creation may start over for one character.
+pub const RESTARTS: u32 = 1_000;
+/// Characters tried for each one that has to pass a filter.
+pub const ATTEMPTS: u32 = 200_000;
+/// Units of work in all the attempts at one character.
+pub const SEARCH_WORK: u64 = 400_000_000;
+/// Problems reported in one run.
+pub const PROBLEMS: usize = 100;
+/// Times that one command repeats `advance`.
+pub const ADVANCES: u32 = 1_000;
+/// Bytes that a user's template writes at one time.
+pub const TEMPLATE_OUTPUT: usize = 20_000_000;

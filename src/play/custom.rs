@@ -1,0 +1,108 @@
+//! Things that the ruleset lacks. They are kept as a ruleset would declare them, and compiled with it.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::{CustomThing, Record};
+use crate::compile::Rules;
+use crate::diagnostic::{Key, Problem, Report};
+use crate::game::Game;
+
+const SOURCE: &str = "the custom things";
+
+/// A number or truth is written bare, so that it cannot be taken for text.
+fn plain(text: &str) -> Json {
+    let number = text.trim().trim_start_matches('+').parse::<i64>().map(Json::from);
+    number.or_else(|_| text.parse::<bool>().map(Json::from)).unwrap_or_else(|_| text.into())
+}
+
+impl CustomThing {
+    /// Adds the thing to a record, and gives its id.
+    pub(super) fn add_to(
+        &self,
+        record: &mut Record,
+        base: &Game,
+        name: &str,
+        price: Option<i64>,
+    ) -> Result<String, Problem> {
+        let words: Vec<String> = Key::new(name)
+            .replace(['\'', '’'], "")
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .map(str::to_owned)
+            .collect();
+        let id = Some(words.join("_"))
+            .filter(|id| crate::formula::is_name(id))
+            .unwrap_or_else(|| format!("custom_{}", words.join("_").replace(|c: char| !c.is_ascii(), "")));
+        if name.trim().is_empty() {
+            return Err(Problem::refusal("a custom thing needs a name"));
+        }
+        if let Some(known) =
+            base.things.iter().find(|thing| Key::same(&thing.id, &id) || Key::same(&thing.name, name.trim()))
+        {
+            return Err(Problem::refusal(format!("the ruleset has {} already", known.name))
+                .help("leave out `--custom`, or give yours another name"));
+        }
+        let pairs = |pairs: &[(String, String)]| {
+            pairs.iter().map(|(name, value)| (name.clone(), plain(value))).collect::<Map<_, _>>()
+        };
+        let mut thing = Map::from_iter([("name".to_owned(), name.trim().into())]);
+        let parts = [
+            ("tags", json!(self.tags), self.tags.len()),
+            ("slot", json!(self.slots), self.slots.len()),
+            ("bonus", pairs(&self.bonuses).into(), self.bonuses.len()),
+        ];
+        thing.extend(
+            parts.into_iter().filter(|(.., length)| *length > 0).map(|(key, value, _)| (key.to_owned(), value)),
+        );
+        thing.extend(pairs(&self.fields));
+        let things = if self.is_feature { &mut record.custom_features } else { &mut record.custom_items };
+        if let Some(Json::Object(known)) = things.get(&id) {
+            if thing.iter().any(|(key, value)| known.get(key) != Some(value) && key != "name") {
+                return Err(Problem::refusal(format!("a different custom {name} exists already"))
+                    .help("give this one another name, or leave out `--custom` for one more of those"));
+            }
+            return Ok(id);
+        }
+        thing.extend(price.map(|price| ("price".to_owned(), base.currency.spell(price).into())));
+        things.insert(id.clone(), thing.into());
+        Ok(id)
+    }
+}
+
+fn compile(base: &Rules, items: &Map<String, Json>, features: &Map<String, Json>) -> Result<Rules, Report> {
+    let text = toml::to_string(&json!({ "items": items, "features": features }))
+        .map_err(|error| Problem::refusal(error.to_string()))?;
+    base.with_things(SOURCE, text)
+}
+
+/// The rules with a record's custom things, and for each that they no longer allow, its id and why.
+/// One that only has a bonus to a value that is gone keeps its other bonuses.
+pub(super) fn with_custom(base: &Rules, record: &Record) -> (Option<Rules>, Vec<(String, Report)>) {
+    if record.custom_items.is_empty() && record.custom_features.is_empty() {
+        return Default::default();
+    }
+    if let Ok(rules) = compile(base, &record.custom_items, &record.custom_features) {
+        return (Some(rules), Vec::new());
+    }
+    let (mut kept, mut rules, mut failed) = ([Map::new(), Map::new()], None, Vec::new());
+    for (section, things) in [&record.custom_items, &record.custom_features].into_iter().enumerate() {
+        for (id, thing) in things {
+            let mut trimmed = thing.clone();
+            if let Some(Json::Object(bonuses)) = trimmed.get_mut("bonus") {
+                bonuses.retain(|target, _| base.game().value(target).is_some());
+            }
+            for (attempt, thing) in [thing.clone(), trimmed].into_iter().enumerate() {
+                kept[section].insert(id.clone(), thing);
+                match compile(base, &kept[0], &kept[1]) {
+                    Ok(compiled) => {
+                        rules = Some(compiled);
+                        break;
+                    }
+                    Err(report) => failed.extend((attempt == 0).then(|| (id.clone(), report))),
+                }
+                kept[section].shift_remove(id);
+            }
+        }
+    }
+    (rules, failed)
+}

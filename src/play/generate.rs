@@ -1,0 +1,307 @@
+//! Making characters.
+
+use super::{Character, Entry, Party};
+use crate::compile::Rules;
+use crate::diagnostic::{Code, Key, Problem, Report, words};
+use crate::eval::{Luck, Machine, Outcome, Prompt, Source, Trace};
+use crate::game::*;
+use crate::limits;
+use crate::steps::Answer;
+
+/// The party's own steps draw as this character, whom no batch reaches.
+const PARTY_DRAW: u64 = u64::MAX;
+
+/// What is asked of new characters.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The same ruleset and seed give the same characters.
+    pub seed: u64,
+    /// Answers to choices and switches by name, as with `--set`.
+    pub answers: Vec<(String, String)>,
+    /// Faces rolled at the table, as with `--dice`.
+    pub faces: Vec<i64>,
+    /// A test that each character has to pass, as with `--where`.
+    pub filter: Option<String>,
+}
+
+/// [`Options`], with every name looked up.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    pub seed: u64,
+    pub faces: Vec<i64>,
+    pub answers: Vec<Answer>,
+    pub party_answers: Vec<Answer>,
+    /// Several names go to the characters in turn.
+    pub names: Vec<Answer>,
+    pub switches: Vec<(ValueId, i64)>,
+    pub filter: Option<FunctionId>,
+}
+
+impl Plan {
+    pub fn new(rules: &mut Rules, options: &Options) -> Result<Self, Report> {
+        let filter = options
+            .filter
+            .as_ref()
+            .map(|filter| rules.typed_formula("--where", filter, Some(&Type::Flag)))
+            .transpose()?;
+        let mut plan = Self { seed: options.seed, faces: options.faces.clone(), filter, ..Self::default() };
+        let game = rules.game();
+        if options.answers.is_empty() {
+            return Ok(plan);
+        }
+        let [party, character] =
+            [KindId::PARTY, KindId::CHARACTER].map(|kind| game.choices_from(game.kinds[kind].create));
+        let switches = || game.stats().filter(|(_, stat)| matches!(stat.source, ValueSource::Switch));
+        for (name, text) in &options.answers {
+            let find = |choices: &indexmap::IndexSet<ChoiceId>| {
+                choices.iter().copied().find(|&choice| Key::loose(&game.choices[choice].name) == Key::loose(name))
+            };
+            let answer = |choice| Answer { choice, text: text.clone(), formula: None };
+            if let Some((switch, _)) = switches().find(|(_, switch)| Key::loose(&switch.name) == Key::loose(name)) {
+                plan.switches.push((switch, Machine::new(game, Luck::default()).read(text, &Type::Flag)?));
+            } else if let Some(choice) = find(&character) {
+                if choice == ChoiceId::NAME { &mut plan.names } else { &mut plan.answers }.push(answer(choice));
+            } else if let Some(choice) = find(&party) {
+                plan.party_answers.push(answer(choice));
+            } else {
+                let known = character
+                    .union(&party)
+                    .map(|&choice| &game.choices[choice].name)
+                    .chain(switches().map(|(_, switch)| &switch.name));
+                return Err(unknown_choice(name, &game.name, known.collect()).into());
+            }
+        }
+        if plan.names.len() == 1 {
+            plan.answers.append(&mut plan.names);
+        }
+        Ok(plan)
+    }
+
+    pub fn turn_on_switches<S: Source>(&self, machine: &mut Machine<S>) -> Outcome<()> {
+        self.switches.iter().try_for_each(|&(switch, value)| machine.set_stat(switch, value, None))
+    }
+}
+
+pub(super) fn unknown_choice(name: &str, owner: &str, known: Vec<&String>) -> Problem {
+    let problem = Problem::new(Code::BadAnswer, format!("{owner} has no choice called `{name}`"));
+    let problem = match crate::diagnostic::closest(name, &known) {
+        Some(near) => problem.help(format!("did you mean `{near}`?")),
+        None => problem,
+    };
+    problem.also(if known.is_empty() {
+        "it takes none".to_owned()
+    } else {
+        format!("its choices are {}", words::names(known, "and"))
+    })
+}
+
+/// Rules, and what is asked of their characters. Threads can share one.
+#[derive(Clone, Debug)]
+pub struct Generator {
+    pub(crate) rules: Rules,
+    pub(crate) plan: Plan,
+}
+
+impl Generator {
+    /// Checks the options against the rules.
+    pub fn new(mut rules: Rules, options: &Options) -> Result<Self, Report> {
+        let plan = Plan::new(&mut rules, options)?;
+        Ok(Self { rules, plan })
+    }
+
+    /// A place to make characters, one at a time.
+    pub fn maker(&self) -> Result<Maker<'_>, Report> {
+        self.start().map_err(|problem| self.rules.report(problem))
+    }
+
+    pub(crate) fn start(&self) -> Outcome<Maker<'_>> {
+        Maker::new(Party::empty(self.rules.game(), Luck::default())?, &self.plan)
+    }
+}
+
+/// Makes characters, and reuses its memory from one to the next.
+pub struct Maker<'g> {
+    pub(crate) party: Party<'g>,
+    plan: &'g Plan,
+    /// The party's own stats before anyone was made, where making someone can change them.
+    fresh: Option<crate::eval::Member>,
+    fresh_heap: usize,
+}
+
+impl<'g> Maker<'g> {
+    pub(crate) fn new(mut party: Party<'g>, plan: &'g Plan) -> Outcome<Self> {
+        party.machine.source = Luck::new(plan.seed).with_faces(plan.faces.clone());
+        party.machine.set_answers(plan.answers.clone());
+        plan.turn_on_switches(&mut party.machine)?;
+        let fresh = party.game().creation_is_shared().then(|| party.machine.run.members[MemberId::PARTY].clone());
+        Ok(Self { fresh_heap: party.machine.heap.size(), party, plan, fresh })
+    }
+
+    /// Makes character number `index`, from 0. It does not depend on which others have been made.
+    #[inline]
+    pub fn character(&mut self, index: u64) -> Result<Character<'_, 'g>, Report> {
+        let member = self.alone(index).map_err(|problem| self.party.game().sources.report(problem))?;
+        Ok(self.party.member(member))
+    }
+
+    pub(crate) fn keep_trace(&mut self, prompt: Option<Box<dyn Prompt>>) {
+        self.party.machine.trace = Some(Trace::default());
+        self.party.machine.source.prompt = prompt;
+    }
+
+    /// Makes a character in place of the last one.
+    #[inline]
+    pub(crate) fn alone(&mut self, index: u64) -> Outcome<MemberId> {
+        let machine = &mut self.party.machine;
+        if let Some(fresh) = &self.fresh {
+            machine.run.members[MemberId::PARTY].clone_from(fresh);
+        }
+        machine.heap.truncate(self.fresh_heap);
+        machine.trace.iter_mut().for_each(|trace| *trace = Trace::default());
+        if machine.run.members.len() < 2 {
+            machine.add_member(KindId::CHARACTER)?;
+        }
+        let member = MemberId::new(1);
+        self.make(member, index)?;
+        Ok(member)
+    }
+
+    /// Makes one more character for the party.
+    pub(crate) fn join(&mut self, index: u64) -> Outcome<MemberId> {
+        let member = self.party.machine.add_member(KindId::CHARACTER)?;
+        self.make(member, index)?;
+        Ok(member)
+    }
+
+    #[inline]
+    fn make(&mut self, member: MemberId, index: u64) -> Outcome<()> {
+        let (plan, machine) = (self.plan, &mut self.party.machine);
+        if !plan.names.is_empty() {
+            machine.set_answers(
+                plan.answers
+                    .iter()
+                    .chain(usize::try_from(index).ok().and_then(|index| plan.names.get(index)))
+                    .cloned()
+                    .collect(),
+            );
+        }
+        machine.source.turn_to(index);
+        match plan.filter {
+            None => attempt(machine, member)?,
+            Some(filter) => search(machine, member, filter)?,
+        }
+        machine.check_answers_used()?;
+        let name = ValueId::NAME.index();
+        if machine.run.members[member].stats[name] == machine.game.kinds[KindId::CHARACTER].blank[name] {
+            let number = index.saturating_add(1).max(machine.run.players().count() as u64);
+            machine.member_mut().stats[name] = machine.keep_text(&format!("Character {number}"));
+        }
+        Ok(())
+    }
+
+    /// Runs the party's own steps.
+    pub(crate) fn found_party(&mut self) -> Outcome<()> {
+        let machine = self.party.machine.look_at(MemberId::PARTY);
+        machine.set_answers(self.plan.party_answers.clone());
+        machine.source.turn_to(PARTY_DRAW);
+        machine.begin_creating(MemberId::PARTY, 0)?;
+        machine.finish()?;
+        machine.check_answers_used()
+    }
+
+    /// Makes several characters as one party. With `is_new`, the party's own steps run too.
+    pub(crate) fn assemble(&mut self, count: u64, is_new: bool) -> Outcome<Entry> {
+        let machine = &self.party.machine;
+        let first = machine.run.members.len();
+        machine.check_room(count)?;
+        let given = self.plan.names.iter().chain(&self.plan.answers).filter(|answer| answer.choice == ChoiceId::NAME);
+        if let Some(taken) = given.clone().find(|name| machine.name_is_taken(name.text.trim())) {
+            return Err(Problem::refusal(format!("the party has a {} already", taken.text)).help("choose another name"));
+        }
+        self.check_names_used(count)?;
+        if let Some(answer) = self.plan.party_answers.first().filter(|_| !is_new) {
+            return Err(Problem::new(
+                Code::BadAnswer,
+                format!("`{}` is chosen only when a party is first made", machine.game.choices[answer.choice].name),
+            ));
+        }
+        (0..count).try_for_each(|index| self.join(index).map(drop))?;
+        if is_new {
+            self.found_party()?;
+        }
+        self.party.make_names_distinct(first);
+        Ok(self.party.narrate())
+    }
+
+    pub(crate) fn check_names_used(&self, count: u64) -> Outcome<()> {
+        match self.plan.names.len() as u64 {
+            names if names > count => Err(Problem::new(
+                Code::BadAnswer,
+                format!("{names} names were given for {}", words::count(count, "character")),
+            )
+            .help(format!("add `-n {names}`"))),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[inline]
+fn attempt(machine: &mut Machine, member: MemberId) -> Outcome<()> {
+    machine.look_at(member).restarts = 0;
+    machine.run.members.truncate(member.index() + 1);
+    machine.run.answered.fill(false);
+    machine.make_blank(KindId::CHARACTER)?;
+    machine.begin_creating(member, 0)?;
+    machine.finish()
+}
+
+/// Makes characters until one passes a test. If none does, says how near they came.
+fn search(machine: &mut Machine, member: MemberId, filter: FunctionId) -> Outcome<()> {
+    let (mut tries, mut work) = (0, 0);
+    // The part of the test that failed furthest in, with the range of its left side.
+    let mut nearest: Option<(&Expr, Option<(&Expr, i64, i64)>)> = None;
+    let trace = machine.trace.take();
+    while tries < limits::ATTEMPTS && work < limits::SEARCH_WORK {
+        attempt(machine, member)?;
+        let failure = machine.in_frame(filter, &[], |machine, test| {
+            let part = if test.rolls { test } else { machine.failing_part(test)? };
+            machine.weigh(part).map(|(holds, sides)| (!holds).then_some((part, sides)))
+        });
+        let Some((part, sides)) =
+            crate::eval::if_any(failure)?.unwrap_or(Some((&machine.game.functions[filter].body, None)))
+        else {
+            // Only the character that is kept is traced, by making it again from the same dice.
+            machine.trace = trace;
+            if machine.trace.is_some() {
+                machine.source.repeat_try();
+                attempt(machine, member)?;
+            }
+            return Ok(());
+        };
+        let left = sides.map(|(_, [(left, value), _])| (left, value, value));
+        nearest = match nearest {
+            Some((known, Some((side, low, high)))) if known.span == part.span => {
+                left.map(|(_, value, _)| (known, Some((side, low.min(value), high.max(value)))))
+            }
+            Some((known, range)) if known.span > part.span => Some((known, range)),
+            _ => Some((part, left)),
+        };
+        (tries, work) = (tries + 1, work + machine.work);
+        machine.source.try_again();
+    }
+    let sources = &machine.game.sources;
+    let mut problem =
+        Problem::new(Code::NoMatch, format!("no character passed this test in {}", words::count(tries, "try")));
+    if let Some((part, range)) = nearest {
+        let seen = range.map(|(side, low, high)| {
+            format!(
+                "{} was between {} and {}",
+                sources.quote(side.span),
+                machine.show(low, &side.ty),
+                machine.show(high, &side.ty)
+            )
+        });
+        problem = problem.label(part.span, seen.unwrap_or_else(|| "never true".to_owned()));
+    }
+    Err(problem.help("it is impossible or very rare: ask for less, or see its chance with `rulekit odds`"))
+}

@@ -1,0 +1,259 @@
+//! From a trace's events to an entry of the history.
+
+use super::history::{Fact, Subject};
+use super::{Entry, Party, Why, annotate, faces};
+use crate::diagnostic::Span;
+use crate::eval::{Event, Happened, How, Seen, What, times};
+use crate::game::*;
+use crate::value::{Comparison, UNSET};
+
+/// The most events of one command that are put into words.
+const MOST_EVENTS: usize = 50_000;
+
+/// What a step rolled: `1d6 = 4`, and the single dice where the total does not show them.
+fn rolled(seen: &[Seen]) -> (Vec<String>, String) {
+    let mut rolls = Vec::new();
+    seen.iter().for_each(|seen| seen.rolls(&mut rolls));
+    let (mut totals, mut dice) = (Vec::new(), String::new());
+    // Rolls without a place were made by an earlier step, and have been told.
+    for roll in rolls.into_iter().filter(|roll| roll.span != Span::default()).take(20) {
+        if let What::Roll(pool, rolled) = &roll.what {
+            totals.push(format!("{pool} = {}", roll.shown));
+            if rolled.len() > 1 {
+                dice += &format!(" {}", faces(rolled));
+            }
+        }
+    }
+    (totals, dice)
+}
+
+fn verb(comparison: Comparison, holds: bool) -> &'static str {
+    let (yes, no) = match comparison {
+        Comparison::Greater => ("beats", "does not beat"),
+        Comparison::AtLeast => ("reaches", "does not reach"),
+        Comparison::Less => ("is under", "is not under"),
+        Comparison::AtMost => ("is at most", "is over"),
+        Comparison::Equal => ("is", "is not"),
+        Comparison::NotEqual => ("is not", "is"),
+    };
+    if holds { yes } else { no }
+}
+
+/// A line that waits to see whether the next event is its consequence.
+struct Cause<'e> {
+    event: &'e Event,
+    text: String,
+    dice: String,
+}
+
+impl Party<'_> {
+    /// Takes the trace's events, and tells them.
+    pub(crate) fn narrate(&mut self) -> Entry {
+        let events = self.machine.trace.as_mut().map(|trace| std::mem::take(&mut trace.events)).unwrap_or_default();
+        let mut entry = Entry::default();
+        let mut cause: Option<Cause> = None;
+        for step in events[..events.len().min(MOST_EVENTS)].chunk_by(|a, b| a.turn == b.turn) {
+            let first_fact = entry.facts.len();
+            for event in step {
+                let is_caused = cause.as_ref().is_some_and(|cause| leads_to(cause.event, event));
+                let because = cause.as_ref().filter(|_| is_caused).map(|cause| Why {
+                    place: self.game().sources.place(cause.event.span),
+                    ..Why::line(format!("{}{}", cause.text, cause.dice))
+                });
+                entry.facts.extend(self.fact(event, step, because).map(|(about, why)| Fact {
+                    about,
+                    step: first_fact,
+                    why,
+                }));
+                let (totals, mut dice) = rolled(&event.seen);
+                let is_test = matches!(event.happened, Happened::Tested { .. });
+                let Some(mut text) = self.tell(event, step, &totals) else { continue };
+                match cause.take() {
+                    Some(cause) if is_caused && !is_test => {
+                        (text, dice) = (format!("{}: {text}", cause.text), cause.dice + &dice)
+                    }
+                    Some(cause) => entry.lines.push(self.line(cause.event, &cause.text, &cause.dice)),
+                    None => {}
+                }
+                match is_test {
+                    true => cause = Some(Cause { event, text, dice }),
+                    false => entry.lines.push(self.line(event, &text, &dice)),
+                }
+            }
+        }
+        entry.lines.extend(cause.map(|cause| self.line(cause.event, &cause.text, &cause.dice)));
+        entry.lines.extend((events.len() > MOST_EVENTS).then(|| "and more, too many to list".to_owned()));
+        entry
+    }
+
+    fn line(&self, event: &Event, text: &str, dice: &str) -> String {
+        let names_itself = matches!(event.happened, Happened::Joined | Happened::Retired | Happened::Became(_));
+        let who = if names_itself { String::new() } else { self.prefix(event.member) };
+        format!("{who}{text}{}{dice}", if dice.is_empty() { "" } else { " " })
+    }
+
+    /// Says whose line it is, where there is more than one member.
+    pub(super) fn prefix(&self, member: MemberId) -> String {
+        if self.machine.run.members.len() > 2 || member == MemberId::PARTY {
+            format!("{}: ", self.machine.name_of(member))
+        } else {
+            String::new()
+        }
+    }
+
+    fn tell(&self, event: &Event, step: &[Event], totals: &[String]) -> Option<String> {
+        let (game, machine) = (self.game(), &self.machine);
+        let name = machine.name_of(event.member);
+        let text = match &event.happened {
+            Happened::Tested { .. } if totals.is_empty() => return None,
+            Happened::Tested { holds, sides: Some((comparison, [left, right])), .. } => {
+                return Some(format!(
+                    "{} {} {}",
+                    self.side(left, &event.seen),
+                    verb(*comparison, *holds),
+                    self.side(right, &event.seen)
+                ));
+            }
+            Happened::Tested { holds, .. } => format!("{} is {holds}", game.sources.quote(event.span)),
+            Happened::Set { stat, old, new, wanted, .. } => {
+                let (label, show) = (&game.values[*stat].name, |value| machine.show_value(*stat, value));
+                let was_told = step
+                    .iter()
+                    .any(|event| matches!(&event.happened, Happened::Chose { answer, .. } if *answer == show(*new)));
+                let bound = if wanted == new {
+                    String::new()
+                } else {
+                    format!(
+                        " ({} is {} its {})",
+                        show(*wanted),
+                        if wanted < new { "below" } else { "above" },
+                        if wanted < new { "minimum" } else { "maximum" }
+                    )
+                };
+                match *old {
+                    _ if was_told || old == new && totals.is_empty() && wanted == new => return None,
+                    UNSET => format!("{label} {}{bound}", show(*new)),
+                    _ if old == new => format!("{label} stays {}{bound}", show(*new)),
+                    _ => format!("{label} {} -> {}{bound}", show(*old), show(*new)),
+                }
+            }
+            Happened::Ran => return (!totals.is_empty()).then(|| totals.join(", ")),
+            Happened::Chose { how: How::Default, .. } if totals.is_empty() => return None,
+            Happened::Chose { how: How::Answered, .. }
+                if totals.is_empty()
+                    && event.step.is_some_and(|(routine, at)| {
+                        matches!(game.routines[routine].code[at].does, Does::Input(_))
+                    }) =>
+            {
+                return None;
+            }
+            Happened::Chose { label, answer, .. } => format!("{}: {answer}", label.trim_end_matches(['?', ':'])),
+            Happened::Handled { handling, thing, count } => {
+                let thing = &game.things[*thing];
+                let what = if thing.nature == Nature::RankedFeature {
+                    format!("{} of {}", crate::diagnostic::words::count(count, "rank"), thing.name)
+                } else {
+                    times(&thing.name, *count)
+                };
+                let verb = match handling {
+                    Handling::Give | Handling::Buy => "gains",
+                    Handling::Take => "loses",
+                    Handling::Equip => "equips",
+                    Handling::Unequip => "puts away",
+                };
+                format!("{verb} {what}")
+            }
+            Happened::StateSet { thing, field, old, new } => {
+                let Field { name, ty, .. } = &game.fields[*field];
+                format!("{} {name} {} -> {}", game.things[*thing].name, machine.show(*old, ty), machine.show(*new, ty))
+            }
+            Happened::Told(Telling::Restart, reason) => format!("starts over: {reason}"),
+            Happened::Told(_, text) => text.clone(),
+            Happened::Joined => format!("{name} joins the party"),
+            Happened::Retired => format!("{name} is out of play"),
+            Happened::Became(kind) => format!("{name} is now: {}", game.kinds[*kind].name),
+        };
+        Some(if totals.is_empty() { text } else { format!("{}: {text}", totals.join(", ")) })
+    }
+
+    /// One side of a test: `3d6 = 14`, `DEX 13` or `8`.
+    fn side(&self, (span, shown): &(Span, String), seen: &[Seen]) -> String {
+        let game = self.game();
+        match seen.iter().find(|seen| seen.span == *span).map(|seen| &seen.what) {
+            Some(What::Value(id) | What::Stored(_, id)) => format!("{} {shown}", game.values[*id].name),
+            _ if game.sources.quote(*span) == *shown => shown.clone(),
+            _ => format!("{} = {shown}", game.sources.quote(*span)),
+        }
+    }
+
+    fn fact(&self, event: &Event, step: &[Event], because: Option<Why>) -> Option<(Subject, Why)> {
+        let (game, number) = (self.game(), self.number(event.member));
+        let place = event.step.and_then(|_| game.sources.place(event.span));
+        let (stat, old, new, wanted, formula) = match event.happened {
+            Happened::Set { stat, old, new, wanted, formula } if old != new || formula.is_none() => {
+                (stat, old, new, wanted, formula)
+            }
+            Happened::Handled { handling: Handling::Give, thing, .. } if !game.things[thing].changes.is_empty() => {
+                return Some((
+                    Subject::Thing(number, game.things[thing].id.clone()),
+                    Why { place, ..Why::line("gained".to_owned()) },
+                ));
+            }
+            _ => return None,
+        };
+        let (name, show) = (&game.values[stat].name, |value| self.machine.show_value(stat, value));
+        let subject = Subject::Stat(number, name.to_lowercase());
+        let choice = step.iter().find_map(|event| {
+            if let Happened::Chose { label, answer, how } = &event.happened {
+                Some((event, label, answer, how))
+            } else {
+                None
+            }
+        });
+        let mut parts = self.explain_parts(formula.unwrap_or_default(), &event.seen);
+        let how = match (formula, choice) {
+            (Some(formula), _) => {
+                Some(annotate(game, formula, &event.seen)).filter(|sum| *sum != show(new)).map(|sum| {
+                    format!(
+                        " = {}",
+                        ["+", "-", "*", "/"].into_iter().fold(sum, |sum, operator| sum.replacen(
+                            &format!(" {operator}="),
+                            &format!(" {operator}"),
+                            1
+                        ))
+                    )
+                })
+            }
+            (None, Some((chose, label, answer, how))) => {
+                parts.extend(self.explain_parts(Span::default(), &chose.seen));
+                let how = match how {
+                    How::Answered => "chosen",
+                    How::Default => "by default",
+                    How::Random => "left to chance",
+                };
+                Some(if *answer == show(new) { format!(", {how}") } else { format!(", {how} ({label}: {answer})") })
+            }
+            (None, None) if old == UNSET || !game.values[stat].ty.is_numeric() => None,
+            (None, None) => {
+                parts.push(Why { about: Some(subject.clone()), ..Why::default() });
+                Some(format!(", from {}", show(old)))
+            }
+        };
+        let bound = if wanted == new { "" } else { ", kept within its bounds" };
+        parts.extend(because);
+        Some((
+            subject,
+            Why { text: format!("{name} {}{}{bound}", show(new), how.unwrap_or_default()), place, parts, about: None },
+        ))
+    }
+}
+
+/// Whether an event comes from a step that a test controls.
+fn leads_to(test: &Event, event: &Event) -> bool {
+    match (&test.happened, test.step, event.step) {
+        (Happened::Tested { controls, .. }, Some((routine, _)), Some((other, at))) => {
+            routine == other && controls.contains(&at) && test.member == event.member
+        }
+        _ => false,
+    }
+}

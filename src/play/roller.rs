@@ -1,0 +1,90 @@
+//! Rolling one formula many times.
+
+use super::Party;
+use crate::compile::Rules;
+use crate::diagnostic::{Problem, Report};
+use crate::dice::{Dice, Pool};
+use crate::eval::{Luck, Machine, Outcome};
+use crate::game::{FunctionId, Object, Type};
+
+/// A dice formula that has been compiled.
+#[derive(Clone, Debug)]
+pub struct Roll {
+    rules: Rules,
+    formula: FunctionId,
+    /// The same formula as dice to be added up, if it is only that.
+    sum: Option<FunctionId>,
+}
+
+/// Rolls a [`Roll`] again and again.
+pub struct Roller<'r> {
+    machine: Machine<'r>,
+    stream: crate::dice::Stream,
+    shortcut: Shortcut,
+}
+
+/// The evaluator works out once which dice a formula adds up. After that only the dice are left to roll.
+enum Shortcut {
+    /// One pool, plus a number too small to overflow.
+    Pool(Pool, i64),
+    Sum(Dice),
+    None(FunctionId),
+}
+
+impl Roll {
+    /// Compiles a formula that gives a whole number. A test gives 1 or 0.
+    pub fn new(formula: &str) -> Result<Self, Report> {
+        let mut rules = Rules::parse("", "")?;
+        let mut compile = |ty: Type| rules.typed_formula("the formula", formula, Some(&ty));
+        let (sum, formula) = (compile(Type::Dice).ok(), compile(Type::Flag).or_else(|_| compile(Type::Number))?);
+        Ok(Self { rules, formula, sum })
+    }
+
+    /// A roller whose dice follow from a seed.
+    pub fn roller(&self, seed: u64) -> Result<Roller<'_>, Report> {
+        let mut machine = Party::empty(self.rules.game(), Luck::new(seed))?.machine;
+        let sum = self.sum.and_then(|sum| machine.call(sum, &[]).ok());
+        let shortcut = match sum.and_then(|sum| machine.object(sum)) {
+            Some(Object::Dice(dice))
+                if dice.pools.iter().map(|(pool, _)| pool.work()).sum::<u64>() < crate::limits::WORK =>
+            {
+                match &dice.pools[..] {
+                    [(pool, 1)] if dice.constant.abs() < 1 << 60 => Shortcut::Pool(pool.clone(), dice.constant),
+                    _ => Shortcut::Sum(dice.clone()),
+                }
+            }
+            _ => Shortcut::None(self.formula),
+        };
+        Ok(Roller { stream: machine.source.stream().clone(), machine, shortcut })
+    }
+}
+
+impl Roller<'_> {
+    /// The next total.
+    #[inline]
+    pub fn roll(&mut self) -> Result<i64, Report> {
+        let total = match &self.shortcut {
+            Shortcut::Pool(pool, constant) => pool.roll(&mut self.stream).map(|total| total + constant),
+            _ => self.roll_parts(),
+        };
+        total.map_err(|problem| self.report(problem))
+    }
+
+    #[inline(never)]
+    fn roll_parts(&mut self) -> Outcome {
+        match &self.shortcut {
+            Shortcut::Pool(pool, constant) => Ok(pool.roll(&mut self.stream)? + constant),
+            Shortcut::Sum(dice) => dice.total(|pool| pool.roll(&mut self.stream)),
+            Shortcut::None(formula) => {
+                self.machine.work = 0;
+                self.machine.heap.truncate(0);
+                self.machine.call(*formula, &[])
+            }
+        }
+    }
+
+    #[cold]
+    fn report(&self, problem: Problem) -> Report {
+        self.machine.game.sources.report(problem)
+    }
+}

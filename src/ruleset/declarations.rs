@@ -1,0 +1,368 @@
+//! Everything that a ruleset can declare, as it was written.
+
+use super::{Formula, Map, Node, Step};
+use crate::diagnostic::Text;
+
+record! {
+    /// A game, or a variant of one.
+    Ruleset("a ruleset") {
+        /// The rulesets that this one changes: bundled names, or paths from this file.
+        extends "extends": Vec<Text>,
+        /// The game's name and credit.
+        game "game": About,
+        /// Optional rules, off unless `--set` turns them on, each with its label.
+        switches "switches": Map<Text>,
+        /// Values that steps set and each character keeps.
+        stats "stats": Map<Stat>,
+        /// Values that are worked out from others at every look, and never roll.
+        formulas "formulas": Map<Derived>,
+        /// Named dice, rolled afresh at each use.
+        rolls "rolls": Map<Derived>,
+        /// Tables to look up or roll on, and plain lists.
+        tables "tables": Map<Table>,
+        /// The coins. With them, each character has the stat `money`.
+        money "money": Option<Money>,
+        /// How a character is made.
+        create "create": Steps,
+        /// Things that are carried, bought and equipped.
+        items "items": Map<Thing>,
+        /// Things that a character is or knows: races, classes, skills, conditions.
+        features "features": Map<Thing>,
+        /// Keys shared by every `item`, every `feature`, or every thing with a tag.
+        every "every": Map<Thing>,
+        /// The types of your own fields, where rulekit would guess wrongly.
+        fields "fields": Map<TypeName>,
+        /// How many things fit in a slot, where that is more than one.
+        slots "slots": Map<Formula>,
+        /// Rules on what can be held, such as a load.
+        limits "limits": Map<Limit>,
+        /// What can happen in play. `rulekit do` runs them.
+        actions "actions": Map<Action>,
+        /// What the whole party keeps, and how it starts.
+        party "party": Party,
+        /// Other kinds of party member, such as a mule or a hireling.
+        kinds "kinds": Map<MemberKind>,
+        /// The layout of the character sheet.
+        sheet "sheet": Sheet,
+        /// Worked examples that `rulekit test` checks.
+        tests "tests": Vec<Test>,
+    }
+}
+
+record! {
+    /// The game's name and credit.
+    About("[game]", short: "name") {
+        /// The title on each sheet.
+        name "name": Option<Text>,
+        /// One line on what the game is.
+        about "about": Option<Text>,
+        /// The source and licence, printed on sheets and handouts.
+        credit "credit": Option<Text>,
+    }
+}
+
+word! {
+    /// A type that an author can name.
+    TypeName {
+        Number "number",
+        Decimal "decimal",
+        Flag "flag",
+        Text "text",
+        Money "money",
+        Dice "dice",
+        Thing "thing",
+        Stat "stat",
+        Member "member",
+        Steps "steps",
+    }
+}
+
+record! {
+    /// A value that steps set. Its label alone will do.
+    Stat("a stat", short: "label") {
+        /// What the sheet calls it.
+        label "label": Option<Text>,
+        /// Its value before any step runs.
+        start "start": Option<Formula>,
+        /// A step that would take it lower leaves it here.
+        min "min": Option<Formula>,
+        /// A step that would take it higher leaves it here.
+        max "max": Option<Formula>,
+        /// Shows it with its sign, as in +2.
+        signed "signed": bool,
+        /// Its type, where the steps that set it do not show that.
+        type_name "type": Option<TypeName>,
+    }
+}
+
+record! {
+    /// A formula. With names in brackets in its key, it is a function.
+    Derived("a formula", short: "formula") {
+        /// How it is worked out.
+        formula "formula": Formula,
+        /// What the sheet calls it.
+        label "label": Option<Text>,
+        /// Shows it with its sign, as in +2.
+        signed "signed": bool,
+    }
+}
+
+record! {
+    /// Rows by number, range or word. A list alone is a plain list.
+    Table("a table", short: "list", edits: "list") {
+        /// The dice that pick a row.
+        roll "roll": Option<Formula>,
+        /// Entries picked by weight, such as `{ Common = 5, Rare = 1 }`.
+        weights "weights": Map<Formula>,
+        /// The entries of a plain list.
+        list "list": Option<Vec<Formula>>,
+        /// The column names, when each row is written as a list.
+        columns "columns": Vec<Text>,
+        /// The type of the entries, where rulekit would guess wrongly; `steps` for rows that act.
+        type_name "type": Option<TypeName>,
+        /// What the handout calls it.
+        label "label": Option<Text>,
+        /// Shows its numbers with their sign, as in +2.
+        signed "signed": bool,
+        ..rows
+    }
+}
+
+record! {
+    /// The coins of the game.
+    Money("[money]") {
+        /// Each coin, and its worth in the smallest one.
+        coins "coins": Map<Coin>,
+        /// How an amount is written, such as `{gold}-{silver}/{copper}`.
+        notation "notation": Option<Text>,
+        /// The part of its price that selling an item brings, such as 0.5.
+        sell_rate "sell_rate": Option<Formula>,
+    }
+}
+
+record! {
+    /// A coin. Its worth alone will do.
+    Coin("a coin", short: "worth") {
+        /// Its worth in the smallest coin.
+        worth "worth": Formula,
+        /// Its name when there are several.
+        plural "plural": Option<Text>,
+        /// Keeps it off the sheet, which then uses the other coins.
+        hidden "hidden": bool,
+    }
+}
+
+record! {
+    /// Steps that run in order.
+    Steps("[create]", short: "steps", edits: "steps") {
+        /// What happens, in order.
+        steps "steps": Vec<Step>,
+    }
+}
+
+record! {
+    /// An item or feature. Any other key is a field of your own; one that starts `on_` holds steps.
+    Thing("an item or feature", short: "name") {
+        /// What the sheet calls it.
+        name "name": Option<Text>,
+        /// Groups that it belongs to. `#weapon` is every thing tagged `weapon`.
+        tags "tags": Vec<Text>,
+        /// A few words shown beside it.
+        note "note": Option<Node>,
+        /// What it costs.
+        price "price": Option<Formula>,
+        /// When it can be bought.
+        for_sale "for_sale": Option<Formula>,
+        /// The slot or slots that it fills when equipped.
+        slot "slot": Vec<Text>,
+        /// What it takes to equip or use it, or to choose it if it is a feature.
+        requires "requires": Vec<Requirement>,
+        /// What it changes, by value: `{ armour = 2 }`.
+        bonus "bonus": Map<Vec<Bonus>>,
+        /// Gives a feature to every character for whom this is true.
+        when "when": Option<Formula>,
+        /// Lets a feature have a rank, from 0 up.
+        ranked "ranked": Option<bool>,
+        /// Makes it a bundle: whoever gains it gets these things in its place.
+        contains "contains": Option<Formula>,
+        /// Numbers that each copy keeps, with their start values: `{ charges = 3 }`.
+        state "state": Map<Formula>,
+        /// Steps that run when it is gained.
+        on_gain "on_gain": Option<Vec<Step>>,
+        /// Steps that `rulekit use` runs.
+        on_use "on_use": Option<Vec<Step>>,
+        /// Steps that run when a feature is given to someone who has it.
+        on_duplicate "on_duplicate": Option<Vec<Step>>,
+        ..fields
+    }
+}
+
+record! {
+    /// A change to a value. An amount alone is added.
+    Bonus("a bonus", short: "add") {
+        /// Adds this.
+        add "add": Option<Formula>,
+        /// Replaces the value before anything is added. The highest wins.
+        set "set": Option<Formula>,
+        /// Raises the total to this.
+        min "min": Option<Formula>,
+        /// Lowers the total to this.
+        max "max": Option<Formula>,
+        /// Applies only while this is true.
+        when "when": Option<Formula>,
+        /// Of the bonuses in one group, only the highest is added.
+        group "group": Option<Text>,
+    }
+}
+
+record! {
+    /// Something that has to be true. The rule alone will do.
+    Requirement("a requirement", short: "rule") {
+        /// The test.
+        rule "rule": Formula,
+        /// What to say when it is false.
+        message "message": Option<Text>,
+    }
+}
+
+record! {
+    /// A rule that gaining or equipping an item may not break.
+    Limit("a limit", short: "rule") {
+        /// The test.
+        rule "rule": Formula,
+        /// What to say when it is false.
+        message "message": Option<Text>,
+        /// Only notes a breach on the sheet, and refuses nothing.
+        warn "warn": bool,
+        /// The kinds of member that it binds, or `party` for the shared stock.
+        kinds "for": Vec<Text>,
+    }
+}
+
+record! {
+    /// Something that happens in play. Its steps alone will do.
+    Action("an action", short: "steps", edits: "steps") {
+        /// One line on what it does.
+        about "about": Option<Text>,
+        /// What has to be given with it, as in `amount=5`.
+        inputs "inputs": Map<Input>,
+        /// What has to be true first.
+        requires "requires": Vec<Requirement>,
+        /// What happens, in order.
+        steps "steps": Vec<Step>,
+        /// The kinds of member that can do it, or `party` for an action of the whole party.
+        kinds "for": Vec<Text>,
+        /// Leaves it to be run by other steps, not by `rulekit do`.
+        hidden "hidden": bool,
+    }
+}
+
+record! {
+    /// A value given with an action. Its label alone will do.
+    Input("an input", short: "label") {
+        /// What a prompt asks.
+        label "label": Option<Text>,
+        /// A lower answer is refused.
+        min "min": Option<Formula>,
+        /// A higher answer is refused.
+        max "max": Option<Formula>,
+        /// Its value when none is given.
+        default "default": Option<Formula>,
+        /// Its type, if it is not a whole number.
+        type_name "type": Option<TypeName>,
+    }
+}
+
+record! {
+    /// What belongs to the party as a whole.
+    Party("[party]") {
+        /// Values kept once for the whole party.
+        stats "stats": Map<Stat>,
+        /// Steps that run once, after the party's first characters are made.
+        create "create": Steps,
+    }
+}
+
+record! {
+    /// A kind of party member other than a player's character.
+    MemberKind("a kind of member", short: "name", edits: "steps") {
+        /// What the sheet calls it.
+        name "name": Option<Text>,
+        /// The only stats that it has. It then has only the limits and actions that name it in `for`.
+        stats "stats": Option<Vec<Text>>,
+        /// How it is made, if not by [create].
+        steps "steps": Option<Vec<Step>>,
+    }
+}
+
+record! {
+    /// The layout of the character sheet, in text, Markdown and HTML.
+    Sheet("[sheet]", edits: "sections") {
+        /// The heading, if it is more than the character's name.
+        title "title": Option<Text>,
+        /// The line under the heading.
+        subtitle "subtitle": Option<Text>,
+        /// The stat block for `--format line`, if it is not the whole sheet on one line.
+        line "line": Option<Text>,
+        /// The parts of the sheet, in order.
+        sections "sections": Vec<Section>,
+    }
+}
+
+record! {
+    /// A part of the sheet. It has one of `scores`, `values`, `list`, `text` and `story`.
+    Section("a sheet section") {
+        /// Its heading, and its name for variants.
+        title "title": Option<Text>,
+        /// Values shown in boxes.
+        scores "scores": Vec<Text>,
+        /// Small text in each box, where `it` is the score.
+        beside "beside": Option<Text>,
+        /// Values by name, or lines written as `Label: text with {holes}`.
+        values "values": Vec<Text>,
+        /// A list to show, such as `items`.
+        list "list": Option<Formula>,
+        /// Makes the list a table. Each is `Heading: text with {holes}`, where `it` is the entry.
+        columns "columns": Vec<Text>,
+        /// What the list is ordered by, lowest first.
+        sort "sort": Option<Formula>,
+        /// Paragraphs, with `{holes}`.
+        text "text": Vec<Text>,
+        /// Shows the lines that `story` steps wrote.
+        story "story": bool,
+        /// Shows the section only while this is true.
+        when "when": Option<Formula>,
+        /// The kinds of member whose sheet has it.
+        kinds "for": Vec<Text>,
+        /// In a variant's `add`: the section that this one goes before.
+        before "before": Option<Text>,
+        /// In a variant's `add`: the section that this one goes after.
+        after "after": Option<Text>,
+    }
+}
+
+record! {
+    /// A worked example.
+    Test("a test") {
+        /// What it shows, and its name for variants.
+        name "name": Option<Text>,
+        /// The faces rolled in creation, in order.
+        dice "dice": Vec<Text>,
+        /// Answers to choices, as with `--set`.
+        set "set": Map<Vec<Text>>,
+        /// How many characters are made, if more than one.
+        characters "characters": Option<Text>,
+        /// Commands to run, as typed but without `rulekit` and the save: `buy rope`.
+        commands "commands": Vec<Text>,
+        /// The member that is looked at, if not the first.
+        who "who": Option<Text>,
+        /// Values or formulas, and what each should come to.
+        expect "expect": Map<Formula>,
+        /// Things that should be held.
+        has "has": Vec<Text>,
+        /// Things that should not be held.
+        lacks "lacks": Vec<Text>,
+        /// Words of the refusal that the last command should get.
+        refused "refused": Option<Text>,
+    }
+}

@@ -1,0 +1,137 @@
+//! Follows `extends`, and reads the merged result.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::declarations::Ruleset;
+use super::merge::{Lookalike, Merger};
+use super::tidy::{Coverage, tidy};
+use super::{Declared, Files, Node, Origin, decode, parse_toml};
+use crate::diagnostic::{Code, FileId, Problem, Problems, Sources, Span, Text};
+use crate::limits;
+
+/// A ruleset with all that it extends.
+#[derive(Clone, Debug, Default)]
+pub struct Loaded {
+    pub ruleset: Ruleset,
+    /// The merged tree that `ruleset` was read from.
+    pub tree: Node,
+    /// The file that was asked for.
+    pub top: FileId,
+    pub lookalikes: Vec<Lookalike>,
+    /// Whether a mistake has hidden some declarations, so that unknown names are to be expected.
+    pub is_partial: bool,
+}
+
+impl Loaded {
+    /// With the items and features of one more file, which replace any of the same id.
+    pub fn with_things(&self, file: Node, problems: &mut Problems) -> Self {
+        let more = Ruleset::read(&tidy(file, Ruleset::shape(), "", problems).0, problems).unwrap_or_default();
+        let mut loaded = self.clone();
+        for (own, new) in [(&mut loaded.ruleset.items, &more.items), (&mut loaded.ruleset.features, &more.features)] {
+            let is_kept = |(id, _): &&(Text, _)| more.items.get(id).or(more.features.get(id)).is_none();
+            *own = own.iter().filter(is_kept).chain(new.iter()).cloned().collect();
+        }
+        loaded
+    }
+}
+
+/// Gives nothing if a file cannot be read or parsed.
+pub fn load(origin: &Origin, files: &dyn Files, sources: &mut Sources, problems: &mut Problems) -> Option<Loaded> {
+    let mut loader = Loader {
+        files,
+        sources,
+        problems,
+        layers: Vec::new(),
+        ancestors: FxHashMap::default(),
+        done: FxHashMap::default(),
+        path: Vec::new(),
+        bytes: 0,
+        is_partial: false,
+    };
+    let top = loader.visit(origin, None)?;
+    let Loader { layers, ancestors, is_partial, .. } = loader;
+    let mut merger = Merger::new(&ancestors, sources, problems);
+    layers.into_iter().for_each(|layer| merger.add_layer(layer));
+    let (tree, lookalikes) = merger.finish();
+    Some(Loaded { ruleset: Ruleset::read(&tree, problems)?, tree, top, lookalikes, is_partial })
+}
+
+struct Loader<'a> {
+    files: &'a dyn Files,
+    sources: &'a mut Sources,
+    problems: &'a mut Problems,
+    /// Each file once, after all that it extends.
+    layers: Vec<Node>,
+    ancestors: FxHashMap<FileId, FxHashSet<FileId>>,
+    done: FxHashMap<Origin, Option<FileId>>,
+    /// The files being read, with the `extends` that led to each.
+    path: Vec<(Origin, String, Option<Span>)>,
+    bytes: usize,
+    is_partial: bool,
+}
+
+impl Loader<'_> {
+    fn visit(&mut self, origin: &Origin, asked_at: Option<Span>) -> Option<FileId> {
+        let identity = origin.identity(self.files);
+        if let Some(start) = self.path.iter().position(|(open, ..)| *open == identity) {
+            let names: Vec<&str> =
+                self.path[start..].iter().chain([&self.path[start]]).map(|(_, name, _)| &**name).collect();
+            let problem = Problem::new(Code::ExtendsLoop, format!("a ruleset extends itself: {}", names.join(" -> ")));
+            let spans = asked_at.into_iter().chain(self.path[start + 1..].iter().filter_map(|(.., span)| *span));
+            self.problems
+                .push(spans.fold(problem, Problem::at).help("remove one of these, so that the chain ends at a base"));
+            return None;
+        }
+        if let Some(&done) = self.done.get(&identity) {
+            return done;
+        }
+        self.path.push((identity.clone(), origin.name(), asked_at));
+        let file = self.layer(origin, asked_at);
+        self.path.pop();
+        self.done.insert(identity, file);
+        file
+    }
+
+    fn read(&mut self, origin: &Origin) -> Result<FileId, Problem> {
+        if self.done.len() + self.path.len() > limits::RULESET_FILES {
+            return Err(Problem::over_limit("this ruleset extends too many others", limits::RULESET_FILES, "file"));
+        }
+        let bytes = origin.read(self.files, limits::FILE_BYTES)?;
+        self.bytes += bytes.len();
+        if self.bytes > limits::RULESET_BYTES {
+            return Err(Problem::over_limit("this ruleset and its bases are too large", limits::RULESET_BYTES, "byte"));
+        }
+        let path = if let Origin::File(path) = origin { Some(path.as_path()) } else { None };
+        let text = decode(bytes, &origin.name(), path, self.sources)?;
+        Ok(self.sources.add(origin.name(), text, path.map(ToOwned::to_owned)))
+    }
+
+    fn layer(&mut self, origin: &Origin, asked_at: Option<Span>) -> Option<FileId> {
+        let read = self.read(origin).map_err(|problem| asked_at.into_iter().fold(problem, Problem::at));
+        let file = self.problems.keep(read)?;
+        let tree = parse_toml(self.sources.get(file), file, self.problems)?;
+        if let (Some(format), Some(_)) = (tree.entry("format"), tree.get("ruleset")) {
+            let problem = Problem::new(Code::WrongFile, format!("{} is a save, not a ruleset", origin.name()))
+                .at(format.key.span);
+            self.problems.push(problem.help(format!("see its characters with `rulekit show {}`", origin.name())));
+            return None;
+        }
+        let (mut tree, coverage) = tidy(tree, Ruleset::shape(), "", self.problems);
+        self.is_partial |= coverage == Coverage::Partial;
+        let written: Vec<Text> =
+            tree.take("extends").and_then(|bases| Vec::read(&bases, self.problems)).unwrap_or_default();
+        let bases: Vec<Option<FileId>> = written.iter().map(|base| self.base(origin, base)).collect();
+        let mut ancestors = FxHashSet::default();
+        for base in bases {
+            ancestors.extend(self.ancestors.get(&base?).into_iter().flatten().copied().chain(base));
+        }
+        self.ancestors.insert(file, ancestors);
+        self.layers.push(tree);
+        Some(file)
+    }
+
+    fn base(&mut self, variant: &Origin, written: &Text) -> Option<FileId> {
+        let origin = self.problems.keep(variant.follow(written).map_err(|problem| problem.at(written.span)))?;
+        self.visit(&origin, Some(written.span))
+    }
+}

@@ -1,0 +1,263 @@
+//! Lays a variant over its bases.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::list_edit::{EDIT_KEYS, ListKind};
+use super::tidy::is_removal;
+use super::{Entry, Kind, Node, RowRange};
+use crate::diagnostic::{Code, FileId, Key, Problem, Problems, Sources, Span, Text, is_slip};
+use crate::formula::is_name;
+
+/// Comparing each new name with each old one is quadratic, so it stops after this many pairs.
+const MOST_COMPARISONS: usize = 2_000_000;
+
+/// A name that a variant adds, and the base's name that it may be a slip for.
+#[derive(Clone, Debug)]
+pub struct Lookalike {
+    pub section: String,
+    pub written: Text,
+    pub known: Text,
+    /// Whether it has a name or description of its own, as a new thing would.
+    pub is_described: bool,
+}
+
+pub struct Merger<'a> {
+    tree: Vec<Entry>,
+    layer: FileId,
+    ancestors: &'a FxHashMap<FileId, FxHashSet<FileId>>,
+    sources: &'a Sources,
+    pub(super) problems: &'a mut Problems,
+    /// Clashes between bases, by path. A later file that extends both can still settle one.
+    clashes: Vec<(String, [Span; 2])>,
+    removed: FxHashMap<String, Span>,
+    lookalikes: Vec<Lookalike>,
+    comparisons: usize,
+}
+
+/// `mod(score)` and `mod(n)` are one key, and so are `9-11` and `9 to 11`.
+pub(super) fn identity(key: &str) -> Key {
+    match (RowRange::parse(key), key.split_once('(')) {
+        (Some(range), _) => Key::new(&range.to_string()),
+        (None, Some((name, _))) if is_name(name) => Key::new(name),
+        _ => Key::new(key),
+    }
+}
+
+pub(super) fn join(path: &str, key: &str) -> String {
+    if path.is_empty() { identity(key).to_string() } else { format!("{path}.{}", &*identity(key)) }
+}
+
+impl<'a> Merger<'a> {
+    pub fn new(
+        ancestors: &'a FxHashMap<FileId, FxHashSet<FileId>>,
+        sources: &'a Sources,
+        problems: &'a mut Problems,
+    ) -> Self {
+        let (tree, clashes, lookalikes, removed) = Default::default();
+        Self {
+            tree,
+            layer: FileId::default(),
+            ancestors,
+            sources,
+            problems,
+            clashes,
+            removed,
+            lookalikes,
+            comparisons: 0,
+        }
+    }
+
+    pub fn add_layer(&mut self, layer: Node) {
+        self.layer = layer.span.file;
+        let mut tree = std::mem::take(&mut self.tree);
+        if let Kind::Table(entries) = layer.kind {
+            self.table(&mut tree, entries, "");
+        }
+        self.tree = tree;
+    }
+
+    pub fn finish(self) -> (Node, Vec<Lookalike>) {
+        for (path, [later, earlier]) in self.clashes {
+            let name = |span: Span| &self.sources.get(span.file).name;
+            let problem = Problem::new(
+                Code::BasesConflict,
+                format!("{} and {} both change `{path}`", name(earlier), name(later)),
+            );
+            self.problems.push(
+                problem
+                    .at(later)
+                    .label(earlier, "also changed here")
+                    .help("settle it in the file that extends both, by setting it there"),
+            );
+        }
+        (Node { kind: Kind::Table(self.tree), span: Span::new(self.layer, 0..0) }, self.lookalikes)
+    }
+
+    pub(super) fn has_base(&self) -> bool {
+        self.ancestors.get(&self.layer).is_some_and(|bases| !bases.is_empty())
+    }
+
+    /// Notes that this layer, at `new`, overrides what was written at `old`.
+    pub(super) fn overrides(&mut self, path: &str, old: Span, new: Span) {
+        let (layer, ancestors) = (self.layer, self.ancestors);
+        let knows =
+            |span: &Span| span.file == layer || ancestors.get(&layer).is_some_and(|bases| bases.contains(&span.file));
+        let is_within =
+            |clash: &str| clash.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        self.clashes.retain(|(clash, spans)| !(is_within(clash) && spans.iter().all(knows)));
+        if !knows(&old) {
+            self.clashes.push((path.to_owned(), [new, old]));
+        }
+    }
+
+    /// Notes that this layer takes away a node, with all that other files wrote inside it.
+    pub(super) fn discards(&mut self, path: &str, old: &Node, new: Span) {
+        self.overrides(path, old.span, new);
+        for entry in old.entries() {
+            self.discards(&join(path, &entry.key), &entry.node, new);
+        }
+    }
+
+    fn table(&mut self, base: &mut Vec<Entry>, entries: Vec<Entry>, path: &str) {
+        let (removals, entries): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_removal);
+        for name in removals.iter().flat_map(|removal| removal.node.list()).filter_map(Node::text) {
+            self.remove(base, name, path);
+        }
+        let known: FxHashMap<Key, usize> =
+            base.iter().enumerate().map(|(index, entry)| (identity(&entry.key), index)).collect();
+        let rows_are_steps = base
+            .iter()
+            .any(|entry| &*entry.key == "type" && entry.node.text().is_some_and(|name| Key::same(name, "steps")));
+        for Entry { key, node } in entries {
+            // The first layer has nothing to be compared with, and is most of the work.
+            let inner = if self.ancestors.len() > 1 || node.is_table() { join(path, &key) } else { String::new() };
+            let Some(old) = (!known.is_empty())
+                .then(|| known.get(&identity(&key)))
+                .flatten()
+                .and_then(|&index| base.get_mut(index))
+            else {
+                self.note_lookalike(&base[..known.len()], &key, &node, path);
+                if let Some(&removal) = self.removed.get(&inner) {
+                    self.overrides(&inner, removal, key.span);
+                }
+                base.extend(self.fresh(node, &key, &inner).map(|node| Entry { key, node }));
+                continue;
+            };
+            match (&mut old.node.kind, node.kind) {
+                (Kind::Table(old), Kind::Table(new)) if !rows_are_steps => self.table(old, new, &inner),
+                (Kind::List(old), Kind::Table(edits)) if is_edit(&edits) => self.edit(old, edits, &inner),
+                (Kind::List(old), Kind::List(tests)) if inner == "tests" => self.add_or_replace(old, tests, &inner),
+                (_, kind) => {
+                    let new = Node { kind, span: node.span };
+                    if old.node.text().is_none_or(|old| new.text().is_none_or(|new| **old != **new)) {
+                        self.discards(&inner, &old.node, new.span);
+                    }
+                    old.node = new;
+                }
+            }
+            if key.contains('(') {
+                old.key = key;
+            }
+        }
+    }
+
+    /// A node that the bases lack. It cannot remove or edit anything.
+    fn fresh(&mut self, node: Node, key: &Text, path: &str) -> Option<Node> {
+        let Kind::Table(entries) = node.kind else { return Some(node) };
+        let edits_list =
+            is_edit(&entries) && entries.iter().all(|entry| entry.node.is_list()) && !entries.iter().all(is_removal);
+        if edits_list
+            && entries.iter().all(|entry| &*entry.key == "add")
+            && matches!(&**key, "tags" | "requires" | "slot")
+            || edits_list && path.starts_with("party.create")
+        {
+            let mut list = Vec::new();
+            self.edit(&mut list, entries, path);
+            return Some(Node { kind: Kind::List(list), span: node.span });
+        }
+        if edits_list {
+            let owner = path.rsplit_once('.').map_or(path, |(owner, _)| owner);
+            let problem =
+                Problem::new(Code::NotInBase, format!("`{owner}` has no `{key}` to change")).at(entries[0].key.span);
+            let similar = self.lookalikes.pop_if(|lookalike| join(&lookalike.section, &lookalike.written) == owner);
+            self.problems.push(match similar {
+                Some(similar) => problem.suggest(&similar.written, [&*similar.known]),
+                None if self.has_base() => {
+                    problem.help(format!("check its name against the base, or write its `{key}` in full"))
+                }
+                None => problem
+                    .help(format!("`add` and `replace` change a base named in `extends`; here, write `{key} = [...]`")),
+            });
+            return None;
+        }
+        let mut table = Vec::new();
+        self.table(&mut table, entries, path);
+        Some(Node { kind: Kind::Table(table), span: node.span })
+    }
+
+    fn note_lookalike(&mut self, known: &[Entry], key: &Text, node: &Node, path: &str) {
+        self.comparisons += known.len();
+        if known.is_empty()
+            || self.comparisons > MOST_COMPARISONS
+            || !(path == "party.stats" || !path.is_empty() && !path.contains('.'))
+        {
+            return;
+        }
+        let name = |key: &Text| key.part(key.split('(').next().unwrap_or_default());
+        let written = name(key);
+        if let Some(similar) =
+            known.iter().find(|entry| is_slip(&written, entry.key.split('(').next().unwrap_or_default()))
+        {
+            let is_described = node.get("name").or(node.get("about")).is_some();
+            self.lookalikes.push(Lookalike {
+                section: path.to_owned(),
+                written,
+                known: name(&similar.key),
+                is_described,
+            });
+        }
+    }
+
+    /// Removes what a name, or a dotted path of names, leads to.
+    fn remove(&mut self, base: &mut Vec<Entry>, name: &Text, path: &str) {
+        let find = |base: &[Entry], name: &str| base.iter().position(|entry| identity(&entry.key) == identity(name));
+        if let Some(index) = find(base, name) {
+            let inner = join(path, name);
+            self.discards(&inner, &base.remove(index).node, name.span);
+            self.removed.insert(inner, name.span);
+            return;
+        }
+        let (first, rest) = name.split_once('.').unwrap_or((name, ""));
+        let (first, rest) = (name.part(first), name.part(if rest.is_empty() { &name[name.len()..] } else { rest }));
+        let own_list = || base.iter().position(|entry| ListKind::is_main_list(&entry.key) && entry.node.is_list());
+        let (index, rest) = match find(base, &first) {
+            Some(index) => (Some(index), rest),
+            None => (own_list(), name.clone()),
+        };
+        let Some(entry) = index.map(|index| &mut base[index]) else {
+            if !self.removed.contains_key(&join(path, name)) {
+                let known: Vec<&str> = base.iter().map(|entry| &*entry.key).collect();
+                self.not_in_base(&first, "to remove", &known);
+            }
+            return;
+        };
+        let inner = join(path, &entry.key);
+        match &mut entry.node.kind {
+            Kind::Table(entries) => self.remove(entries, &rest, &inner),
+            Kind::List(nodes) => self.remove_from_list(nodes, &rest, &inner),
+            _ => self.not_in_base(&rest, "to remove", &[]),
+        }
+    }
+
+    pub(super) fn not_in_base(&mut self, name: &Text, purpose: &str, known: &[&str]) {
+        let problem = Problem::new(Code::NotInBase, format!("the base has no `{name}` {purpose}")).at(name.span);
+        self.problems.push(match self.has_base() {
+            true => problem.among(name, known).suggest(name, known),
+            false => problem.help("this file has no base: name one with `extends`, above the first [heading]"),
+        });
+    }
+}
+
+fn is_edit(entries: &[Entry]) -> bool {
+    !entries.is_empty() && entries.iter().all(|entry| EDIT_KEYS.contains(&&*entry.key))
+}

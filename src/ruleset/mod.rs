@@ -1,0 +1,28 @@
+//! TOML to spanned declarations, and `extends`.
+//!
+//! Each file becomes a tree of [`Node`]s and is tidied against the [`Shape`] of a ruleset. The
+//! trees are merged, base first, and the result is read into the types of [`declarations`].
+
+#[macro_use]
+mod shape;
+
+pub mod declarations;
+mod files;
+mod list_edit;
+mod load;
+mod merge;
+mod node;
+mod row_key;
+mod step;
+mod tidy;
+mod toml_mistakes;
+mod toml_tree;
+
+pub use files::{Files, NoFiles, Origin, bundled_names, decode};
+pub use load::{Loaded, load};
+pub use merge::Lookalike;
+pub use node::{Entry, Kind, Node};
+pub use row_key::RowRange;
+pub use shape::{Declared, Formula, Key as ShapeKey, Map, Record, Shape};
+pub use step::{Step, StepKeys, Then, Verb, steps_in};
+pub use toml_tree::parse_toml;

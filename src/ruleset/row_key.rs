@@ -1,0 +1,62 @@
+//! The numbers that a table row covers.
+
+use std::fmt;
+
+use crate::value::Decimal;
+
+/// Both ends are included. An open end is the extreme of `i64`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RowRange {
+    pub low: i64,
+    pub high: i64,
+}
+
+impl RowRange {
+    /// Reads `7`, `9-11`, `9 to 11`, `..8`, `8 or less`, `16+`, `16 or more`, `-3..-1` and `1,001`.
+    pub fn parse(key: &str) -> Option<Self> {
+        if !key.contains(|c: char| c.is_ascii_digit()) {
+            return None;
+        }
+        let key =
+            key.to_lowercase().replace(['−', '–', '—'], "-").replace('≤', "<=").replace('≥', ">=").replace('…', "..");
+        let key: String = key.split_whitespace().collect();
+        // Percentile tables write 100 as 00.
+        let number = |text: &str| if text == "00" { Some(100) } else { Decimal::parse_whole(text) };
+        let end = |starts: &[&str], ends: &[&str]| {
+            let stripped = starts
+                .iter()
+                .filter_map(|start| key.strip_prefix(start))
+                .chain(ends.iter().filter_map(|end| key.strip_suffix(end)));
+            stripped.filter_map(number).next()
+        };
+        let at_most = end(&["..", "<=", "upto"], &["orless", "orlower", "orunder", "orfewer", "-"])
+            .or_else(|| end(&["<", "under"], &[])?.checked_sub(1));
+        let at_least = end(&[">="], &["..", "+", "ormore", "orhigher", "orover", "andup"])
+            .or_else(|| end(&[">", "over"], &[])?.checked_add(1));
+        let between = || {
+            ["..", "to", "-"].into_iter().find_map(|word| {
+                key.match_indices(word)
+                    .find_map(|(at, _)| Some((number(&key[..at])?, number(&key[at + word.len()..])?)))
+            })
+        };
+        let only = number(&key).map(|only| (only, only));
+        let (low, high) =
+            only.or(at_most.map(|high| (i64::MIN, high))).or(at_least.map(|low| (low, i64::MAX))).or_else(between)?;
+        Some(Self { low, high })
+    }
+
+    pub fn contains(self, number: i64) -> bool {
+        (self.low..=self.high).contains(&number)
+    }
+}
+
+impl fmt::Display for RowRange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.low, self.high) {
+            (low, high) if low == high => write!(f, "{low}"),
+            (i64::MIN, high) => write!(f, "{high} or less"),
+            (low, i64::MAX) => write!(f, "{low} or more"),
+            (low, high) => write!(f, "{low} to {high}"),
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! A save with its ruleset: hand edits are checked, and changes to the ruleset are told.
+
+use serde_json::Value as Json;
+
+use super::file::{SaveFile, Snapshot};
+use crate::compile::Rules;
+use crate::diagnostic::{Code, Key, Problem, Problems, Report};
+use crate::eval::Outcome;
+use crate::game::*;
+use crate::play::{Campaign, Entry, Leftover, Party, Record, Spot, derived_edit, json_text};
+use crate::sheet::Header;
+
+/// A campaign, and the file that it is kept in.
+pub struct Save {
+    /// The party and its history.
+    pub campaign: Campaign,
+    pub(super) ruleset: String,
+    pub(super) file: Option<SaveFile>,
+    /// What has changed since rulekit last wrote the file.
+    pub(crate) notices: Vec<String>,
+}
+
+impl Save {
+    /// A new save. `ruleset` is a bundled name, or a path from the folder that the save will be in.
+    pub fn new(campaign: Campaign, ruleset: &str) -> Self {
+        Self { campaign, ruleset: ruleset.to_owned(), file: None, notices: Vec::new() }
+    }
+
+    /// Reads a save's text. `load` is given the ruleset that it names, and `name` is used in messages.
+    pub fn parse(name: &str, text: &str, load: impl FnOnce(&str) -> Result<Rules, Report>) -> Result<Self, Report> {
+        let file = SaveFile::parse(name, text.into())?;
+        let rules = load(&file.ruleset)?;
+        Self::open(file, rules)
+    }
+
+    pub(crate) fn open(mut file: SaveFile, rules: Rules) -> Result<Self, Report> {
+        let mut history = std::mem::take(&mut file.history);
+        if history.done.is_empty() {
+            history.push(&Entry { command: "written by hand".to_owned(), ..Entry::default() });
+        }
+        let snapshot =
+            file.snapshot.take().unwrap_or_else(|| Snapshot { record: file.record.clone(), ..Snapshot::default() });
+        let mut campaign = Campaign::resume(rules, snapshot.record.clone(), history, file.seed);
+        let mut notices = rule_changes(&mut campaign.bind()?, &snapshot);
+        campaign.replace_record(file.record.clone());
+        let problems = check_edits(&file, &campaign, &snapshot)?;
+        if problems.errors() > 0 {
+            return Err(Report { sources: file.sources, problems: problems.sorted() });
+        }
+        if let Some(edit) = campaign.log_hand_edit(&snapshot.record) {
+            notices.extend(edit.lines.iter().map(|line| format!("edited by hand: {line}")));
+        }
+        notices.extend(missing_stats(&campaign.bind()?));
+        Ok(Self { campaign, ruleset: file.ruleset.clone(), file: Some(file), notices })
+    }
+}
+
+impl Snapshot {
+    pub(super) fn of(campaign: &Campaign) -> Result<Self, Report> {
+        let mut party = campaign.bind()?;
+        let mut take = || -> Outcome<Self> {
+            let cards = party
+                .machine
+                .run
+                .members
+                .indices()
+                .skip(1)
+                .map(|member| Ok((party.number(member), party.member(member).card()?)))
+                .collect::<Outcome<_>>()?;
+            Ok(Self { record: party.record(&campaign.record), header: Header::new(&mut party, campaign.seed)?, cards })
+        };
+        take().map_err(|problem| campaign.rules().report(problem))
+    }
+
+    pub(super) fn values(&self, number: u32) -> Option<&serde_json::Map<String, Json>> {
+        Some(&if number == 0 { &self.header.party } else { self.cards.get(&number)? }.data.values)
+    }
+}
+
+/// What today's ruleset makes of the record that was last written, where that differs.
+fn rule_changes(party: &mut Party, snapshot: &Snapshot) -> Vec<String> {
+    let mut lines = Vec::new();
+    for member in party.machine.run.active().chain([MemberId::PARTY]).collect::<Vec<_>>() {
+        let number = party.number(member);
+        let (Some(old), Ok(new)) = (snapshot.values(number), party.member(member).data()) else { continue };
+        let kept = snapshot.cards.get(&number).unwrap_or(&snapshot.header.party).data.kept.clone();
+        let moved = new.values.iter().filter_map(|(name, new)| match old.get(name) {
+            Some(old) => {
+                (old != new && !new.is_null()).then(|| format!("{name} {} -> {}", json_text(old), json_text(new)))
+            }
+            None => (!new.is_null() && !snapshot.header.ruleset.is_empty())
+                .then(|| format!("{name} is new, at {}", json_text(new))),
+        });
+        let gone = new
+            .kept
+            .iter()
+            .filter(|shown| !kept.contains(shown))
+            .map(|shown| format!("{shown} is no longer in it, and stays in the save"));
+        let changes: Vec<String> = moved.chain(gone).collect();
+        lines.extend(
+            (!changes.is_empty()).then(|| {
+                format!("the ruleset has changed for {}: {}", party.machine.name_of(member), changes.join("; "))
+            }),
+        );
+    }
+    lines
+}
+
+/// Stats that creation sets for every character, which a character from before them lacks.
+fn missing_stats(party: &Party) -> Vec<String> {
+    let (game, run) = (party.game(), &party.machine.run);
+    let mut lines = Vec::new();
+    for (kind, members) in [(KindId::CHARACTER, run.players().collect()), (KindId::PARTY, vec![MemberId::PARTY])] {
+        let mut optional_until = 0;
+        let mut always = vec![true; game.stat_count];
+        for (at, instruction) in game.routines[game.kinds[kind].create].code.iter().enumerate() {
+            if let Does::Branch { controls, .. } = &instruction.does {
+                optional_until = optional_until.max(controls.end);
+            }
+            instruction
+                .does
+                .stats_set()
+                .into_iter()
+                .filter(|_| at < optional_until)
+                .for_each(|stat| always[stat.index()] = false);
+        }
+        let owner = if kind == KindId::PARTY { Owner::Party } else { Owner::Member };
+        for (stat, value) in game.stats().filter(|(stat, value)| value.owner == owner && always[stat.index()]) {
+            let lacking: Vec<&str> = members
+                .iter()
+                .filter(|&&member| run.members[member].stats[stat.index()] == crate::value::UNSET)
+                .map(|&member| party.machine.name_of(member))
+                .collect();
+            if !lacking.is_empty() {
+                let (who, name) = (crate::diagnostic::words::list(lacking, "and"), &value.name);
+                lines.push(format!("{name} has no value yet for {who}: set it with `rulekit do SAVE \"{name} = ...\"`, or give it a `start` in the ruleset"));
+            }
+        }
+    }
+    lines
+}
+
+/// What does not fit the ruleset is a mistake if it was typed since the last write, and is kept otherwise.
+fn check_edits(file: &SaveFile, campaign: &Campaign, snapshot: &Snapshot) -> Result<Problems, Report> {
+    let (mut party, mut problems, written) = (campaign.bind()?, Problems::default(), &snapshot.record);
+    let place = |member: u32, spot: &Spot| file.places.spots.get(&(member, spot.clone())).copied().unwrap_or_default();
+    for Leftover { member, spot, problem, .. } in
+        party.leftovers.iter().filter(|leftover| is_new(leftover, &file.record, written))
+    {
+        let mut problem = problem.clone();
+        problem.labels.clear();
+        problems.push(problem.at(place(*member, spot)));
+    }
+    for (id, report) in &campaign.unfit {
+        let declared = |record: &Record| record.custom_items.get(id).or(record.custom_features.get(id)).cloned();
+        for problem in report.problems.iter().filter(|_| declared(&file.record) != declared(written)) {
+            problems.push(
+                Problem::new(problem.code, &problem.message)
+                    .at(file.places.custom.get(id).copied().unwrap_or_default())
+                    .help(problem.help.clone().unwrap_or_default()),
+            );
+        }
+    }
+    let game = party.game();
+    for (&number, member) in
+        file.record.members.iter().filter(|(number, member)| written.members.get(number) != Some(member))
+    {
+        let lists = [(&member.items, Spot::Item as fn(usize) -> Spot), (&member.features, Spot::Feature)];
+        for (index, held, spot) in lists
+            .into_iter()
+            .flat_map(|(list, spot)| list.iter().enumerate().map(move |(index, held)| (index, held, spot)))
+        {
+            let was_written = |key: &String| {
+                written
+                    .members
+                    .values()
+                    .flat_map(|old| old.items.iter().chain(&old.features))
+                    .any(|old| old.state.contains_key(key))
+            };
+            if let Some(key) = held
+                .state
+                .keys()
+                .find(|key| !game.field(key).is_some_and(|field| game.fields[field].is_state) && !was_written(key))
+            {
+                let known = ["count", "equipped", "rank"]
+                    .into_iter()
+                    .chain(game.fields.iter().filter(|field| field.is_state).map(|field| &*field.name));
+                problems.push(
+                    Problem::new(Code::UnknownKey, format!("a held thing has no `{key}`"))
+                        .at(place(number, &spot(index)))
+                        .among(key, known),
+                );
+            }
+        }
+    }
+    for (number, name, value, span) in &file.places.derived {
+        let Some(last) =
+            snapshot.values(*number).filter(|_| !snapshot.header.ruleset.is_empty()).map(|values| values.get(name))
+        else {
+            continue;
+        };
+        let mut today =
+            || party.numbered(*number).and_then(|member| party.member(member).data().ok()?.values.get(name).cloned());
+        let is_same = |known: &Json| json_text(known) == json_text(value);
+        if !last.is_some_and(is_same) && !today().as_ref().is_some_and(is_same) {
+            let is_stat = game.value(name).is_some_and(|id| id.index() < game.stat_count);
+            problems.push(
+                if is_stat {
+                    Problem::new(Code::BadSave, format!("`{name}` is a stat, so it has no effect here"))
+                        .help("move this line up, under `stats`")
+                } else {
+                    derived_edit(name)
+                }
+                .at(*span),
+            );
+        }
+    }
+    Ok(problems)
+}
+
+fn is_new(leftover: &Leftover, now: &Record, written: &Record) -> bool {
+    let (Some(now), Some(old)) = (now.members.get(&leftover.member), written.members.get(&leftover.member)) else {
+        return true;
+    };
+    // What the ruleset no longer has can still be edited.
+    let is_gone = leftover.problem.code == Code::UnknownName;
+    let was_held = |held: Option<&crate::play::HeldRecord>| {
+        held.is_some_and(|held| {
+            old.items.iter().chain(&old.features).any(|old| old == held || Key::same(&old.id, &held.id) && is_gone)
+        })
+    };
+    match &leftover.spot {
+        Spot::Kind => now.kind != old.kind,
+        Spot::Stat(name) => old.stats.get(name) != now.stats.get(name) && !(old.stats.contains_key(name) && is_gone),
+        Spot::Item(index) => !was_held(now.items.get(*index)),
+        Spot::Feature(index) => !was_held(now.features.get(*index)),
+    }
+}

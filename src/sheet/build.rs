@@ -1,0 +1,339 @@
+//! Fills in a ruleset's layout for one member. What the member has no value for is left out.
+
+use rustc_hash::FxHashSet;
+
+use super::model::{Body, Figure, Listed, Section, Sheet};
+use crate::diagnostic::words;
+use crate::eval::{Entries, Outcome, if_any, times};
+use crate::game::*;
+use crate::play::Character;
+
+/// Whether each figure carries the tree of how it came about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    Figures,
+    Explained,
+}
+
+struct Builder<'c, 'p, 'g> {
+    character: &'c mut Character<'p, 'g>,
+    game: &'g Game,
+    depth: Depth,
+    /// The things that a section has shown, and those that a table has given in detail.
+    shown: FxHashSet<ThingId>,
+    tabled: FxHashSet<ThingId>,
+}
+
+/// Text from a ruleset, with its own line breaks and indents smoothed out.
+fn smooth(text: String) -> String {
+    words::printable(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
+}
+
+impl Character<'_, '_> {
+    pub(crate) fn build_sheet(&mut self, depth: Depth) -> Outcome<Sheet> {
+        Builder {
+            game: self.party.game(),
+            character: self,
+            depth,
+            shown: FxHashSet::default(),
+            tabled: FxHashSet::default(),
+        }
+        .sheet()
+    }
+}
+
+impl<'g> Builder<'_, '_, 'g> {
+    fn text(&mut self, text: FunctionId, arguments: &[i64]) -> Outcome<Option<String>> {
+        let machine = &mut self.character.party.machine;
+        Ok(if_any(machine.unseen(|machine| machine.write_call(text, arguments)))?
+            .map(smooth)
+            .filter(|text| !text.is_empty()))
+    }
+
+    fn sheet(&mut self) -> Outcome<Sheet> {
+        let (game, member) = (self.game, self.character.machine().member());
+        let (kind, is_retired) = (member.kind, member.retired);
+        let mut heading = |text: Option<FunctionId>| {
+            text.filter(|_| kind != KindId::PARTY).map(|text| self.text(text, &[])).transpose().map(Option::flatten)
+        };
+        let (title, subtitle, line) =
+            (heading(game.layout.title)?, heading(game.layout.subtitle)?, heading(game.layout.line)?);
+        let title = title.unwrap_or_else(|| smooth(self.character.name().to_owned()));
+        let kind_name = Some(smooth(game.kinds[kind].name.clone())).filter(|name| kind.index() > 1 && *name != title);
+        let subtitle = kind_name
+            .into_iter()
+            .chain(subtitle)
+            .chain(is_retired.then(|| "Out of play".to_owned()))
+            .collect::<Vec<_>>()
+            .join(" · ");
+        let mut sections = Vec::new();
+        for layout in game.layout.sections.iter().filter(|layout| layout.kinds.contains(&kind)) {
+            let is_wanted = if_any(layout.when.map_or(Ok(1), |when| self.character.party.machine.call(when, &[])))?
+                .unwrap_or(0)
+                != 0;
+            if is_wanted {
+                sections.push(Section { title: smooth(layout.title.clone()), body: self.body(&layout.content)? });
+            }
+        }
+        if kind == KindId::PARTY && sections.is_empty() {
+            let is_off = |(id, value): &(ValueId, Option<i64>)| {
+                matches!(game.values[*id].source, ValueSource::Switch) && *value == Some(0)
+            };
+            let lines = self
+                .character
+                .own_values()?
+                .into_iter()
+                .filter(|value| !is_off(value))
+                .map(|(id, _)| Line::Value(id))
+                .collect();
+            sections.push(Section { title: "Shared".to_owned(), body: self.body(&Content::Values(lines))? });
+        }
+        self.add_the_rest(&mut sections)?;
+        sections.retain(|section| !section.body.is_empty());
+        Ok(Sheet { title, subtitle, line, sections, warnings: self.warnings()? })
+    }
+
+    /// Whatever the layout says, nothing that is held goes unseen.
+    fn add_the_rest(&mut self, sections: &mut Vec<Section>) -> Outcome<()> {
+        let (shown, mut items) = (self.shown.clone(), Entries::new());
+        self.character.party.machine.held(|id, thing| thing.is_item() && !shown.contains(&id), &mut items)?;
+        let entries = items.iter().map(|&item| self.listed(item, &Type::Thing)).collect::<Outcome<_>>()?;
+        let has_gear = sections.iter().any(|section| matches!(section.body, Body::Gear(_)));
+        sections.push(Section {
+            title: if has_gear { "Other gear" } else { "Gear" }.to_owned(),
+            body: Body::Gear(entries),
+        });
+        let (party, mut features) = (&mut self.character.party, Entries::new());
+        let is_kept_in_stat = |id: ThingId| {
+            self.game.stats().any(|(stat, value)| {
+                value.ty == Type::Thing && party.machine.member().stats[stat.index()] == id.value()
+            })
+        };
+        let named: FxHashSet<ThingId> = party
+            .machine
+            .member()
+            .held
+            .iter()
+            .map(|holding| holding.thing)
+            .filter(|&id| !shown.contains(&id) && !is_kept_in_stat(id))
+            .collect();
+        party.machine.held(|id, thing| !thing.is_item() && named.contains(&id), &mut features)?;
+        let entries = features.iter().map(|&feature| self.listed(feature, &Type::Thing)).collect::<Outcome<_>>()?;
+        sections.push(Section { title: "Also".to_owned(), body: Body::List(entries) });
+        let party = &self.character.party;
+        let number = party.number(self.character.member);
+        let leftovers = party.leftovers.iter().filter(|leftover| leftover.member == number);
+        let entries = leftovers
+            .map(|leftover| Listed {
+                name: smooth(leftover.shown.clone()),
+                note: "no longer in the ruleset".to_owned(),
+            })
+            .collect();
+        sections.push(Section { title: "Kept".to_owned(), body: Body::List(entries) });
+        Ok(())
+    }
+
+    fn warnings(&mut self) -> Outcome<Vec<String>> {
+        let (game, machine) = (self.game, &mut self.character.party.machine);
+        let mut warnings = Vec::new();
+        for breach in machine.breaches()? {
+            let condition = game.limits[breach.limit].condition;
+            warnings.push(match machine.message_of(condition, &[])? {
+                Some(message) => message,
+                None => format!(
+                    "{}: {}",
+                    words::title(&game.limits[breach.limit].name),
+                    machine.figures_of(condition, &[])?
+                ),
+            });
+        }
+        for thing in machine
+            .member()
+            .held
+            .iter()
+            .filter(|holding| holding.equipped > 0)
+            .map(|holding| holding.thing)
+            .collect::<Vec<_>>()
+        {
+            if let Some(condition) = machine.unmet_requirement(thing.value())? {
+                warnings.push(format!(
+                    "{} {}",
+                    game.things[thing].name,
+                    machine.figures_of(condition, &[thing.value()])?
+                ));
+            }
+        }
+        let capitalised =
+            |text: String| text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect();
+        Ok(warnings.into_iter().map(smooth).map(capitalised).collect())
+    }
+
+    fn body(&mut self, content: &Content) -> Outcome<Body> {
+        Ok(match content {
+            Content::Scores { scores, beside } => Body::Scores(
+                scores.iter().filter_map(|&score| self.figure(score, *beside).transpose()).collect::<Outcome<_>>()?,
+            ),
+            Content::Values(lines) => {
+                Body::Values(lines.iter().filter_map(|line| self.line(line).transpose()).collect::<Outcome<_>>()?)
+            }
+            Content::Text(texts) => {
+                Body::Text(texts.iter().filter_map(|&text| self.text(text, &[]).transpose()).collect::<Outcome<_>>()?)
+            }
+            Content::Story => {
+                let machine = &self.character.party.machine;
+                Body::Story(machine.member().story.iter().map(|&line| smooth(machine.text(line).to_owned())).collect())
+            }
+            Content::List { list, columns, sort } => self.list(*list, columns, *sort)?,
+        })
+    }
+
+    fn line(&mut self, line: &Line) -> Outcome<Option<Figure>> {
+        match line {
+            Line::Value(value) => self.figure(*value, None),
+            Line::Written(label, text) => {
+                let Some(value) = self.text(*text, &[])? else { return Ok(None) };
+                let why = (self.depth == Depth::Explained)
+                    .then(|| self.character.why_text(*text))
+                    .transpose()?
+                    .filter(|why| !why.parts.is_empty());
+                Ok(Some(Figure {
+                    label: smooth(label.clone()),
+                    short: smooth(label.clone()),
+                    value,
+                    why,
+                    ..Figure::default()
+                }))
+            }
+        }
+    }
+
+    fn figure(&mut self, id: ValueId, beside: Option<FunctionId>) -> Outcome<Option<Figure>> {
+        let (game, machine) = (self.game, &mut self.character.party.machine);
+        let definition = &game.values[id];
+        let Some(value) = machine.value_if_any(id)? else { return Ok(None) };
+        let value = smooth(machine.show_value(id, value));
+        let most = definition.bounds().max.filter(|&max| matches!(game.functions[max].body.op, Op::Value(_)));
+        let most = most.map(|max| self.text(max, &[])).transpose()?.flatten();
+        let beside = beside.map(|beside| self.text(beside, &[id.value()])).transpose()?.flatten();
+        let why = (self.depth == Depth::Explained).then(|| self.character.why_value(id)).transpose()?;
+        let is_short_name = definition.name.len() < definition.label.len()
+            && !definition.name.contains('_')
+            && definition.name.starts_with(char::is_uppercase);
+        let (label, changes) =
+            (smooth(definition.label.clone()), most.is_some() || Some(id) == game.money || definition.is_tallied);
+        Ok(Some(Figure {
+            short: if is_short_name { definition.name.clone() } else { label.clone() },
+            label,
+            value,
+            beside,
+            most,
+            changes,
+            why,
+        }))
+    }
+
+    fn list(&mut self, list: FunctionId, columns: &[(String, FunctionId)], sort: Option<FunctionId>) -> Outcome<Body> {
+        let (game, machine) = (self.game, &mut self.character.party.machine);
+        let ty = game.functions[list].body.ty.entry().unwrap_or(&Type::Unknown);
+        let entries = if_any(machine.in_frame(list, &[], |machine, list| machine.list(list)))?.unwrap_or_default();
+        let mut ranked = entries
+            .into_iter()
+            .filter(|&entry| entry != crate::value::NONE)
+            .map(|entry| {
+                Ok((if_any(sort.map_or(Ok(0), |sort| machine.call(sort, &[entry])))?.unwrap_or(i64::MAX), entry))
+            })
+            .collect::<Outcome<Vec<_>>>()?;
+        ranked.sort_by_key(|&(rank, _)| rank);
+        let things = || ranked.iter().filter(|_| *ty == Type::Thing).map(|&(_, entry)| ThingId::of(entry));
+        self.shown.extend(things());
+        if columns.is_empty() {
+            let is_gear = *ty == Type::Thing && things().all(|thing| game.things[thing].is_item());
+            let ranked = ranked
+                .iter()
+                .filter(|&&(_, entry)| !(is_gear && self.tabled.contains(&ThingId::of(entry))))
+                .collect::<Vec<_>>();
+            let entries = ranked.into_iter().map(|&(_, entry)| self.listed(entry, ty)).collect::<Outcome<_>>()?;
+            return Ok(if is_gear { Body::Gear(entries) } else { Body::List(entries) });
+        }
+        let has_headings = columns.iter().any(|(heading, _)| !heading.is_empty());
+        self.tabled.extend(things().filter(|_| has_headings));
+        let mut rows = vec![
+            std::iter::once(String::new())
+                .chain(columns.iter().map(|(heading, _)| smooth(heading.clone())))
+                .collect::<Vec<_>>(),
+        ];
+        for &(_, entry) in &ranked {
+            let cells = columns
+                .iter()
+                .map(|&(_, text)| Ok(self.text(text, &[entry])?.unwrap_or_default()))
+                .collect::<Outcome<Vec<_>>>()?;
+            rows.push(std::iter::once(self.entry_name(entry, ty, has_headings)).chain(cells).collect());
+        }
+        if !has_headings {
+            let figure = |row: &Vec<String>| Figure {
+                label: row[0].clone(),
+                short: row[0].clone(),
+                value: row[1..].join(" ").trim().to_owned(),
+                ..Figure::default()
+            };
+            return Ok(Body::Values(rows[1..].iter().map(figure).collect()));
+        }
+        let is_filled: Vec<bool> =
+            (0..=columns.len()).map(|column| rows[1..].iter().any(|row| !row[column].is_empty())).collect();
+        Ok(Body::Table(
+            rows.into_iter()
+                .map(|row| {
+                    row.into_iter().zip(&is_filled).filter(|(_, filled)| **filled).map(|(cell, _)| cell).collect()
+                })
+                .collect(),
+        ))
+    }
+
+    /// With its count, and in a table whether it is equipped.
+    fn entry_name(&self, entry: i64, ty: &Type, marks_equipped: bool) -> String {
+        let machine = &self.character.party.machine;
+        let name = smooth(machine.show(entry, ty));
+        match machine.member().find(entry).filter(|_| *ty == Type::Thing).map(|index| &machine.member().held[index]) {
+            Some(holding) if self.game.things[holding.thing].is_item() => {
+                times(&name, holding.count) + if marks_equipped && holding.equipped > 0 { " (equipped)" } else { "" }
+            }
+            _ => name,
+        }
+    }
+
+    fn listed(&mut self, entry: i64, ty: &Type) -> Outcome<Listed> {
+        let mut name = self.entry_name(entry, ty, false);
+        let (game, machine) = (self.game, &mut self.character.party.machine);
+        let mut notes = Vec::new();
+        if *ty == Type::Thing {
+            let (id, holding) =
+                (ThingId::of(entry), machine.member().find(entry).map(|index| machine.member().held[index].clone()));
+            if let Some(holding) = holding {
+                if game.things[id].nature == Nature::RankedFeature {
+                    name = format!("{name} {}", holding.count);
+                }
+                notes.extend((holding.equipped > 0).then(|| {
+                    if holding.equipped < holding.count {
+                        format!("{} equipped", holding.equipped)
+                    } else {
+                        "equipped".to_owned()
+                    }
+                }));
+                notes.extend(holding.state.iter().map(|&(field, value)| {
+                    format!(
+                        "{} {}",
+                        game.fields[field].name.replace('_', " "),
+                        machine.show(value, &game.fields[field].ty)
+                    )
+                }));
+            }
+            let note = game.things[id].field(FieldId::NOTE);
+            // A ruleset's own note says it better than a list of bonuses.
+            if note.is_none() {
+                notes.extend(machine.describe_bonuses(id));
+            }
+            notes.extend(note.map(|note| self.text(note, &[entry])).transpose()?.flatten());
+        }
+        Ok(Listed { name, note: smooth(notes.join(", ")) })
+    }
+}

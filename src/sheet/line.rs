@@ -1,0 +1,35 @@
+//! A stat block on one line, for a crowd.
+
+use super::model::{Body, Figure, Sheet};
+
+pub fn sheet(sheet: &Sheet) -> String {
+    let figure = |figure: &Figure| {
+        let value = if figure.most.as_ref() == Some(&figure.value) { figure.value.clone() } else { figure.whole() };
+        format!("{} {value}", figure.short)
+    };
+    let part = |body: &Body| match body {
+        Body::Scores(figures) | Body::Values(figures) => Some(figures.iter().map(figure).collect::<Vec<_>>()),
+        Body::Gear(entries) | Body::List(entries) => Some(entries.iter().map(|entry| entry.name.clone()).collect()),
+        Body::Table(rows) => Some(
+            rows[1..]
+                .iter()
+                .map(|row| {
+                    row.iter()
+                        .take(3)
+                        .filter(|cell| !cell.is_empty() && cell.len() < 30)
+                        .cloned()
+                        .collect::<Vec<_>>()
+                        .join(" ")
+                })
+                .collect(),
+        ),
+        Body::Text(_) | Body::Story(_) => None,
+    };
+    let parts = sheet.sections.iter().filter_map(|section| part(&section.body)).map(|entries| entries.join(", "));
+    let subtitle = if sheet.subtitle.is_empty() { String::new() } else { format!(" ({})", sheet.subtitle) };
+    format!(
+        "{}{subtitle}: {}\n",
+        sheet.title,
+        sheet.line.clone().unwrap_or_else(|| parts.collect::<Vec<_>>().join("; "))
+    )
+}

@@ -1,0 +1,92 @@
+//! A character sheet as plain text in parts, before any format is chosen.
+
+use serde::{Deserialize, Serialize};
+
+use crate::play::Why;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sheet {
+    pub title: String,
+    pub subtitle: String,
+    /// The ruleset's own stat block.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<String>,
+    pub sections: Vec<Section>,
+    /// Limits that are broken, and anything else that needs the player's eye.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Section {
+    pub title: String,
+    #[serde(flatten)]
+    pub body: Body,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Body {
+    Scores(Vec<Figure>),
+    Values(Vec<Figure>),
+    /// Things held, which a player adds to in pencil.
+    Gear(Vec<Listed>),
+    List(Vec<Listed>),
+    /// The headings, then the rows.
+    Table(Vec<Vec<String>>),
+    Text(Vec<String>),
+    Story(Vec<String>),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Figure {
+    pub label: String,
+    /// The shorter of its label and its name.
+    pub short: String,
+    pub value: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub beside: Option<String>,
+    /// The most that it can be, where that is another value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub most: Option<String>,
+    /// Whether it goes up and down in play.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub changes: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<Why>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Listed {
+    pub name: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub note: String,
+}
+
+impl Figure {
+    /// `12 / 17`, or `14 (+2)`.
+    pub fn whole(&self) -> String {
+        let most = self.most.as_ref().map(|most| format!(" / {most}")).unwrap_or_default();
+        let beside = self.beside.as_ref().map(|beside| format!(" ({beside})")).unwrap_or_default();
+        format!("{}{most}{beside}", self.value)
+    }
+}
+
+impl Listed {
+    pub fn whole(&self) -> String {
+        if self.note.is_empty() { self.name.clone() } else { format!("{} ({})", self.name, self.note) }
+    }
+}
+
+impl Body {
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Self::Scores(figures) | Self::Values(figures) => figures.is_empty(),
+            Self::Gear(entries) | Self::List(entries) => entries.is_empty(),
+            Self::Table(rows) => rows.len() < 2,
+            Self::Text(lines) | Self::Story(lines) => lines.is_empty(),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Answers that were given in advance or at a prompt, and the inputs of actions.
+
+use crate::diagnostic::{Code, Problem, words};
+use crate::eval::{Asking, Happened, How, Machine, Outcome, Question, Source};
+use crate::game::*;
+use crate::value::UNSET;
+
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub choice: ChoiceId,
+    pub text: String,
+    /// For an input that was given as dice or a sum.
+    pub formula: Option<FunctionId>,
+}
+
+impl<'g, S: Source> Machine<'g, S> {
+    pub fn set_answers(&mut self, answers: Vec<Answer>) {
+        self.run.answered = vec![false; answers.len()];
+        self.answers = answers;
+    }
+
+    /// Uses up the next answer that was given for a choice.
+    pub(super) fn next_answer(&mut self, choice: ChoiceId) -> Option<Answer> {
+        let index =
+            self.answers.iter().zip(&self.run.answered).position(|(answer, &used)| !used && answer.choice == choice)?;
+        self.run.answered[index] = true;
+        Some(self.answers[index].clone())
+    }
+
+    #[inline]
+    pub fn check_answers_used(&self) -> Outcome<()> {
+        let Some((answer, _)) = self.answers.iter().zip(&self.run.answered).find(|(_, used)| !**used) else {
+            return Ok(());
+        };
+        let name = &self.game.choices[answer.choice].name;
+        let asked = self
+            .answers
+            .iter()
+            .zip(&self.run.answered)
+            .filter(|(other, used)| other.choice == answer.choice && **used)
+            .count();
+        Err(Problem::new(Code::BadAnswer, format!("the answer `{name}={}` was not used", answer.text)).help(
+            match asked {
+                0 => format!("`{name}` did not come up here; it may depend on another choice or roll"),
+                _ => format!("`{name}` came up only {}", words::count(asked, "time")),
+            },
+        ))
+    }
+
+    /// Whether anyone could answer a choice.
+    #[inline]
+    pub(super) fn is_attended(&mut self) -> bool {
+        !self.answers.is_empty() || self.source.prompt().is_some()
+    }
+
+    /// The answer to a choice, if it was given or a person gives it now. A person is asked again after a wrong one.
+    pub(super) fn answered<T>(
+        &mut self,
+        choice: ChoiceId,
+        label: &str,
+        asking: impl FnOnce(&mut Self) -> Outcome<Option<Asking>>,
+        mut read: impl FnMut(&mut Self, &Answer) -> Outcome<T>,
+    ) -> Outcome<Option<T>> {
+        if let Some(answer) = self.next_answer(choice) {
+            return read(self, &answer).map(Some);
+        }
+        if self.source.prompt().is_none() {
+            return Ok(None);
+        }
+        let Some(asking) = asking(self)? else { return Ok(None) };
+        let mut question = Question { label: label.to_owned(), asking, so_far: self.so_far(), refusal: None };
+        while let Some(text) = self.source.prompt().map_or(Ok(None), |prompt| prompt.answer(&question))? {
+            match read(self, &Answer { choice, text, formula: None }) {
+                Ok(answer) => return Ok(Some(answer)),
+                Err(problem) => {
+                    question.refusal = Some(
+                        [Some(&problem.message), problem.help.as_ref()]
+                            .into_iter()
+                            .flatten()
+                            .cloned()
+                            .collect::<Vec<_>>()
+                            .join(": "),
+                    )
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn input(&mut self, input: &'g Input) -> Outcome<()> {
+        let (name, ty) = (&self.game.choices[input.choice].name, &input.ty);
+        let mut bound = |bound: &'g Option<Expr>| bound.as_ref().map(|bound| self.eval(bound)).transpose();
+        let (min, max) = (bound(&input.min)?, bound(&input.max)?);
+        let range = match (min.map(|min| self.show(min, ty)), max.map(|max| self.show(max, ty))) {
+            (Some(min), Some(max)) => format!("from {min} to {max}"),
+            (Some(min), None) => format!("at least {min}"),
+            (None, Some(max)) => format!("at most {max}"),
+            (None, None) => ty.to_string(),
+        };
+        let check = |machine: &Self, value: i64| match !machine.force
+            && (min.is_some_and(|min| value < min) || max.is_some_and(|max| value > max))
+        {
+            true => Err(Problem::refusal(format!("{name} has to be {range}, and {} is not", machine.show(value, ty)))),
+            false => Ok(value),
+        };
+        if let Place::Local(local) = input.place
+            && self.run.locals[self.base + local.index()] != UNSET
+        {
+            return check(self, self.run.locals[self.base + local.index()]).map(drop);
+        }
+        let asking = |machine: &mut Self| {
+            let default = input
+                .default
+                .as_ref()
+                .filter(|default| !default.rolls)
+                .map(|default| machine.write(default))
+                .transpose()?;
+            Ok(Some(Asking::Value { hint: range.clone(), default }))
+        };
+        let read = |machine: &mut Self, answer: &Answer| {
+            let value = match answer.formula {
+                Some(formula) => machine.call(formula, &[])?,
+                None => machine.read(&answer.text, ty)?,
+            };
+            check(machine, value)
+        };
+        let (value, how) = match (self.answered(input.choice, &input.label, asking, read)?, &input.default) {
+            (Some(value), _) => (value, How::Answered),
+            (None, Some(default)) => (self.eval(default)?, How::Default),
+            (None, None) => {
+                return Err(Problem::new(Code::BadAnswer, format!("this needs a value for `{name}`"))
+                    .help(format!("add `{name}=...` to the command; it has to be {range}")));
+            }
+        };
+        self.put(&input.place, value, None)?;
+        self.record(|machine| Happened::Chose { label: input.label.clone(), answer: machine.show(value, ty), how });
+        Ok(())
+    }
+}

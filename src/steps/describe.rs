@@ -1,0 +1,59 @@
+//! What a choice offers, for someone who is reading the rules and not running them.
+
+use crate::diagnostic::words;
+use crate::eval::{Machine, Source};
+use crate::game::*;
+
+impl<S: Source> Machine<'_, S> {
+    pub fn describe_choice(&self, does: &Does) -> String {
+        let game = self.game;
+        let stats = |arrange: &Arrange| words::list(arrange.stats.iter().map(|&stat| &game.values[stat].name), "and");
+        match does {
+            Does::Choose(choose) if choose.choice == ChoiceId::NAME => "any text".to_owned(),
+            Does::Choose(choose) => {
+                let count = choose
+                    .count
+                    .as_ref()
+                    .map(|count| format!("{} of ", game.sources.quote(count.span)))
+                    .unwrap_or_default();
+                let default = choose
+                    .default
+                    .as_ref()
+                    .and_then(Expr::as_const)
+                    .map(|default| format!("; {} by default", self.show(default, &choose.answer_type)));
+                format!("{count}{}{}", self.describe_options(&choose.options, &choose.ty), default.unwrap_or_default())
+            }
+            Does::Arrange(arrange) => match &arrange.method {
+                Method::Swap => format!("two of {}, or none", stats(arrange)),
+                Method::Place(_) => format!("the numbers for {}, or those stats with the best first", stats(arrange)),
+                Method::Spend { points, .. } => {
+                    format!("scores for {}, bought with {} points", stats(arrange), game.sources.quote(points.span))
+                }
+            },
+            Does::Input(input) => input.ty.to_string(),
+            _ => String::new(),
+        }
+    }
+
+    fn describe_options(&self, options: &Expr, ty: &Type) -> String {
+        let unfiltered = match &options.op {
+            Op::For(each) if matches!(each.each.op, Op::Local(_)) => &each.list,
+            _ => options,
+        };
+        let Some(options) = self.game.constant_list(unfiltered) else {
+            return self.game.sources.quote(unfiltered.span);
+        };
+        match options {
+            [first, _, _, .., last] if *ty == Type::Number && options.windows(2).all(|pair| pair[0] + 1 == pair[1]) => {
+                format!("{first} to {last}")
+            }
+            _ => words::list(
+                options
+                    .iter()
+                    .map(|&option| if *ty == Type::Flag { self.show(option, ty) } else { self.id_of(option, ty) })
+                    .collect::<indexmap::IndexSet<_>>(),
+                "or",
+            ),
+        }
+    }
+}
