@@ -10,6 +10,7 @@ mod eval;
 mod formula;
 mod game;
 mod limits;
+mod odds;
 mod play;
 mod ruleset;
 mod save;
@@ -19,6 +20,7 @@ mod value;
 
 pub use compile::Rules;
 pub use diagnostic::{Code, Look, Report, Severity};
+pub use odds::Odds;
 pub use play::{
     Campaign, Character, Command, CustomThing, Entry, GearVerb, Generator, Maker, Options, Order, Party, Roll, Roller,
     ValueKey, Why,

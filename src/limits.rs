@@ -50,3 +50,11 @@ pub const PROBLEMS: usize = 100;
 pub const ADVANCES: u32 = 1_000;
 /// Bytes that a user's template writes at one time.
 pub const TEMPLATE_OUTPUT: usize = 20_000_000;
+/// What the exact odds of one formula may cost, and of a whole table. A unit is about a nanosecond.
+pub const EXACT_WORK: u64 = 600_000_000;
+/// Units of [`WORK`] in a simulation, unless a number of samples is asked for.
+pub const SIMULATION_WORK: u64 = 200_000_000;
+/// Samples in a simulation, unless a number is asked for.
+pub const SAMPLES: u64 = 100_000;
+/// Fewer samples than this are not worth showing.
+pub const FEWEST_SAMPLES: u64 = 100;

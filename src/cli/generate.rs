@@ -176,7 +176,7 @@ impl Gen {
         let mut maker = generator.start().map_err(report)?;
         maker.party.machine.source = crate::eval::Luck::new(generator.plan.seed);
         maker.keep_trace(None);
-        maker.check_names_used(self.count).and_then(|()| maker.found_party()).map_err(report)?;
+        maker.check_names_used(self.count).and_then(|()| maker.found_party(0)).map_err(report)?;
         maker.party.past = Past::new(vec![maker.party.narrate()]);
         maker.party.machine.trace = None;
         let printer = Printer::new(

@@ -5,12 +5,14 @@
 mod batch;
 mod change;
 mod check;
+mod compare;
 mod disk;
 mod failure;
 mod flags;
 mod generate;
 mod list;
 mod log;
+mod odds;
 mod output;
 mod progress;
 mod prompt;
@@ -61,6 +63,10 @@ enum Command {
     List(list::List),
     /// Report every problem in some rulesets
     Check(check::Check),
+    /// Work out the odds of some dice, or of a value over all characters
+    Odds(odds::Odds),
+    /// Show what a variant changes, and what that does to each value
+    Compare(compare::Compare),
 }
 
 /// Runs the command that the process was started with.
@@ -75,6 +81,8 @@ pub fn main() -> ExitCode {
         Command::Log(command) => command.run(),
         Command::List(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::Odds(command) => command.run(),
+        Command::Compare(command) => command.run(),
     };
     done.map_or_else(Failure::tell, |()| ExitCode::SUCCESS)
 }

@@ -19,7 +19,7 @@ impl Progress {
     pub fn set(&mut self, done: u64, total: u64) {
         if self.start.is_some_and(|start| start.elapsed() > Duration::from_secs(1)) {
             let style = || {
-                ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len}, {eta} left")
+                ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left")
                     .unwrap_or_else(|_| ProgressStyle::default_bar())
             };
             let bar = self.bar.get_or_insert_with(|| {

@@ -117,29 +117,26 @@ fn line(character: &mut Character, formula: FunctionId, format: Format, is_named
         return Ok(safe_json(&object));
     }
     let total = if body.ty == Type::Flag { (total != 0).to_string() } else { machine.show(total, &body.ty) };
-    let (sum, hidden) = match &seen[..] {
-        [Seen { span, what: What::Formula(named), parts, .. }] if *span == body.span => {
-            let inner = game.functions[*named].body.span;
-            (format!("{}: {}", game.sources.quote(*span), annotate(game, inner, parts)), inner)
+    let (sum, inline) = match &seen[..] {
+        [Seen { span, what: What::Formula(named), parts, .. }] if *span == body.span => (
+            format!("{}: {}", game.sources.quote(*span), annotate(game, game.functions[*named].body.span, parts)),
+            parts,
+        ),
+        [only] if only.span == body.span && !matches!(only.what, What::Roll(..)) => {
+            (game.sources.quote(body.span), &seen)
         }
-        _ => (annotate(game, body.span, &seen), body.span),
+        _ => (annotate(game, body.span, &seen), &seen),
     };
     // Dice inside a table or a named roll have no place in the formula, so they follow it.
     let is_in_formula = |roll: &Seen| {
-        hidden.contains(roll.span)
-            && !seen
-                .iter()
-                .any(|outer| outer.span != body.span && outer.span != roll.span && outer.span.contains(roll.span))
+        let is_inside = |outer: &Seen| outer.span != roll.span && outer.span.contains(roll.span);
+        inline.iter().any(|part| std::ptr::eq(part, roll))
+            && !inline.iter().any(is_inside)
+            && inline.iter().filter(|part| part.span == roll.span).count() == 1
     };
     let others = rolls.iter().filter(|roll| !is_in_formula(roll)).filter_map(|roll| {
         if let What::Roll(pool, dice) = &roll.what { Some(format!("  {pool} {}", faces(dice))) } else { None }
     });
-    let sum = if sum.ends_with(&format!(" {total}")) && rolls.is_empty() && seen.len() == 1 && seen[0].span == body.span
-    {
-        game.sources.quote(body.span)
-    } else {
-        sum
-    };
     let who = name.map(|name| format!("{name}: ")).unwrap_or_default();
     Ok(words::printable(&format!(
         "{who}{sum} {} {total}{}",

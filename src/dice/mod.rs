@@ -1,6 +1,7 @@
 //! Dice pools, and the seeded streams that roll them.
 
 mod die;
+pub mod exact;
 mod pool;
 mod sample;
 mod stream;

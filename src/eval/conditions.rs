@@ -68,7 +68,18 @@ impl<'g, S: Source> Machine<'g, S> {
         let sources = &self.game.sources;
         let figures = |machine: &mut Self, rule| {
             let part = machine.failing_part(rule)?;
-            let (written, who) = (sources.quote(part.span), machine.name_of(machine.subject).to_owned());
+            // A test that is only a name says more through its formula.
+            if let Op::Value(id) = part.op
+                && let Some(formula) = machine.game.values[id].formula()
+                && machine.game.values[id].bonuses.is_empty()
+            {
+                let owner = machine.holder_of(id);
+                let inner = machine
+                    .as_member(owner, |machine| machine.figures_of(Condition { rule: formula, message: None }, &[]))?;
+                return Ok(format!("needs {}, which {inner}", sources.quote(part.span)));
+            }
+            let who = if machine.subject == MemberId::PARTY { "the party" } else { machine.name_of(machine.subject) };
+            let (written, who) = (sources.quote(part.span), who.to_owned());
             Ok(match machine.weigh(part)?.1 {
                 Some((_, [(left, has), (right, needs)])) => {
                     let which = if right.as_const().is_some() {

@@ -28,7 +28,7 @@ impl<'g, S: Source> Machine<'g, S> {
     }
 
     /// The value of an expression whose type is dice.
-    pub(super) fn dice(&mut self, expr: &'g Expr) -> Outcome<Dice> {
+    pub(crate) fn dice(&mut self, expr: &'g Expr) -> Outcome<Dice> {
         let dice = self.present(expr)?;
         Ok(if let Some(Object::Dice(dice)) = self.object(dice) { dice.clone() } else { Dice::default() })
     }

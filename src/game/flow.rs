@@ -72,6 +72,19 @@ impl Game {
         self.instructions_from(start).filter_map(|instruction| instruction.does.choice()).collect()
     }
 
+    /// The names that `--set` takes.
+    pub fn answerable(&self) -> Vec<crate::diagnostic::Key> {
+        let choices =
+            [KindId::CHARACTER, KindId::PARTY].into_iter().flat_map(|kind| self.choices_from(self.kinds[kind].create));
+        let switches =
+            self.stats().filter(|(_, stat)| matches!(stat.source, ValueSource::Switch)).map(|(_, switch)| &switch.name);
+        choices
+            .map(|choice| &self.choices[choice].name)
+            .chain(switches)
+            .map(|name| crate::diagnostic::Key::loose(name))
+            .collect()
+    }
+
     /// Whether characters have to be made together, since their creation or the party's touches the others.
     pub fn creation_is_shared(&self) -> bool {
         let [party, character] = [KindId::PARTY, KindId::CHARACTER].map(|kind| self.kinds[kind].create);

@@ -140,8 +140,9 @@ impl Party<'_> {
             }
             What::Row(table, row) => {
                 let table = &game.tables[*table];
+                let found = if table.has_columns() { String::new() } else { format!("{} ", seen.shown) };
                 node(
-                    format!("row {} of {}: {}", table.rows[*row].heading.written, table.name, seen.shown),
+                    format!("{found}from row {} of {}", table.rows[*row].heading.written, table.name),
                     seen.span,
                     Span::default(),
                 )
@@ -149,8 +150,9 @@ impl Party<'_> {
             What::Entry(entry) => Why::line(format!("{entry}: {}", seen.shown)),
             What::Other => {
                 let mut why = Why { place: None, ..node(format!("{name} {}", seen.shown), seen.span, Span::default()) };
-                // A field is explained by its one formula.
-                if let ([only], Some(What::Formula(_))) = (&mut why.parts[..], seen.parts.last().map(|part| &part.what))
+                // A field is explained by its one formula, and a lookup by its row.
+                if let ([only], Some(What::Formula(_) | What::Row(..))) =
+                    (&mut why.parts[..], seen.parts.last().map(|part| &part.what))
                 {
                     only.text = format!("{name} {}", only.text);
                     return std::mem::take(only);

@@ -126,6 +126,8 @@ pub struct Maker<'g> {
     /// The party's own stats before anyone was made, where making someone can change them.
     fresh: Option<crate::eval::Member>,
     fresh_heap: usize,
+    /// The work that the last character took, with all its tries.
+    pub(crate) spent: u64,
 }
 
 impl<'g> Maker<'g> {
@@ -134,7 +136,7 @@ impl<'g> Maker<'g> {
         party.machine.set_answers(plan.answers.clone());
         plan.turn_on_switches(&mut party.machine)?;
         let fresh = party.game().creation_is_shared().then(|| party.machine.run.members[MemberId::PARTY].clone());
-        Ok(Self { fresh_heap: party.machine.heap.size(), party, plan, fresh })
+        Ok(Self { fresh_heap: party.machine.heap.size(), party, plan, fresh, spent: 0 })
     }
 
     /// Makes character number `index`, from 0. It does not depend on which others have been made.
@@ -186,10 +188,10 @@ impl<'g> Maker<'g> {
             );
         }
         machine.source.turn_to(index);
-        match plan.filter {
-            None => attempt(machine, member)?,
+        self.spent = match plan.filter {
+            None => attempt(machine, member).map(|()| machine.work)?,
             Some(filter) => search(machine, member, filter)?,
-        }
+        };
         machine.check_answers_used()?;
         let name = ValueId::NAME.index();
         if machine.run.members[member].stats[name] == machine.game.kinds[KindId::CHARACTER].blank[name] {
@@ -199,11 +201,24 @@ impl<'g> Maker<'g> {
         Ok(())
     }
 
-    /// Runs the party's own steps.
-    pub(crate) fn found_party(&mut self) -> Outcome<()> {
+    /// Makes a character as the only one of a new party.
+    pub(crate) fn with_own_party(&mut self, index: u64) -> Outcome<MemberId> {
+        let game = self.party.game();
+        if game.routines[game.kinds[KindId::PARTY].create].code.is_empty() {
+            return self.alone(index);
+        }
+        self.fresh.get_or_insert_with(|| self.party.machine.run.members[MemberId::PARTY].clone());
+        self.party.machine.set_answers(self.plan.answers.clone());
+        let member = self.alone(index)?;
+        self.found_party(index)?;
+        Ok(member)
+    }
+
+    /// Runs the party's own steps. `number` tells apart the parties of one seed.
+    pub(crate) fn found_party(&mut self, number: u64) -> Outcome<()> {
         let machine = self.party.machine.look_at(MemberId::PARTY);
         machine.set_answers(self.plan.party_answers.clone());
-        machine.source.turn_to(PARTY_DRAW);
+        machine.source.turn_to(PARTY_DRAW - number);
         machine.begin_creating(MemberId::PARTY, 0)?;
         machine.finish()?;
         machine.check_answers_used()
@@ -227,7 +242,7 @@ impl<'g> Maker<'g> {
         }
         (0..count).try_for_each(|index| self.join(index).map(drop))?;
         if is_new {
-            self.found_party()?;
+            self.found_party(0)?;
         }
         self.party.make_names_distinct(first);
         Ok(self.party.narrate())
@@ -255,8 +270,8 @@ fn attempt(machine: &mut Machine, member: MemberId) -> Outcome<()> {
     machine.finish()
 }
 
-/// Makes characters until one passes a test. If none does, says how near they came.
-fn search(machine: &mut Machine, member: MemberId, filter: FunctionId) -> Outcome<()> {
+/// Makes characters until one passes a test, and gives the work that took. If none does, says how near they came.
+fn search(machine: &mut Machine, member: MemberId, filter: FunctionId) -> Outcome<u64> {
     let (mut tries, mut work) = (0, 0);
     // The part of the test that failed furthest in, with the range of its left side.
     let mut nearest: Option<(&Expr, Option<(&Expr, i64, i64)>)> = None;
@@ -276,7 +291,7 @@ fn search(machine: &mut Machine, member: MemberId, filter: FunctionId) -> Outcom
                 machine.source.repeat_try();
                 attempt(machine, member)?;
             }
-            return Ok(());
+            return Ok(work + machine.work);
         };
         let left = sides.map(|(_, [(left, value), _])| (left, value, value));
         nearest = match nearest {

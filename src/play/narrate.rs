@@ -231,7 +231,16 @@ impl Party<'_> {
                     How::Default => "by default",
                     How::Random => "left to chance",
                 };
-                Some(if *answer == show(new) { format!(", {how}") } else { format!(", {how} ({label}: {answer})") })
+                let swapped_with = event.seen.iter().find_map(|seen| {
+                    if let What::Stored(_, other) = seen.what { Some(&game.values[other].name) } else { None }
+                });
+                Some(if let Some(other) = swapped_with {
+                    format!(", swapped with {other}")
+                } else if *answer == show(new) {
+                    format!(", {how}")
+                } else {
+                    format!(", {how} ({}: {answer})", label.trim_end_matches(['?', ':']))
+                })
             }
             (None, None) if old == UNSET || !game.values[stat].ty.is_numeric() => None,
             (None, None) => {

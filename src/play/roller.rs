@@ -10,8 +10,8 @@ use crate::game::{FunctionId, Object, Type};
 /// A dice formula that has been compiled.
 #[derive(Clone, Debug)]
 pub struct Roll {
-    rules: Rules,
-    formula: FunctionId,
+    pub(crate) rules: Rules,
+    pub(crate) formula: FunctionId,
     /// The same formula as dice to be added up, if it is only that.
     sum: Option<FunctionId>,
 }

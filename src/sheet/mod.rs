@@ -1,12 +1,14 @@
 //! Rendering. The ruleset's layout and a member make a [`Sheet`], which every format is drawn from.
 
 mod build;
+mod chart;
 mod csv;
 mod data;
 mod html;
 mod line;
 mod markdown;
 mod model;
+pub mod odds;
 mod printer;
 mod template;
 mod text;

@@ -11,7 +11,7 @@ const MOST_REMEMBERED: usize = 20;
 impl<'g, S: Source> Machine<'g, S> {
     /// `formula` is where the value was written, if the author wrote this step.
     #[inline(always)]
-    pub(super) fn put(&mut self, place: &'g Place, value: i64, formula: Option<Span>) -> Outcome<()> {
+    pub(crate) fn put(&mut self, place: &'g Place, value: i64, formula: Option<Span>) -> Outcome<()> {
         match place {
             Place::Stat(stat) => self.set_stat(*stat, value, formula),
             Place::Local(local) => {

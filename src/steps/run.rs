@@ -65,7 +65,7 @@ impl<'g, S: Source> Machine<'g, S> {
     }
 
     #[inline]
-    fn jump(&mut self, target: usize) {
+    pub(crate) fn jump(&mut self, target: usize) {
         if let Some(frame) = self.run.frames.last_mut() {
             frame.next = target;
         }

@@ -1,0 +1,146 @@
+//! `rulekit odds`.
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::flags::{self, Destination, Format, Wishes, formats};
+use super::progress::Progress;
+use super::{Done, Failure, disk, saves};
+use crate::compile::Rules;
+use crate::eval::{Luck, Outcome};
+use crate::game::MemberId;
+use crate::odds::{Question, Runner, Subject, Tally};
+use crate::play::{Generator, Party};
+use crate::sheet::{odds as draw, safe_json};
+
+formats!(OddsFormats: Text, Json, Csv, Html);
+
+#[derive(clap::Args, Debug)]
+pub struct Odds {
+    /// Dice or any formula; with --in, leave it out for a table of every number
+    #[arg(allow_hyphen_values = true, required_unless_present_any = ["ruleset", "save"])]
+    formula: Option<String>,
+    /// Over all the characters that a ruleset makes
+    #[arg(long = "in", value_name = "RULESET")]
+    ruleset: Option<PathBuf>,
+    /// For one saved character
+    #[arg(long = "as", value_name = "SAVE", conflicts_with = "ruleset")]
+    save: Option<PathBuf>,
+    /// The member: a name or a position
+    #[arg(long, value_name = "NAME", requires = "save")]
+    who: Option<String>,
+    #[command(flatten)]
+    pub shared: OddsFlags,
+}
+
+#[derive(clap::Args, Debug)]
+pub struct OddsFlags {
+    #[command(flatten)]
+    pub wishes: Wishes,
+    /// Estimate from this many samples, in place of the exact odds
+    #[arg(long, value_name = "N", value_parser = samples)]
+    pub samples: Option<u64>,
+    /// Seeds the samples of an estimate
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    #[command(flatten)]
+    pub destination: Destination<OddsFormats>,
+}
+
+fn samples(text: &str) -> Result<u64, String> {
+    flags::whole(text)
+        .ok()
+        .filter(|&count| count > 0)
+        .ok_or_else(|| "it has to be a whole number, 1 or more".to_owned())
+}
+
+/// Draws samples on all cores.
+pub struct Parallel(pub Progress);
+
+impl Runner for Parallel {
+    fn run(
+        &mut self,
+        pieces: std::ops::Range<u64>,
+        all: u64,
+        piece: &(dyn Fn(u64) -> Outcome<Tally> + Sync),
+    ) -> Vec<Outcome<Tally>> {
+        self.0.set(pieces.start, all);
+        pieces.collect::<Vec<_>>().into_par_iter().map(piece).collect()
+    }
+}
+
+impl Odds {
+    pub fn run(&self) -> Done {
+        let OddsFlags { wishes, samples, seed, .. } = &self.shared;
+        if let Some(ruleset) = &self.ruleset {
+            let mut generator = Generator::new(disk::load(ruleset)?, &wishes.options(*seed, Vec::new()))?;
+            let formulas = self.formulas(&mut generator.rules)?;
+            return self.answer(&generator.question(*samples), Some(generator.rules.name()), formulas);
+        }
+        if !wishes.is_empty() {
+            return Err(Failure::Usage(
+                "`--set`, `--level` and `--where` are about new characters, so they need `--in RULESET`".to_owned(),
+            ));
+        }
+        let question = |party: Party<'_>, member| (party.game().clone(), Subject::member(party, member));
+        let (formulas, name, (game, subject)) = match &self.save {
+            Some(path) => {
+                let mut campaign = saves::open(path)?.campaign;
+                let formulas = self.formulas(campaign.rules_mut())?;
+                let party = campaign.bind()?;
+                let member = party.select_one(self.who.as_deref())?;
+                (formulas, Some(party.machine.name_of(member).to_owned()), question(party, member))
+            }
+            None => {
+                let mut rules = Rules::parse("", "")?;
+                (
+                    self.formulas(&mut rules)?,
+                    None,
+                    question(Party::empty(rules.game(), Luck::default())?, MemberId::PARTY),
+                )
+            }
+        };
+        self.answer(&Question { game: &game, subject, samples: *samples, seed: *seed }, name.as_deref(), formulas)
+    }
+
+    fn formulas(&self, rules: &mut Rules) -> Done<Vec<(String, crate::game::FunctionId)>> {
+        Ok(match &self.formula {
+            Some(formula) => vec![(formula.clone(), rules.typed_formula("the formula", formula, None)?)],
+            None => rules.numeric_values()?,
+        })
+    }
+
+    fn answer(
+        &self,
+        question: &Question,
+        whose: Option<&str>,
+        formulas: Vec<(String, crate::game::FunctionId)>,
+    ) -> Done {
+        let (format, output) = self.shared.destination.open()?;
+        let (names, formulas): (Vec<String>, Vec<_>) = formulas.into_iter().unzip();
+        let runner = &mut Parallel(Progress::new(true));
+        let answers = if self.formula.is_some() {
+            question.answer_one(formulas[0], runner).map(|odds| vec![Some(odds)])
+        } else {
+            question.answer(&formulas, runner)
+        };
+        let answers = answers.map_err(|problem| question.game.sources.report(problem))?;
+        let table: Vec<_> = names.into_iter().zip(answers).filter_map(|(name, odds)| Some((name, odds?))).collect();
+        let title =
+            self.formula.iter().map(String::as_str).chain(whose).collect::<Vec<_>>().join(if self.save.is_some() {
+                " for "
+            } else {
+                " in "
+            });
+        output.all(&match (format, table.first().filter(|_| self.formula.is_some())) {
+            (Format::Html, _) => draw::html(&title, &table)?,
+            (Format::Json, Some((_, odds))) => safe_json(&odds.json()) + "\n",
+            (Format::Json, None) => safe_json(&serde_json::json!({ "values": table.iter().map(|(name, odds)| (name.clone(), odds.json())).collect::<serde_json::Map<_, _>>() })) + "\n",
+            (Format::Csv, Some((_, odds))) => draw::csv(odds),
+            (Format::Csv, None) => draw::table_csv(&table),
+            (_, Some((_, odds))) => draw::text(&title, odds),
+            (_, None) => draw::table_text(&title, &table),
+        })
+    }
+}

@@ -1,0 +1,41 @@
+//! Distributions of formulas and of whole characters: exact where the budget allows, else simulated.
+//!
+//! The rules are not written a second time. The engine's own machine runs each instruction, on a
+//! source of dice that goes through every outcome in turn.
+
+mod compare;
+mod explore;
+mod forks;
+mod possible;
+mod query;
+mod result;
+mod simulate;
+mod slice;
+mod spread;
+
+pub use compare::{Comparison, compare, rule_changes};
+pub use query::{Question, Subject};
+pub use result::{Odds, Row};
+pub use simulate::{InOrder, Runner, Tally};
+
+use crate::diagnostic::Problem;
+use crate::dice::exact::TooHard;
+
+/// Why exact work stopped.
+#[derive(Debug)]
+enum Stop {
+    TooHard,
+    Problem(Problem),
+}
+
+impl From<TooHard> for Stop {
+    fn from(_: TooHard) -> Self {
+        Self::TooHard
+    }
+}
+
+impl From<Problem> for Stop {
+    fn from(problem: Problem) -> Self {
+        Self::Problem(problem)
+    }
+}

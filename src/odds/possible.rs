@@ -1,0 +1,127 @@
+//! Which things or stats a formula could name, found without running it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::game::*;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Holder {
+    Stat(ValueId),
+    Local(RoutineId, LocalId),
+}
+
+pub struct Possible<'g> {
+    game: &'g Game,
+    /// The formulas that each stat or local is set from. Nothing stands for an unknown source.
+    sources: FxHashMap<Holder, Vec<(RoutineId, Option<&'g Expr>)>>,
+}
+
+/// Formulas are followed this far, and then taken to give anything.
+const DEEPEST: usize = 12;
+
+impl<'g> Possible<'g> {
+    pub fn new(game: &'g Game) -> Self {
+        let mut sources: FxHashMap<Holder, Vec<_>> = FxHashMap::default();
+        for (routine, instruction) in game
+            .routines
+            .iter_enumerated()
+            .flat_map(|(id, routine)| routine.code.iter().map(move |instruction| (id, instruction)))
+        {
+            let from = match &instruction.does {
+                Does::Assign(_, value) => Some(value),
+                Does::Choose(choose) => Some(&choose.options),
+                _ => None,
+            };
+            let holders = match instruction.does.place() {
+                Some(Place::Local(local)) => vec![Holder::Local(routine, *local)],
+                _ => instruction.does.stats_set().into_iter().map(Holder::Stat).collect(),
+            };
+            holders.into_iter().for_each(|holder| sources.entry(holder).or_default().push((routine, from)));
+        }
+        Self { game, sources }
+    }
+
+    /// The things that a step could handle, with the contents of bundles.
+    pub fn things(&self, expr: &Expr, routine: RoutineId) -> Vec<ThingId> {
+        let mut found = FxHashSet::default();
+        let mut is_known = self.gather(expr, Some(routine), &mut found, 0);
+        let mut opened = FxHashSet::default();
+        while let Some(bundle) = found
+            .iter()
+            .filter_map(|&thing| self.game.things.get(ThingId::of(thing))?.field(FieldId::CONTAINS))
+            .find(|bundle| !opened.contains(bundle))
+        {
+            opened.insert(bundle);
+            is_known &= self.gather(&self.game.functions[bundle].body, None, &mut found, 0);
+        }
+        self.game.things.indices().filter(|thing| !is_known || found.contains(&thing.value())).collect()
+    }
+
+    pub fn stats(&self, expr: &Expr, routine: RoutineId) -> Vec<ValueId> {
+        let mut found = FxHashSet::default();
+        let is_known = self.gather(expr, Some(routine), &mut found, 0);
+        self.game
+            .stats()
+            .filter(|(id, stat)| if is_known { found.contains(&id.value()) } else { stat.ty == Type::Number })
+            .map(|(id, _)| id)
+            .collect()
+    }
+
+    fn constant(&self, value: i64, ty: &Type, found: &mut FxHashSet<i64>) {
+        match (ty.entry(), self.game.heap.get(value).and_then(Object::list)) {
+            (Some(entry), Some(entries)) => entries.iter().for_each(|&one| self.constant(one, entry, found)),
+            _ => found.extend((value >= 0).then_some(value)),
+        }
+    }
+
+    /// Adds what a formula could give, and says whether that is all.
+    fn gather(&self, expr: &Expr, routine: Option<RoutineId>, found: &mut FxHashSet<i64>, depth: usize) -> bool {
+        let game = self.game;
+        let mut all = |exprs: &mut dyn Iterator<Item = (Option<RoutineId>, Option<&Expr>)>| {
+            depth < DEEPEST
+                && exprs.fold(true, |known, (routine, expr)| {
+                    known && expr.is_some_and(|expr| self.gather(expr, routine, found, depth + 1))
+                })
+        };
+        let body = |function: FunctionId| (None, Some(&game.functions[function].body));
+        let held_in =
+            |holder| self.sources.get(&holder).into_iter().flatten().map(|&(routine, expr)| (Some(routine), expr));
+        match &expr.op {
+            Op::Const(value) => {
+                self.constant(*value, &expr.ty, found);
+                true
+            }
+            Op::Local(local) => routine
+                .map(|routine| Holder::Local(routine, *local))
+                .is_some_and(|holder| self.sources.contains_key(&holder) && all(&mut held_in(holder))),
+            Op::Value(id) | Op::Stored(id) => {
+                let value = &game.values[*id];
+                value.bonuses.is_empty()
+                    && all(&mut held_in(Holder::Stat(*id)).chain(value.formula().or(value.bounds().start).map(body)))
+            }
+            Op::List(parts) => all(&mut parts.iter().map(|part| (routine, Some(part)))),
+            Op::If(parts) => all(&mut parts[1..].iter().map(|part| (routine, Some(part)))),
+            Op::Copies(parts) => all(&mut [(routine, Some(&parts[1]))].into_iter()),
+            Op::Without(parts) | Op::Index(parts) => all(&mut [(routine, Some(&parts[0]))].into_iter()),
+            Op::Held(list) | Op::Pick(list) => all(&mut [(routine, Some(&**list))].into_iter()),
+            Op::For(each) if passes_on(&each.each, each.entry) => all(&mut [(routine, Some(&each.list))].into_iter()),
+            Op::Call(function, _) => all(&mut [body(*function)].into_iter()),
+            Op::Field(_, field) => all(&mut game.fields[*field].formulas.iter().copied().map(body)),
+            Op::Lookup(table, _)
+                if let Some(table) = table.as_const().map(|table| &game.tables[TableId::of(table)]) =>
+            {
+                all(&mut table.rows.iter().flat_map(|row| row.cells.iter().flatten().copied()).map(body))
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Whether a formula gives just the entry at hand, or a list of it.
+fn passes_on(expr: &Expr, entry: LocalId) -> bool {
+    match &expr.op {
+        Op::Local(local) => *local == entry,
+        Op::List(parts) => parts.iter().all(|part| passes_on(part, entry)),
+        _ => false,
+    }
+}

@@ -1,0 +1,162 @@
+//! Estimates, from samples that are the same however many threads draw them.
+
+use std::collections::BTreeMap;
+
+use super::{Question, Subject};
+use crate::eval::{Luck, Machine, Outcome, Source, if_any};
+use crate::game::*;
+use crate::limits;
+use crate::play::{Maker, Party};
+use crate::value::Value;
+
+/// Samples drawn first, to learn what one costs.
+const PILOT: u64 = 4;
+/// The work in one piece, and in all of them unless a number of samples is asked for.
+const PIECE_WORK: u64 = 4_000_000;
+const MOST_OUTCOMES: usize = 1_000_000;
+
+/// For each formula, how often each outcome came up. Those that are not numbers go by their text.
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    pub(super) counts: Vec<Counts>,
+    pub(super) samples: u64,
+    work: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Counts {
+    pub numbers: rustc_hash::FxHashMap<i64, u64>,
+    pub others: BTreeMap<String, (Value, u64)>,
+}
+
+/// Does numbered pieces of work, on as many threads as it likes.
+pub trait Runner {
+    /// The results of some pieces, in order, out of `all` of them.
+    fn run(
+        &mut self,
+        pieces: std::ops::Range<u64>,
+        all: u64,
+        piece: &(dyn Fn(u64) -> Outcome<Tally> + Sync),
+    ) -> Vec<Outcome<Tally>>;
+}
+
+pub struct InOrder;
+
+impl Runner for InOrder {
+    fn run(
+        &mut self,
+        pieces: std::ops::Range<u64>,
+        _: u64,
+        piece: &(dyn Fn(u64) -> Outcome<Tally> + Sync),
+    ) -> Vec<Outcome<Tally>> {
+        pieces.map(piece).collect()
+    }
+}
+
+pub(super) fn is_ordered(ty: &Type) -> bool {
+    ty.is_numeric() || *ty == Type::Flag
+}
+
+impl Tally {
+    fn count(&mut self, machine: &mut Machine, formulas: &[FunctionId]) -> Outcome<()> {
+        // The question's own dice are not the last step's.
+        machine.source.enter(StreamId::new(machine.game.streams.len()), crate::dice::StreamKey::name("the question"));
+        for (&formula, counts) in formulas.iter().zip(&mut self.counts) {
+            self.work += std::mem::take(&mut machine.work) + 20;
+            let Some(value) = if_any(machine.call(formula, &[]))? else { continue };
+            match &machine.game.functions[formula].body.ty {
+                ty if is_ordered(ty) => *counts.numbers.entry(value).or_default() += 1,
+                ty => {
+                    counts.others.entry(machine.show(value, ty)).or_insert_with(|| (machine.export(value, ty), 0)).1 +=
+                        1
+                }
+            }
+        }
+        (self.samples, self.work) = (self.samples + 1, self.work + machine.work);
+        Ok(())
+    }
+
+    fn add(&mut self, other: Tally) -> Outcome<()> {
+        (self.samples, self.work) = (self.samples + other.samples, self.work + other.work);
+        for (own, more) in self.counts.iter_mut().zip(other.counts) {
+            more.numbers.into_iter().for_each(|(value, count)| *own.numbers.entry(value).or_default() += count);
+            more.others
+                .into_iter()
+                .for_each(|(shown, (value, count))| own.others.entry(shown).or_insert((value, 0)).1 += count);
+            if own.numbers.len() + own.others.len() > MOST_OUTCOMES {
+                return Err(crate::diagnostic::Problem::over_limit(
+                    "this has too many different outcomes",
+                    MOST_OUTCOMES,
+                    "outcome",
+                )
+                .help("take fewer samples"));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Question<'_> {
+    fn sample(&self, formulas: &[FunctionId], samples: std::ops::Range<u64>) -> Outcome<Tally> {
+        let mut tally = Tally { counts: vec![Counts::default(); formulas.len()], ..Tally::default() };
+        match &self.subject {
+            Subject::Fixed { run, heap, member } => {
+                let mut machine = Machine::new(self.game, Luck::new(self.seed));
+                (machine.run, machine.heap) = (run.clone(), heap.clone());
+                for index in samples {
+                    machine.heap.truncate(heap.size());
+                    machine.source.turn_to(index);
+                    tally.count(machine.look_at(*member), formulas)?;
+                }
+            }
+            Subject::Generated(plan) => {
+                let mut maker = Maker::new(Party::empty(self.game, Luck::default())?, plan)?;
+                for index in samples {
+                    let member = maker.with_own_party(index)?;
+                    tally.work += maker.spent;
+                    tally.count(maker.party.machine.look_at(member), formulas)?;
+                }
+            }
+        }
+        Ok(tally)
+    }
+
+    pub(super) fn simulate(&self, formulas: &[FunctionId], runner: &mut dyn Runner) -> Outcome<Tally> {
+        let mut tally = self.sample(formulas, 0..1)?;
+        let pilot = if tally.work > PIECE_WORK { 1 } else { PILOT.min(self.samples.unwrap_or(PILOT)).max(1) };
+        tally.add(self.sample(formulas, 1..pilot)?)?;
+        let each = tally.work / pilot + 1;
+        let samples = self
+            .samples
+            .unwrap_or_else(|| round_down((limits::SIMULATION_WORK / each).min(limits::SAMPLES)))
+            .max(pilot);
+        if self.samples.is_none() && samples < limits::FEWEST_SAMPLES {
+            let problem = crate::diagnostic::Problem::new(
+                crate::diagnostic::Code::OverLimit,
+                "this is too much work, both to work out exactly and to estimate",
+            );
+            return Err(problem.help("ask about something smaller, or allow the time with `--samples 1000`"));
+        }
+        let size = (PIECE_WORK / each).max(1);
+        let (pieces, start) = ((samples - pilot).div_ceil(size), |piece: u64| {
+            piece.saturating_mul(size).saturating_add(pilot).min(samples)
+        });
+        for first in (0..pieces).step_by(32) {
+            let results = runner.run(first..(first + 32).min(pieces), pieces, &|piece| {
+                self.sample(formulas, start(piece)..start(piece + 1))
+            });
+            results.into_iter().try_for_each(|piece| tally.add(piece?))?;
+            // The pilot can be much cheaper than the rest.
+            if self.samples.is_none() && tally.work > 2 * limits::SIMULATION_WORK {
+                break;
+            }
+        }
+        Ok(tally)
+    }
+}
+
+/// To one significant digit.
+fn round_down(number: u64) -> u64 {
+    let unit = 10u64.pow(number.max(1).ilog10());
+    number / unit * unit
+}
