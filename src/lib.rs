@@ -1,5 +1,6 @@
 //! A rules interpreter for tabletop role-playing games.
 
+mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -10,6 +11,8 @@ mod eval;
 mod formula;
 mod game;
 mod limits;
+#[cfg(feature = "cli")]
+mod lsp;
 mod odds;
 mod play;
 mod ruleset;

@@ -15,15 +15,21 @@ pub struct Check {
     /// Ruleset files, or the names of bundled ones
     #[arg(required = true)]
     pub rulesets: Vec<PathBuf>,
+    /// Check again whenever a file is saved
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     destination: Destination<CheckFormats>,
 }
 
 impl Check {
     pub fn run(&self) -> Done {
-        let check = |ruleset: &PathBuf| {
-            disk::origin(ruleset).map_or_else(Report::from, |origin| Rules::analyse(&origin, &Disk).1)
-        };
+        if self.watch { super::watch::repeat(&self.rulesets, &[], || self.once()) } else { self.once() }
+    }
+
+    fn once(&self) -> Done {
+        let check =
+            |ruleset: &PathBuf| disk::origin(ruleset).map_or_else(Report::from, |origin| Rules::check(&origin, &Disk));
         let reports: Vec<Report> = self.rulesets.iter().map(check).collect();
         let (format, mut output) = self.destination.open()?;
         if format == Format::Json {

@@ -38,6 +38,9 @@ pub struct Gen {
     /// Add the characters to a party
     #[arg(long, value_name = "SAVE", conflicts_with = "save")]
     join: Option<PathBuf>,
+    /// Make the same seed's characters again whenever the ruleset is saved
+    #[arg(long, conflicts_with_all = ["save", "join", "interactive"])]
+    watch: bool,
     /// A note for the save's history
     #[arg(long, value_name = "TEXT")]
     note: Option<String>,
@@ -51,6 +54,17 @@ pub fn tell_extra_dice(extra: usize) {
 
 impl Gen {
     pub fn run(&self) -> Done {
+        let seed = self.dice.seed.unwrap_or_else(flags::fresh_seed);
+        if self.watch {
+            super::watch::repeat(std::slice::from_ref(&self.ruleset), self.sheets.template.as_slice(), || {
+                self.once(seed)
+            })
+        } else {
+            self.once(seed)
+        }
+    }
+
+    fn once(&self, seed: u64) -> Done {
         self.dice.check_single(self.count, self.wishes.filter.is_some())?;
         let kept_in = self.save.as_ref().or(self.join.as_ref());
         if kept_in.is_none() && self.note.is_some() || kept_in.is_some() && self.count == 0 {
@@ -64,7 +78,7 @@ impl Gen {
         {
             return Err(Problem::refusal("`-o` does not write over a save").into());
         }
-        let options = self.wishes.options(self.dice.seed.unwrap_or_else(flags::fresh_seed), self.dice.faces());
+        let options = self.wishes.options(seed, self.dice.faces());
         let made = match &self.join {
             Some(path) => self.join(path, &options),
             None => self.make(disk::load(&self.ruleset)?, &options),
@@ -100,6 +114,10 @@ impl Gen {
     }
 
     fn make(&self, mut rules: Rules, options: &Options) -> Done {
+        // Such a stat would be missing from the sheet with no word of why.
+        for problem in crate::check::never_set(rules.game()) {
+            Failure::from(rules.report(problem)).tell();
+        }
         let (format, output) = self.open_sheets(&mut rules, options.seed)?;
         if self.save.is_none() && !self.interactive && !rules.game().creation_is_shared() {
             return self.stream(&Generator::new(rules, options)?, format, output);

@@ -12,19 +12,23 @@ mod flags;
 mod generate;
 mod list;
 mod log;
+mod new;
 mod odds;
 mod output;
 mod progress;
 mod prompt;
 mod roll;
+mod rules;
 mod saves;
 mod shop;
 mod show;
+mod test;
+mod watch;
 mod why;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use failure::{Done, Failure};
 
@@ -63,10 +67,29 @@ enum Command {
     List(list::List),
     /// Report every problem in some rulesets
     Check(check::Check),
+    /// Run a ruleset's own tests
+    Test(test::Test),
+    /// Start a ruleset that already works
+    New(new::New),
     /// Work out the odds of some dice, or of a value over all characters
     Odds(odds::Odds),
     /// Show what a variant changes, and what that does to each value
     Compare(compare::Compare),
+    /// Write a player's handout from a ruleset
+    Rules(rules::Rules),
+    /// Print the JSON Schema of rulesets, for an editor
+    Schema,
+    /// Run the language server, for an editor
+    Lsp {
+        /// Accepted for editors that pass it; there is no other transport
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print completions for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs the command that the process was started with.
@@ -83,6 +106,30 @@ pub fn main() -> ExitCode {
         Command::Check(command) => command.run(),
         Command::Odds(command) => command.run(),
         Command::Compare(command) => command.run(),
+        Command::Test(command) => command.run(),
+        Command::New(command) => command.run(),
+        Command::Rules(command) => command.run(),
+        Command::Schema => output::print(&schema_text()),
+        Command::Lsp { .. } => serve(),
+        Command::Completions { shell } => completions(shell),
     };
     done.map_or_else(Failure::tell, |()| ExitCode::SUCCESS)
+}
+
+fn schema_text() -> String {
+    format!("{:#}\n", crate::ruleset::json_schema())
+}
+
+fn serve() -> Done {
+    match crate::lsp::serve(&disk::Disk) {
+        Ok(true) => Ok(()),
+        Ok(false) => Err(Failure::Told),
+        Err(error) => Err(crate::diagnostic::Problem::refusal(format!("the language server stopped: {error}")).into()),
+    }
+}
+
+fn completions(shell: clap_complete::Shell) -> Done {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "rulekit", &mut script);
+    output::print(&String::from_utf8_lossy(&script))
 }

@@ -9,7 +9,6 @@ use atomic_write_file::AtomicWriteFile;
 
 use super::{Done, Failure, disk};
 use crate::diagnostic::{Look, Problem, words};
-use crate::ruleset::declarations::Ruleset;
 
 /// Colour follows the terminal and `NO_COLOR`.
 pub fn look(stream: &impl RawStream) -> Look {
@@ -57,19 +56,10 @@ impl Write for Sink {
 
 /// Whether a file is, or is named like, a save or a ruleset.
 fn is_precious(path: &Path) -> bool {
-    let has_heading = |text: &str| {
-        let starts = |line: &str| {
-            line.trim_start_matches(['\u{feff}', '['])
-                .split(['.', ']', '='])
-                .next()
-                .is_some_and(|key| Ruleset::RECORD.key(key.trim()).is_some())
-        };
-        text.lines().any(|line| line.contains(['=', ']']) && starts(line))
-    };
     let is_toml = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
     let start = crate::ruleset::Files::read(&disk::Disk, path, 100_000).unwrap_or_default();
     let start = String::from_utf8_lossy(&start);
-    is_toml || crate::save::is_save(&start) || has_heading(&start)
+    is_toml || crate::save::is_save(&start) || crate::ruleset::looks_like_ruleset(&start)
 }
 
 impl Output {

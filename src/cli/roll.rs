@@ -12,7 +12,7 @@ use crate::dice::Fate;
 use crate::eval::{Luck, Outcome, Seen, What};
 use crate::game::{FunctionId, MemberId, Type};
 use crate::play::{Character, Party, annotate, faces};
-use crate::sheet::{csv_cell, safe_json};
+use crate::sheet::{csv_field, safe_json};
 
 formats!(RollFormats: Text, Json, Jsonl, Csv);
 
@@ -94,12 +94,7 @@ fn line(character: &mut Character, formula: FunctionId, format: Format, is_named
         let total = character.machine().call(formula, &[])?;
         let total =
             if body.ty == Type::Money { total.to_string() } else { character.party.machine.id_of(total, &body.ty) };
-        let quoted = |text: &str| {
-            Some(csv_cell(text))
-                .filter(|cell| cell.contains([',', '"', '\n']))
-                .map_or_else(|| csv_cell(text).into_owned(), |cell| format!("\"{}\"", cell.replace('"', "\"\"")))
-        };
-        return Ok(name.iter().chain([&total]).map(|text| quoted(text)).collect::<Vec<_>>().join(","));
+        return Ok(name.iter().chain([&total]).map(|text| csv_field(text)).collect::<Vec<_>>().join(","));
     }
     let (total, seen) = character.traced(|machine| machine.call(formula, &[]))?;
     let machine = &character.party.machine;

@@ -1,7 +1,7 @@
 //! The fields of items and features. A field has one type, whichever thing it is on.
 
 use super::declare::named_type;
-use super::names::is_property;
+use super::names::property_names;
 use super::scope::Scope;
 use super::{Compiler, Progress};
 use crate::diagnostic::{Code, Key, Problem, Span, Text};
@@ -74,7 +74,7 @@ impl Compiler {
                 self.check_name(name);
                 self.game.fields[field].is_state = is_state;
             }
-            if is_property(name) || self.game.fields[field].is_state != is_state {
+            if property_names().any(|known| Key::same(known, name)) || self.game.fields[field].is_state != is_state {
                 let problem =
                     Problem::new(Code::DuplicateName, format!("things have another `{name}` already")).at(name.span);
                 self.problems.push(problem.help(match &*name.key() {

@@ -29,7 +29,7 @@ mod things;
 mod values;
 
 pub use builtins::FUNCTIONS;
-pub use names::BUILT_IN_NAMES;
+pub use names::{BUILT_IN_NAMES, property_names};
 pub use rules::{Reference, Rules};
 
 use std::sync::Arc;
@@ -165,7 +165,11 @@ impl Compiler {
     }
 
     fn refer(&mut self, at: Span, definition: Span) {
-        self.references.push(Reference { at, definition });
+        self.references.push(Reference { at, definition, is_use: true });
+    }
+
+    fn refer_to_change(&mut self, at: Span, definition: Span) {
+        self.references.push(Reference { at, definition, is_use: false });
     }
 
     fn text_const(&mut self, text: &str, span: Span) -> Expr {

@@ -16,7 +16,7 @@ pub const BUILT_IN_NAMES: [(&str, &str); 8] = [
     ("it", "the thing, option or entry at hand"),
 ];
 
-const THING_PROPERTIES: [(&str, Property, Type); 6] = [
+static THING_PROPERTIES: [(&str, Property, Type); 6] = [
     ("name", Property::Name, Type::Text),
     ("count", Property::Count, Type::Number),
     ("rank", Property::Rank, Type::Number),
@@ -25,8 +25,9 @@ const THING_PROPERTIES: [(&str, Property, Type); 6] = [
     ("for_sale", Property::ForSale, Type::Flag),
 ];
 
-pub(super) fn is_property(name: &str) -> bool {
-    THING_PROPERTIES.iter().any(|(known, ..)| Key::same(known, name))
+/// The fields that every thing has.
+pub fn property_names() -> impl Iterator<Item = &'static str> {
+    THING_PROPERTIES.iter().map(|(name, ..)| *name)
 }
 
 /// Which namespace is tried first, since a value and a thing can share a name.
@@ -207,12 +208,8 @@ impl Compiler {
 
     fn thing_field(&mut self, thing: Expr, name: &Text, span: Span) -> Expr {
         let Some(field) = self.mark_field_read(name) else {
-            let known = self
-                .game
-                .fields
-                .iter()
-                .map(|field| &*field.name)
-                .chain(THING_PROPERTIES.iter().map(|(name, ..)| *name));
+            let known =
+                self.game.fields.iter().map(|field| &*field.name).chain(property_names().map(|name| name as &str));
             let problem = Problem::new(Code::UnknownName, format!("no item or feature has a field `{name}`"))
                 .at(name.span)
                 .suggest(name, known);

@@ -109,6 +109,8 @@ impl Compiler {
                 return rounding("a part of an amount of money", self);
             }
             (Divide, Money, Money) => (Divide, Number),
+            // With one coin, money divided by a number is as likely to be a count as an amount.
+            (Divide, Money, Number) if !self.game.currency.has_several_coins() => (Divide, Number),
             (Divide | Remainder, Money, Number) => (operator, Money),
             (Multiply | Divide, ..) => {
                 let right = self.coerce(right, &Number);
@@ -224,8 +226,11 @@ impl Compiler {
             [false, true] if operator == Arithmetic::Divide => (left, self.coerce(right, &Type::Number)),
             _ => (left, right),
         };
-        let gives_money =
-            if operator == Arithmetic::Divide { is_money == [true, false] } else { is_money.contains(&true) };
+        let gives_money = if operator == Arithmetic::Divide {
+            is_money == [true, false] && self.game.currency.has_several_coins()
+        } else {
+            is_money.contains(&true)
+        };
         let ty = if gives_money { Type::Money } else { Type::Number };
         Expr { is_exact: true, ..Expr::new(Op::Arithmetic(operator, Box::new([left, right])), ty, syntax.span) }
     }

@@ -14,6 +14,8 @@ use crate::ruleset::{self, Files, Loaded, Origin, Step};
 pub struct Reference {
     pub at: Span,
     pub definition: Span,
+    /// False where it is only set, or given a bonus.
+    pub is_use: bool,
 }
 
 /// A ruleset that has been loaded and compiled.
@@ -125,7 +127,8 @@ impl Rules {
         }
     }
 
-    /// Compiles a further formula, which may roll.
+    /// Compiles a further formula, which may roll. With no type its dice and tables are rolled, and
+    /// with [`Type::Unknown`] it is left as it is.
     pub(crate) fn formula(&mut self, text: &Text, wanted: Option<&Type>) -> Result<FunctionId, Report> {
         self.extend(|compiler| {
             compiler.function(Scope::default(), |compiler| {

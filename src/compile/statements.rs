@@ -123,7 +123,7 @@ impl Compiler {
     pub(super) fn stat_named(&mut self, name: &Text) -> Option<ValueId> {
         let problem = match self.symbols.get(&name.key()).cloned() {
             Some((Symbol::Value(id), definition)) if id.index() < self.game.stat_count => {
-                self.refer(name.span, definition.span);
+                self.refer_to_change(name.span, definition.span);
                 return Some(id);
             }
             Some((symbol, definition)) => {

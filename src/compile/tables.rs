@@ -138,7 +138,7 @@ impl Compiler {
             self.problems.push(problem.or_help("a table has rows such as `\"1-3\" = ...`, or a `list`, or `weights`"));
         }
         if let Some(list) = &declaration.list {
-            let nodes: Vec<Node> = list.iter().map(|entry| entry.0.clone()).collect();
+            let nodes: Vec<Node> = list.clone();
             if is_plain_list(declaration) {
                 return vec![(Heading::default(), Node { kind: Kind::List(nodes), span: table.span })];
             }

@@ -252,7 +252,7 @@ impl Compiler {
                     nothing(target).help("a bonus changes its holder's values, and this one belongs to the party")
                 }
                 Some(value) => {
-                    self.refer(target.span, self.game.values[value].span);
+                    self.refer_to_change(target.span, self.game.values[value].span);
                     return Some((Ok(value), self.value_type(value, target.span), None));
                 }
                 None if self.is_excused(target) && self.problems.errors() > 0 => return None,

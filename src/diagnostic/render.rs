@@ -76,7 +76,7 @@ impl Report {
             let mut text = String::new();
             let _ = handler.render_report(&mut text, &Shown::new(problem, &self.sources));
             // The code heads the problem, so the blank line under it would tie it to the one above.
-            text.replacen("\n\n", "\n", 1)
+            words::rewrappable(&text.replacen("\n\n", "\n", 1))
         };
         self.problems.iter().map(render).collect::<Vec<_>>().join("\n")
     }

@@ -84,3 +84,12 @@ pub fn cause(error: &std::io::Error) -> String {
         _ => error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase(),
     }
 }
+
+/// Keeps the lines of a drawing from being wrapped or losing their indents, until [`rewrappable`] undoes it.
+pub fn unwrappable(text: &str) -> String {
+    text.replace(' ', "\u{2007}")
+}
+
+pub fn rewrappable(text: &str) -> String {
+    text.replace('\u{2007}', " ")
+}

@@ -148,6 +148,20 @@ impl<S: Source> Machine<'_, S> {
         parts
     }
 
+    /// The fields that are plain numbers, other than 0 and those that every such thing shares.
+    pub fn describe_figures(&self, thing: i64) -> Vec<String> {
+        let game = self.game;
+        let figure = |&(field, formula): &(FieldId, FunctionId)| {
+            let Field { name, ty, formulas, .. } = game.fields.get(field).filter(|_| field != FieldId::PRICE)?;
+            let value = game.functions[formula]
+                .body
+                .as_const()
+                .filter(|&value| ty.is_numeric() && value != 0 && formulas.len() > 1)?;
+            Some(format!("{} {}", name.replace('_', " "), self.show(value, ty)))
+        };
+        game.things[ThingId::of(thing)].fields.iter().filter_map(figure).collect()
+    }
+
     pub fn describe_bonuses(&mut self, id: ThingId) -> Vec<String> {
         let game = self.game;
         let mut parts = Vec::new();
@@ -165,7 +179,8 @@ impl<S: Source> Machine<'_, S> {
                     Effect::Min => "at least ",
                     Effect::Max => "at most ",
                 };
-                parts.push(format!("{} {how}{amount}", value.name.replace('_', " ")));
+                let name = if value.name.contains('_') { value.label.to_lowercase() } else { value.name.clone() };
+                parts.push(format!("{name} {how}{amount}"));
             }
         }
         parts

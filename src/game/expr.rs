@@ -258,6 +258,14 @@ impl Expr {
         }
     }
 
+    /// For a list that is only filtered, the whole list.
+    pub fn unfiltered(&self) -> &Expr {
+        match &self.op {
+            Op::For(each) if matches!(each.each.op, Op::Local(local) if local == each.entry) => &each.list,
+            _ => self,
+        }
+    }
+
     /// Visits this and every node below it.
     pub fn walk<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
         visit(self);

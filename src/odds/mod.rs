@@ -14,7 +14,7 @@ mod slice;
 mod spread;
 
 pub use compare::{Comparison, compare, rule_changes};
-pub use query::{Question, Subject};
+pub use query::{Question, Subject, possible_totals};
 pub use result::{Odds, Row};
 pub use simulate::{InOrder, Runner, Tally};
 

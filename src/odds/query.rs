@@ -230,3 +230,16 @@ fn in_state<'g>(machine: &mut Machine<'g, Forks>, run: Run, formula: FunctionId)
     machine.touch();
     machine.look_at(MemberId::new(1)).spread_call(formula, &[])
 }
+
+/// The totals that a formula can come to, if it is only dice and the budget allows.
+pub fn possible_totals(game: &Game, formula: FunctionId, budget: &mut Budget) -> Option<Vec<i64>> {
+    let mut machine = Machine::new(game, Forks::new(Budget::new(budget.left(), budget.negligible)));
+    let reads_nothing = game.all_reads([Read::Function(formula)]).into_iter().all(|read| game.owner_of(read).is_none());
+    let weights = machine
+        .add_member(KindId::PARTY)
+        .ok()
+        .filter(|_| reads_nothing)
+        .and_then(|_| machine.spread_call(formula, &[]).ok());
+    *budget = machine.source.budget;
+    Some(weights?.outcomes.into_iter().map(|(total, _)| total).collect())
+}

@@ -229,7 +229,7 @@ impl Party<'_> {
                 let how = match how {
                     How::Answered => "chosen",
                     How::Default => "by default",
-                    How::Random => "left to chance",
+                    How::Random => "left to rulekit",
                 };
                 let swapped_with = event.seen.iter().find_map(|seen| {
                     if let What::Stored(_, other) = seen.what { Some(&game.values[other].name) } else { None }

@@ -115,7 +115,7 @@ record! {
         /// Entries picked by weight, such as `{ Common = 5, Rare = 1 }`.
         weights "weights": Map<Formula>,
         /// The entries of a plain list.
-        list "list": Option<Vec<Formula>>,
+        list "list": Option<Vec<Node>>,
         /// The column names, when each row is written as a list.
         columns "columns": Vec<Text>,
         /// The type of the entries, where rulekit would guess wrongly; `steps` for rows that act.

@@ -130,3 +130,18 @@ pub fn decode(bytes: Vec<u8>, name: &str, path: Option<&Path>, sources: &mut Sou
         }
     }
 }
+
+/// Whether most of a text's headings, and keys above them, are a ruleset's. It need not be valid TOML.
+pub fn looks_like_ruleset(text: &str) -> bool {
+    let (mut lead, mut is_top) = (0, true);
+    for line in text.trim_start_matches('\u{feff}').lines().filter(|line| !line.starts_with('#')) {
+        let is_heading = line.starts_with('[');
+        is_top &= !is_heading;
+        if is_heading || is_top && line.contains('=') {
+            let key = line.trim_start_matches('[').split(['.', ']', '=']).next().unwrap_or_default().trim();
+            let mut known = super::declarations::Ruleset::RECORD.keys.iter().map(|key| key.name);
+            lead += if known.any(|known| known == key || crate::diagnostic::is_slip(key, known)) { 2 } else { -1 };
+        }
+    }
+    lead > 0 || text.starts_with("#:schema ./rulekit")
+}

@@ -17,9 +17,18 @@ pub struct Loaded {
     pub tree: Node,
     /// The file that was asked for.
     pub top: FileId,
+    /// The game that it is a variant of, if it is one.
+    pub base: Option<Base>,
     pub lookalikes: Vec<Lookalike>,
     /// Whether a mistake has hidden some declarations, so that unknown names are to be expected.
     pub is_partial: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Base {
+    pub origin: Origin,
+    /// Its file, and all that that extends.
+    pub files: FxHashSet<FileId>,
 }
 
 impl Loaded {
@@ -49,11 +58,12 @@ pub fn load(origin: &Origin, files: &dyn Files, sources: &mut Sources, problems:
         is_partial: false,
     };
     let top = loader.visit(origin, None)?;
+    let base = loader.game_under(top);
     let Loader { layers, ancestors, is_partial, .. } = loader;
     let mut merger = Merger::new(&ancestors, sources, problems);
     layers.into_iter().for_each(|layer| merger.add_layer(layer));
     let (tree, lookalikes) = merger.finish();
-    Some(Loaded { ruleset: Ruleset::read(&tree, problems)?, tree, top, lookalikes, is_partial })
+    Some(Loaded { ruleset: Ruleset::read(&tree, problems)?, tree, top, base, lookalikes, is_partial })
 }
 
 struct Loader<'a> {
@@ -71,6 +81,17 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
+    /// The first file that names a game. If only the top one does, and it has no rules of its own, it
+    /// just gathers the parts of one game.
+    fn game_under(&self, top: FileId) -> Option<Base> {
+        let (last, bases) = self.layers.split_last()?;
+        let has_rules = last.entries().iter().any(|entry| !matches!(&*entry.key, "game" | "tests"));
+        let named = bases.iter().find(|layer| layer.get("game").is_some_and(|game| game.get("name").is_some()));
+        let file = named.or(bases.first().filter(|_| has_rules))?.span.file;
+        let origin = self.done.iter().find(|(_, done)| **done == Some(file) && file != top)?.0.clone();
+        Some(Base { origin, files: self.ancestors.get(&file)?.iter().copied().chain([file]).collect() })
+    }
+
     fn visit(&mut self, origin: &Origin, asked_at: Option<Span>) -> Option<FileId> {
         let identity = origin.identity(self.files);
         if let Some(start) = self.path.iter().position(|(open, ..)| *open == identity) {

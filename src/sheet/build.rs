@@ -44,6 +44,12 @@ impl Character<'_, '_> {
 
 impl<'g> Builder<'_, '_, 'g> {
     fn text(&mut self, text: FunctionId, arguments: &[i64]) -> Outcome<Option<String>> {
+        if let Op::Text(holes) = &self.game.functions[text].body.op {
+            let listed = holes
+                .iter()
+                .filter_map(|hole| if let Op::Held(things) = &hole.op { self.game.named_things(things) } else { None });
+            self.shown.extend(listed.flatten());
+        }
         let machine = &mut self.character.party.machine;
         Ok(if_any(machine.unseen(|machine| machine.write_call(text, arguments)))?
             .map(smooth)
@@ -216,7 +222,7 @@ impl<'g> Builder<'_, '_, 'g> {
         let most = most.map(|max| self.text(max, &[])).transpose()?.flatten();
         let beside = beside.map(|beside| self.text(beside, &[id.value()])).transpose()?.flatten();
         let why = (self.depth == Depth::Explained).then(|| self.character.why_value(id)).transpose()?;
-        let is_short_name = definition.name.len() < definition.label.len()
+        let is_short_name = definition.name.len() <= definition.label.len()
             && !definition.name.contains('_')
             && definition.name.starts_with(char::is_uppercase);
         let (label, changes) =

@@ -20,6 +20,13 @@ pub fn cell(text: &str) -> Cow<'_, str> {
     if is_formula { format!("'{text}").into() } else { text }
 }
 
+/// One cell, with any quotes that it needs.
+pub fn field(text: &str) -> String {
+    let mut writer = Writer::from_writer(Vec::new());
+    write_row(&mut writer, [text.into()]);
+    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).trim_end_matches('\n').to_owned()
+}
+
 pub fn value_columns(game: &Game) -> Vec<ValueId> {
     game.layout.order.iter().copied().filter(|&id| game.values[id].owner == Owner::Member).collect()
 }

@@ -26,9 +26,8 @@ pub fn escape(text: &str) -> String {
 }
 
 /// The first row is the heading.
-pub fn table(rows: &[Vec<String>]) -> String {
-    let line =
-        |row: &Vec<String>| format!("| {} |\n", row.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | "));
+pub fn table<C>(rows: &[Vec<C>], cell: impl Fn(&C) -> String) -> String {
+    let line = |row: &Vec<C>| format!("| {} |\n", row.iter().map(&cell).collect::<Vec<_>>().join(" | "));
     let rule = format!("|{}\n", "---|".repeat(rows.first().map_or(0, Vec::len)));
     rows.iter().take(1).map(line).chain([rule]).chain(rows.iter().skip(1).map(line)).collect()
 }
@@ -52,7 +51,7 @@ pub fn sheet(sheet: &Sheet) -> String {
             }
             Body::Gear(entries) | Body::List(entries) => bullets(entries.iter().map(Listed::whole).collect()),
             Body::Story(lines) => bullets(lines.clone()),
-            Body::Table(rows) => format!("{}\n\n{}", title.trim_end(), table(rows)),
+            Body::Table(rows) => format!("{}\n\n{}", title.trim_end(), table(rows, |cell| escape(cell))),
             Body::Text(paragraphs) => {
                 format!("{title}{}\n", paragraphs.iter().map(|text| escape(text)).collect::<Vec<_>>().join("\n\n"))
             }

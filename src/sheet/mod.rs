@@ -1,9 +1,11 @@
-//! Rendering. The ruleset's layout and a member make a [`Sheet`], which every format is drawn from.
+//! Rendering: sheets, odds and handouts. The ruleset's layout and a member make a `Sheet`, which
+//! every format is drawn from.
 
 mod build;
 mod chart;
 mod csv;
 mod data;
+mod handout;
 mod html;
 mod line;
 mod markdown;
@@ -13,11 +15,11 @@ mod printer;
 mod template;
 mod text;
 
-pub use data::{Card, MemberData};
-pub use html::page;
+pub use self::csv::field as csv_field;
+pub use data::Card;
+pub use handout::handout;
 pub use markdown::escape as escape_markdown;
-pub use model::Sheet;
+use model::Sheet;
 pub use printer::{Format, Header, Printer, safe_json};
 pub use template::Template;
-pub use text::{WIDTH, columns, styled, wrap};
-pub use {self::csv::cell as csv_cell, markdown::table as markdown_table};
+pub use text::{WIDTH, columns, wrap};

@@ -66,11 +66,20 @@ pub struct Listed {
 }
 
 impl Figure {
-    /// `12 / 17`, or `14 (+2)`.
+    /// `12 / 17`.
+    pub fn with_most(&self) -> String {
+        self.most.as_ref().map_or_else(|| self.value.clone(), |most| format!("{} / {most}", self.value))
+    }
+
+    /// `14 (+2)`.
     pub fn whole(&self) -> String {
-        let most = self.most.as_ref().map(|most| format!(" / {most}")).unwrap_or_default();
-        let beside = self.beside.as_ref().map(|beside| format!(" ({beside})")).unwrap_or_default();
-        format!("{}{most}{beside}", self.value)
+        self.with_most() + &self.beside.as_ref().map(|beside| format!(" ({beside})")).unwrap_or_default()
+    }
+
+    /// The label, with a colon where it would run into its value.
+    pub fn lead(&self) -> String {
+        let runs_on = self.value.starts_with(char::is_alphabetic) || self.value.contains(',');
+        format!("{}{}", self.label, if runs_on && !self.label.ends_with('?') { ":" } else { "" })
     }
 }
 

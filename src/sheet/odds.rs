@@ -26,7 +26,7 @@ fn label_width(bars: &[Bar]) -> usize {
 }
 
 /// The shape of a distribution in a few characters.
-pub fn sparkline(odds: &Odds, most: usize) -> String {
+fn sparkline(odds: &Odds, most: usize) -> String {
     let bars = bars(&[odds]);
     let heights: Vec<f64> = bars
         .chunks(bars.len().div_ceil(most).max(1))
@@ -37,6 +37,29 @@ pub fn sparkline(odds: &Odds, most: usize) -> String {
         .iter()
         .map(|height| ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][(height / peak * 7.0).round() as usize])
         .collect()
+}
+
+/// The range, the mean and a small histogram.
+pub fn in_brief(title: &str, odds: &Odds) -> String {
+    let shape = (odds.is_ordered() && !odds.is_test()).then(|| {
+        format!("{} {} {}", odds.show(odds.percentile(0)), sparkline(odds, 40), odds.show(odds.percentile(100)))
+    });
+    let likeliest = (!odds.is_ordered()).then(|| {
+        bars(&[odds])
+            .iter()
+            .take(8)
+            .map(|bar| format!("{} {}", bar.label, percent(bar.chances[0])))
+            .collect::<Vec<_>>()
+            .join(", ")
+    });
+    finish(
+        [format!("{title}: {}", method(odds))]
+            .into_iter()
+            .chain(summary(odds).into_iter().take(1))
+            .chain(shape)
+            .chain(likeliest)
+            .collect(),
+    )
 }
 
 fn finish(lines: Vec<String>) -> String {

@@ -33,17 +33,7 @@ impl Template {
         let is_markup = is(&["html", "htm", "xml", "svg"]);
         let escape: fn(&str) -> String = match () {
             () if is(&["md"]) => markdown::escape,
-            () if is(&["csv"]) => |text| {
-                Some(super::csv::cell(text))
-                    .map(|cell| {
-                        if cell.contains([',', '"', '\n']) {
-                            format!("\"{}\"", cell.replace('"', "\"\""))
-                        } else {
-                            cell.into_owned()
-                        }
-                    })
-                    .unwrap_or_default()
-            },
+            () if is(&["csv"]) => super::csv::field,
             () => |text| words::printable(text).into_owned(),
         };
         environment.set_auto_escape_callback(move |_| if is_markup { AutoEscape::Html } else { AutoEscape::None });

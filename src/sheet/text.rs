@@ -16,7 +16,7 @@ const FAINT: Style = Style::new().dimmed();
 const HEADING: Style = AnsiColor::Cyan.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default();
 
-pub fn styled(text: &str, style: Style, look: Look) -> String {
+fn styled(text: &str, style: Style, look: Look) -> String {
     if look == Look::Colour && !text.is_empty() { format!("{style}{text}{style:#}") } else { text.to_owned() }
 }
 
@@ -143,35 +143,29 @@ impl Page {
     /// Full labels if they fit on one row, else short ones.
     fn boxes(&self, scores: &[Figure]) -> Option<Vec<String>> {
         let inner = |label: fn(&Figure) -> &str| {
-            scores.iter().map(|score| (label(score).width() + 2).max(score.whole().width() + 2)).max().unwrap_or(0)
+            let widths = scores.iter().flat_map(|score| {
+                [label(score).width(), score.with_most().width(), score.beside.as_deref().map_or(0, str::width)]
+            });
+            widths.max().unwrap_or(0).max(5) + 2
         };
-        let label: fn(&Figure) -> &str = if (inner(|score| &score.label) + 3) * scores.len() <= self.width + 1 {
-            |score| &score.label
-        } else {
-            |score| &score.short
-        };
+        let fits = (inner(|score| &score.label) + 3) * scores.len() <= self.width + 1;
+        let label: fn(&Figure) -> &str = if fits { |score| &score.label } else { |score| &score.short };
         let inner = inner(label);
         let per_row = Some((self.width + 1) / (inner + 3)).filter(|&count| count > 0)?;
         let faint = |text: &str| styled(text, FAINT, self.look);
+        let edge = |text: &str, [left, right]: [&str; 2]| {
+            let text = if text.is_empty() { String::new() } else { format!(" {text} ") };
+            format!("{}{}{}", faint(left), centred(&text, text.width(), inner, &faint("─")), faint(right))
+        };
         let row = |scores: &[Figure]| {
             let line = |draw: &dyn Fn(&Figure) -> String| scores.iter().map(draw).collect::<Vec<_>>().join(" ");
+            let value = |score: &Figure| {
+                centred(&styled(&score.with_most(), BOLD, self.look), score.with_most().width(), inner, " ")
+            };
             [
-                line(&|score| {
-                    format!(
-                        "{}{}{}",
-                        faint("┌"),
-                        centred(&format!(" {} ", label(score)), label(score).width() + 2, inner, &faint("─")),
-                        faint("┐")
-                    )
-                }),
-                line(&|score| {
-                    format!(
-                        "{0}{1}{0}",
-                        faint("│"),
-                        centred(&styled(&score.whole(), BOLD, self.look), score.whole().width(), inner, " ")
-                    )
-                }),
-                line(&|_| faint(&format!("└{}┘", "─".repeat(inner)))),
+                line(&|score| edge(label(score), ["┌", "┐"])),
+                line(&|score| format!("{0}{1}{0}", faint("│"), value(score))),
+                line(&|score| edge(score.beside.as_deref().unwrap_or_default(), ["└", "┘"])),
             ]
         };
         Some(scores.chunks(scores.len().div_ceil(scores.len().div_ceil(per_row))).flat_map(row).collect())
@@ -179,14 +173,14 @@ impl Page {
 
     /// As many columns as fit. A value too long to share a line gets its own.
     fn grid(&self, figures: &[Figure]) -> Vec<String> {
-        let width = |figure: &Figure| figure.label.width() + 1 + figure.whole().width();
-        let cell = |figure: &Figure| format!("{} {}", figure.label, styled(&figure.whole(), BOLD, self.look));
+        let width = |figure: &Figure| figure.lead().width() + 1 + figure.whole().width();
+        let cell = |figure: &Figure| format!("{} {}", figure.lead(), styled(&figure.whole(), BOLD, self.look));
         let mut lines = Vec::new();
         for run in figures.chunk_by(|a, b| width(a).max(width(b)) <= self.width / 2 - GAP) {
             if let [long] = run
                 && width(long) > self.width
             {
-                lines.extend(wrap(&format!("{} {}", long.label, long.whole()), self.width, "  "));
+                lines.extend(wrap(&format!("{} {}", long.lead(), long.whole()), self.width, "  "));
                 continue;
             }
             let widths = |count: usize| {

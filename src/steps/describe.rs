@@ -35,11 +35,19 @@ impl<S: Source> Machine<'_, S> {
         }
     }
 
+    /// The names of the options, if they are the same for every character.
+    pub fn listed_options(&self, choose: &Choose) -> Option<indexmap::IndexSet<String>> {
+        Some(
+            self.game
+                .constant_list(choose.options.unfiltered())?
+                .iter()
+                .map(|&option| self.show(option, &choose.ty))
+                .collect(),
+        )
+    }
+
     fn describe_options(&self, options: &Expr, ty: &Type) -> String {
-        let unfiltered = match &options.op {
-            Op::For(each) if matches!(each.each.op, Op::Local(_)) => &each.list,
-            _ => options,
-        };
+        let unfiltered = options.unfiltered();
         let Some(options) = self.game.constant_list(unfiltered) else {
             return self.game.sources.quote(unfiltered.span);
         };

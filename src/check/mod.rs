@@ -1,0 +1,55 @@
+//! What `check` and `test` add to the compiler: lints, trial characters and a ruleset's own tests.
+
+mod never_equal;
+mod stats;
+mod tables;
+mod tests;
+mod trials;
+mod unused;
+
+pub use stats::never_set;
+pub use tests::{TestRun, run_tests};
+
+use crate::compile::Rules;
+use crate::diagnostic::{Problems, Report, Severity};
+use crate::ruleset::{Files, Origin};
+
+/// Whether to make trial characters, which an editor has no time for at each key.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    Lints,
+    Trials,
+}
+
+impl Rules {
+    /// Every problem in a ruleset: errors, lints, and failures of a few hundred trial characters.
+    pub fn check(origin: &Origin, files: &dyn Files) -> Report {
+        check(origin, files, Effort::Trials).1
+    }
+}
+
+/// Rules that come with errors must not be run.
+pub fn check(origin: &Origin, files: &dyn Files, effort: Effort) -> (Option<Rules>, Report) {
+    let (rules, mut report) = Rules::analyse(origin, files);
+    let mut rules = match rules {
+        Some(rules) if report.count(Severity::Error) == 0 => rules,
+        // With an error about, what looks unused is often only misspelt.
+        rules => {
+            report.problems.retain(|problem| problem.severity == Severity::Error);
+            return (rules, report);
+        }
+    };
+    let mut problems = Problems::default();
+    problems.extend(report.problems);
+    problems.extend(tests::check(&mut rules));
+    problems.extend(tables::lint(rules.game()));
+    problems.extend(stats::read_before_set(rules.game()));
+    problems.extend(never_set(rules.game()));
+    problems.extend(never_equal::lint(rules.game()));
+    problems.extend(unused::lint(&rules));
+    if effort == Effort::Trials && problems.errors() == 0 {
+        problems.extend(trials::run(rules.game()));
+    }
+    let report = Report { sources: rules.game().sources.clone(), problems: problems.sorted() };
+    (Some(rules), report)
+}

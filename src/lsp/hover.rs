@@ -1,0 +1,104 @@
+//! Hover, and going to a definition.
+
+use gen_lsp_types as lsp;
+
+use super::context::{Typing, context, single};
+use super::positions;
+use super::workspace::{Cursor, location};
+use crate::compile::{FUNCTIONS, Rules};
+use crate::diagnostic::{FileId, Key, Severity, Span, words};
+use crate::odds::Odds;
+use crate::play::{Generator, Options, Roll};
+use crate::ruleset::Shape;
+use crate::sheet::odds::in_brief;
+
+impl Cursor<'_> {
+    fn word(&self) -> Span {
+        let (text, is_word) = (&self.document.file().text, |c: char| c.is_alphanumeric() || c == '_');
+        let end = text.len() - text[self.offset..].trim_start_matches(is_word).len();
+        Span::new(FileId::default(), text[..self.offset].trim_end_matches(is_word).len()..end)
+    }
+
+    fn defined_at(&self) -> Option<(&Rules, Span)> {
+        let (rules, word) = (self.document.current_rules()?, self.word());
+        let used = rules.references().iter().find(|reference| {
+            reference.at.contains(word) && word.start < word.end && reference.definition != Span::default()
+        });
+        let own = || rules.game().values.iter().map(|value| value.span).find(|span| *span == word);
+        Some((rules, used.map(|reference| reference.definition).or_else(own)?))
+    }
+
+    pub fn definition(&self) -> Option<lsp::Location> {
+        let (rules, span) = self.defined_at()?;
+        location(&rules.game().sources, span, self.uri)
+    }
+
+    pub fn hover(&self) -> Option<lsp::Hover> {
+        let (text, word) = (&self.document.file().text, self.word());
+        let (name, context) = (&text[word.range()], context(text, word.start as usize));
+        let mut parts = Vec::new();
+        if let Some((rules, span)) = self.defined_at() {
+            let (sources, file) = (&rules.game().sources, rules.game().sources.get(span.file));
+            let line = file.text[file.line_range(file.line_at(span.start as usize))].trim().replace("```", "");
+            let ty = rules
+                .game()
+                .values
+                .iter()
+                .find(|value| value.span == span)
+                .map(|value| format!("{}: {}. ", crate::sheet::escape_markdown(&value.label), value.ty));
+            parts.push(format!(
+                "```toml\n{}\n```\n{}{}",
+                words::clip(&line, 300),
+                ty.unwrap_or_default(),
+                sources.place(span).unwrap_or_default()
+            ));
+        }
+        let mut formulas: Vec<&str> = Vec::new();
+        match (&context.typing, context.shape().map(single)) {
+            (Typing::Key, Some(Shape::Record(record))) => {
+                parts.extend(record.key(name).map(|key| key.doc.trim().to_owned()))
+            }
+            (Typing::Key, _) if context.path == ["rolls"] => formulas.push(name),
+            (&Typing::Text(start), _) => {
+                let is_called = text[word.end as usize..].starts_with('(');
+                parts.extend(
+                    FUNCTIONS
+                        .iter()
+                        .find(|function| is_called && Key::same(function.name, name))
+                        .map(|function| format!("`{}`\n\n{}", function.usage, function.doc)),
+                );
+                let whole = text[start..].split(&text[start - 1..start]).next().unwrap_or_default();
+                let is_assignment = |(_, value): &(&str, &str)| {
+                    matches!(context.shape(), Some(Shape::Many(_))) && !value.starts_with('=')
+                };
+                formulas.extend([
+                    whole.split_once('=').filter(is_assignment).map_or(whole, |(_, value)| value.trim()),
+                    name,
+                ]);
+            }
+            _ => {}
+        }
+        parts.extend(
+            formulas
+                .into_iter()
+                .find_map(|formula| Some(format!("```\n{}```", in_brief(formula, &self.odds(formula)?)))),
+        );
+        let contents = lsp::Contents::MarkupContent(lsp::MarkupContent {
+            kind: lsp::MarkupKind::Markdown,
+            value: parts.join("\n\n"),
+        });
+        (!parts.is_empty()).then(|| lsp::Hover { contents, range: Some(positions::range(self.document.file(), word)) })
+    }
+
+    /// The odds of a formula that rolls: of its dice alone, or else over all the ruleset's characters.
+    fn odds(&self, formula: &str) -> Option<Odds> {
+        let rolls = |rules: &Rules, formula: crate::game::FunctionId| rules.game().functions[formula].body.rolls;
+        if let Ok(roll) = Roll::new(formula) {
+            return rolls(&roll.rules, roll.formula).then(|| roll.odds().ok())?;
+        }
+        let mut rules =
+            self.document.current_rules().filter(|_| self.document.report.count(Severity::Error) == 0)?.clone();
+        let compiled = rules.typed_formula("", formula, None).ok()?;
+        rolls(&rules, compiled).then(|| Generator::new(rules, &Options::default()).ok()?.odds(formula).ok())?
+    }
+}

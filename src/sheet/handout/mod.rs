@@ -1,0 +1,354 @@
+//! A player's handout, made from a ruleset as it is written, so that it cannot drift from it.
+
+mod document;
+mod steps;
+
+use document::{Block, Cell, Document};
+
+use crate::compile::Rules;
+use crate::diagnostic::{Key, Span, Text, words};
+use crate::eval::{Luck, Machine, Outcome};
+use crate::game::*;
+use crate::play::Party;
+use crate::ruleset::declarations::{self, Ruleset};
+use crate::ruleset::{Kind, Node};
+
+pub struct Handout<'r> {
+    rules: &'r Rules,
+    game: &'r Game,
+    ruleset: &'r Ruleset,
+    machine: Machine<'r>,
+    blocks: Vec<Block>,
+}
+
+/// `base` is the game that the ruleset is a variant of, if it is one.
+pub fn handout(rules: &Rules, base: Option<&Rules>) -> Outcome<Document> {
+    let (game, ruleset) = (rules.game(), &rules.loaded().ruleset);
+    let mut handout =
+        Handout { rules, game, ruleset, machine: Party::empty(game, Luck::default())?.machine, blocks: Vec::new() };
+    base.into_iter().for_each(|base| handout.changes(base));
+    handout.creation();
+    handout.formulas();
+    handout.tables();
+    handout.things();
+    handout.actions();
+    Ok(Document {
+        title: game.name.clone(),
+        about: game.about.clone(),
+        credit: game.credit.clone(),
+        blocks: handout.blocks,
+    })
+}
+
+fn row(cells: &[&str]) -> Vec<Cell> {
+    cells.iter().map(|cell| Cell::plain(*cell)).collect()
+}
+
+impl Handout<'_> {
+    fn is_new(&self, span: Span) -> bool {
+        span != Span::default()
+            && self.rules.loaded().base.as_ref().is_some_and(|base| !base.files.contains(&span.file))
+    }
+
+    /// Whether a variant wrote any part of what is at a path.
+    fn is_changed(&self, path: &[&str]) -> bool {
+        fn any(node: &Node, test: &impl Fn(Span) -> bool) -> bool {
+            test(node.span)
+                || node.entries().iter().any(|entry| any(&entry.node, test))
+                || node.is_list() && node.list().iter().any(|node| any(node, test))
+        }
+        path.iter()
+            .try_fold(&self.rules.loaded().tree, |node, key| node.get(key))
+            .is_some_and(|node| any(node, &|span| self.is_new(span)))
+    }
+
+    /// A value as it is written, with things and tags by their names.
+    fn written(&self, node: &Node) -> String {
+        match &node.kind {
+            Kind::List(nodes) => nodes
+                .iter()
+                .map(|node| {
+                    if node.is_list() {
+                        node.list().iter().map(|node| self.written(node)).collect::<Vec<_>>().join(" + ")
+                    } else {
+                        self.written(node)
+                    }
+                })
+                .collect::<Vec<_>>()
+                .join(", "),
+            Kind::Table(entries) => entries
+                .iter()
+                .map(|entry| format!("{} {}", entry.key, self.written(&entry.node)))
+                .collect::<Vec<_>>()
+                .join(", "),
+            _ => node.text().map_or_else(String::new, |text| {
+                let (count, id) =
+                    text.split_once(' ').filter(|(count, _)| count.parse::<u32>().is_ok()).unwrap_or(("", text));
+                let thing = [id, id.trim_end_matches('s')]
+                    .into_iter()
+                    .find_map(|id| self.game.thing(id))
+                    .filter(|&thing| id.starts_with(&self.game.things[thing].id));
+                thing.map_or_else(
+                    || text.split_whitespace().collect::<Vec<_>>().join(" "),
+                    |thing| crate::eval::times(&self.game.things[thing].name, count.parse().unwrap_or(1)),
+                )
+            }),
+        }
+    }
+
+    fn table(&mut self, heading: Block, rows: Vec<Vec<Cell>>) {
+        let is_filled: Vec<bool> = (0..rows[0].len())
+            .map(|column| rows[1..].iter().any(|row| row.get(column).is_some_and(|cell| !cell.text.is_empty())))
+            .collect();
+        if rows.len() > 1 {
+            let rows = rows
+                .into_iter()
+                .map(|row| {
+                    row.into_iter().zip(&is_filled).filter(|(_, filled)| **filled).map(|(cell, _)| cell).collect()
+                })
+                .collect();
+            self.blocks.extend([heading, Block::Table(rows)]);
+        }
+    }
+
+    fn changes(&mut self, base: &Rules) {
+        let cell = |text: Option<String>| {
+            Cell::plain(text.map_or("(none)".to_owned(), |text| words::clip(&text, 160).into_owned()))
+        };
+        let changes =
+            crate::odds::rule_changes(base, self.rules).into_iter().filter(|change| !change.rule.starts_with("sheet"));
+        let rows = changes.map(|change| vec![Cell::plain(change.rule), cell(change.old), cell(change.new)]);
+        self.table(
+            Block::Heading("House rules".to_owned()),
+            std::iter::once(row(&["Rule", base.name(), "Here"])).chain(rows).collect(),
+        );
+        self.blocks.extend(
+            (!self.blocks.is_empty())
+                .then(|| Block::Paragraph(Cell::plain("Below, each house rule is marked like this.").marked(true))),
+        );
+    }
+
+    fn creation(&mut self) {
+        let ruleset = self.ruleset;
+        for (title, steps) in
+            [("Making a character", &ruleset.create.steps), ("Making the party", &ruleset.party.create.steps)]
+        {
+            if !steps.is_empty() {
+                self.blocks.extend([Block::Heading(title.to_owned()), Block::Steps(self.steps(steps))]);
+            }
+        }
+        let switches = ruleset
+            .switches
+            .iter()
+            .map(|(name, label)| vec![Cell::plain(&**name).marked(self.is_new(name.span)), Cell::plain(&**label)]);
+        self.table(
+            Block::Heading("Optional rules".to_owned()),
+            std::iter::once(row(&["Switch", "Rule"])).chain(switches).collect(),
+        );
+    }
+
+    fn formulas(&mut self) {
+        let ruleset = self.ruleset;
+        for (title, section, entries) in [("Values", "formulas", &ruleset.formulas), ("Rolls", "rolls", &ruleset.rolls)]
+        {
+            let line = |(name, derived): &(Text, declarations::Derived)| {
+                let label = derived.label.as_ref().map_or(name.to_string(), |label| format!("{label} ({name})"));
+                vec![
+                    Cell::plain(label).marked(self.is_changed(&[section, name])),
+                    Cell::code(self.written(&derived.formula)),
+                ]
+            };
+            let mut entries: Vec<_> = entries.iter().collect();
+            entries.sort_by_key(|(name, _)| {
+                self.game.value(name).and_then(|id| self.game.layout.order.iter().position(|&other| other == id))
+            });
+            self.table(
+                Block::Heading(title.to_owned()),
+                std::iter::once(row(&["Name", "How"])).chain(entries.into_iter().map(line)).collect(),
+            );
+        }
+        let limit = |(name, limit): &(Text, declarations::Limit)| {
+            vec![
+                Cell::plain(words::title(name)).marked(self.is_changed(&["limits", name])),
+                Cell::code(self.written(&limit.rule)),
+            ]
+        };
+        self.table(
+            Block::Heading("Limits".to_owned()),
+            std::iter::once(row(&["Limit", "Rule"])).chain(ruleset.limits.iter().map(limit)).collect(),
+        );
+    }
+
+    fn tables(&mut self) {
+        self.blocks.extend((!self.game.tables.is_empty()).then(|| Block::Heading("Tables".to_owned())));
+        for (table, (name, declared)) in self.game.tables.iter().zip(self.ruleset.tables.iter()) {
+            let title = declared.label.as_ref().map_or_else(|| words::title(name), |label| format!("{label} ({name})"));
+            if let Some(list) = &declared.list {
+                let number = |index: usize| {
+                    if declared.roll.is_some() { format!("{}.\u{a0}", index + 1) } else { String::new() }
+                };
+                let entries: Vec<String> = list
+                    .iter()
+                    .enumerate()
+                    .map(|(index, entry)| {
+                        number(index)
+                            + &if table.gives == Type::Steps { self.in_one_line(entry) } else { self.written(entry) }
+                    })
+                    .collect();
+                let dice =
+                    declared.roll.as_ref().map(|roll| format!("Roll {}: ", self.written(roll))).unwrap_or_default();
+                self.blocks.extend([
+                    Block::Subheading(title),
+                    Block::Paragraph(
+                        Cell::plain(dice + &entries.join("; ")).marked(self.is_changed(&["tables", name])),
+                    ),
+                ]);
+                continue;
+            }
+            let first = Cell::plain(declared.roll.as_ref().map_or(String::new(), |roll| self.written(roll)))
+                .marked(self.is_changed(&["tables", name, "roll"]));
+            let mut rows = vec![
+                std::iter::once(first)
+                    .chain(table.columns.iter().map(|column| Cell::plain(column.heading.written.replace('_', " "))))
+                    .collect::<Vec<_>>(),
+            ];
+            for (index, Row { heading, .. }) in table.rows.iter().enumerate() {
+                let key = table.weights.get(index).map_or_else(
+                    || heading.written.clone(),
+                    |weight| format!("{weight} in {}", table.weights.iter().sum::<u64>()),
+                );
+                let node = declared.rows.get(&heading.written);
+                let cell =
+                    |(column, Column { heading: name, ty, .. }): (usize, &Column)| {
+                        let node = node.and_then(|node| {
+                            if !table.has_columns() {
+                                Some(node)
+                            } else if node.is_table() {
+                                node.get(&name.written)
+                            } else {
+                                node.list().get(column)
+                            }
+                        });
+                        Cell::plain(match node {
+                            Some(node) if *ty == Type::Steps => self.in_one_line(node),
+                            Some(node) => Some(self.written(node))
+                                .map(|text| {
+                                    if table.signed && text.parse::<u64>().is_ok() { format!("+{text}") } else { text }
+                                })
+                                .unwrap_or_default(),
+                            None if table.weights.is_empty() => String::new(),
+                            None => heading.written.clone(),
+                        })
+                    };
+                let is_changed = self.is_changed(&["tables", name, &heading.written])
+                    || self.is_changed(&["tables", name, "weights", &heading.written]);
+                rows.push(
+                    std::iter::once(Cell::plain(key).marked(is_changed))
+                        .chain(table.columns.iter().enumerate().map(cell))
+                        .collect(),
+                );
+            }
+            self.table(Block::Subheading(title), rows);
+        }
+    }
+
+    fn things(&mut self) {
+        let game = self.game;
+        let mut groups: std::collections::BTreeMap<(bool, String), Vec<Vec<Cell>>> = Default::default();
+        for (id, thing) in game.things.iter_enumerated() {
+            let machine = self.machine.look_at(MemberId::PARTY);
+            let formula =
+                |field| thing.field(field).map(|formula| game.sources.quote(game.functions[formula].body.span));
+            let price = machine
+                .field_if_any(id.value(), FieldId::PRICE)
+                .ok()
+                .flatten()
+                .map(|price| game.currency.show(price))
+                .or_else(|| formula(FieldId::PRICE));
+            let mut details = machine.describe(id.value());
+            details.extend(machine.describe_figures(id.value()));
+            let note = thing
+                .field(FieldId::NOTE)
+                .filter(|_| machine.note_of(id.value()).is_none())
+                .and(formula(FieldId::NOTE));
+            details
+                .extend(note.into_iter().chain(formula(FieldId::FOR_SALE).map(|rule| format!("for sale when {rule}"))));
+            details
+                .extend(thing.when.map(|when| format!("when {}", game.sources.quote(game.functions[when].body.span))));
+            let section = if thing.is_item() { "items" } else { "features" };
+            let name = Cell::plain(&thing.name).marked(
+                self.is_changed(&[section, &thing.id]) || thing.tags.iter().any(|tag| self.is_changed(&["every", tag])),
+            );
+            let group = thing.tags.iter().rev().nth(1).map_or(String::new(), |tag| words::title(tag));
+            groups
+                .entry((!thing.is_item(), group))
+                .or_insert_with(|| vec![row(&["Name", "Price", "Details"])])
+                .push(vec![name, Cell::plain(price.unwrap_or_default()), Cell::plain(details.join("; "))]);
+        }
+        let mut last = None;
+        for ((is_feature, group), rows) in groups {
+            let title = Block::Heading(if is_feature { "Features" } else { "Gear and prices" }.to_owned());
+            if last.replace(is_feature) != Some(is_feature) && !group.is_empty() {
+                self.blocks.push(title.clone());
+            }
+            self.table(if group.is_empty() { title } else { Block::Subheading(group) }, rows);
+        }
+        let coins = &game.currency.coins;
+        if let (true, Some(smallest)) = (game.currency.has_several_coins(), coins.last()) {
+            let worth = coins[..coins.len() - 1]
+                .iter()
+                .map(|coin| format!("1 {} is {} {}", coin.name, words::grouped(coin.worth), smallest.plural));
+            self.blocks.extend([
+                Block::Heading("Money".to_owned()),
+                Block::Paragraph(Cell::plain(words::list(worth, "and") + ".").marked(self.is_changed(&["money"]))),
+            ]);
+        }
+    }
+
+    fn actions(&mut self) {
+        self.blocks.extend((!self.ruleset.actions.is_empty()).then(|| Block::Heading("Actions".to_owned())));
+        for (name, action) in self.ruleset.actions.iter() {
+            self.blocks.push(Block::Subheading(words::title(name)));
+            let about = action
+                .about
+                .as_ref()
+                .map(|about| Block::Paragraph(Cell::plain(&**about).marked(self.is_new(about.span))));
+            self.blocks.extend(about);
+            let bounds = |(input, declared): &(Text, declarations::Input)| {
+                let parts = [("at least", &declared.min), ("at most", &declared.max)]
+                    .into_iter()
+                    .filter_map(|(word, bound)| Some(format!("{word} {}", self.written(bound.as_ref()?))));
+                Some(words::list(parts.collect::<Vec<_>>(), "and"))
+                    .filter(|_| declared.max.is_some())
+                    .map(|range| format!("{input} {range}"))
+            };
+            let needs: Vec<String> = action
+                .requires
+                .iter()
+                .map(|requirement| self.written(&requirement.rule))
+                .chain(action.inputs.iter().filter_map(bounds))
+                .collect();
+            let is_changed =
+                self.is_changed(&["actions", name, "requires"]) || self.is_changed(&["actions", name, "inputs"]);
+            self.blocks.extend(
+                (!needs.is_empty())
+                    .then(|| Block::Paragraph(Cell::plain(format!("Needs {}.", needs.join("; "))).marked(is_changed))),
+            );
+            self.blocks.push(Block::Steps(self.steps(&action.steps)));
+        }
+    }
+
+    /// A stat by its label.
+    fn label(&self, name: &str) -> String {
+        self.game.value(name).map(|id| &self.game.values[id]).map_or_else(
+            || name.to_owned(),
+            |value| {
+                if Key::loose(&value.label) == Key::loose(name) {
+                    value.label.clone()
+                } else {
+                    format!("{} ({})", value.label, value.name)
+                }
+            },
+        )
+    }
+}
