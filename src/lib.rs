@@ -1,5 +1,8 @@
 //! A rules interpreter for tabletop role-playing games.
 
+// Rendering, lints and the like are reached only through the command line for now.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -204,7 +204,7 @@ impl Compiler {
         expr.ty.is_numeric()
             && match &expr.op {
                 Op::Value(value) | Op::Stored(value) => self.game.values[*value].signed,
-                Op::Call(function, _) => self.game.functions[*function].signed,
+                Op::Call(function, ..) => self.game.functions[*function].signed,
                 Op::Lookup(table, _) => table
                     .as_const()
                     .and_then(|table| self.game.tables.get(TableId::of(table)))

@@ -59,13 +59,55 @@ impl Pool {
                 }
                 Ok(total)
             }
-            [Suffix::Count(threshold)] => {
-                faces.draw(die, count, |face| total += i64::from(threshold.passes(face)))?;
+            [suffix] if let Some((end, kept)) = suffix.kept(count as usize) => keep(faces, die, count, end, kept),
+            // Which die a face is added to depends on the order that `roll_each` keeps them in.
+            [_, ref later @ ..] if later.iter().any(|suffix| matches!(suffix, Suffix::Compound(_))) => Ok(self.roll_each(faces)?.0),
+            [only] if only.adjust(0).is_some() => {
+                faces.draw(die, count, |face| total += only.adjust(face).unwrap_or(face))?;
                 Ok(total)
             }
-            [suffix] if let Some((end, kept)) = suffix.kept(count as usize) => keep(faces, die, count, end, kept),
-            _ => Ok(self.roll_each(faces)?.0),
+            _ => self.roll_values(faces),
         }
+    }
+
+    /// Keeps only the values of the dice that count.
+    fn roll_values(&self, faces: &mut impl Faces) -> Result<i64, Problem> {
+        let (die, mut values) = (self.die(), SmallVec::<[i64; 16]>::new());
+        faces.draw(die, self.count(), |face| values.push(face))?;
+        for &suffix in self.suffixes() {
+            match (suffix, suffix.kept(values.len())) {
+                (_, Some((end, kept))) => {
+                    values.sort_unstable_by_key(|&value| if end == End::Highest { -value } else { value });
+                    values.truncate(kept);
+                }
+                (Suffix::Compound(on), _) => {
+                    let mut pending: Indexes = (0..).zip(&values).filter(|(_, value)| on.passes(**value)).map(|(index, _)| index).collect();
+                    while !pending.is_empty() {
+                        let mut round = std::mem::take(&mut pending).into_iter();
+                        faces.draw(die, round.len() as u32, |face| {
+                            let index = round.next().unwrap_or_default();
+                            values[index as usize] += face;
+                            pending.extend(on.passes(face).then_some(index));
+                        })?;
+                    }
+                }
+                (Suffix::Explode(on) | Suffix::RerollOnce(on) | Suffix::Reroll(on), _) => {
+                    let mut settled = 0;
+                    while let again @ 1.. = values[settled..].iter().filter(|&&value| on.passes(value)).count() {
+                        if !matches!(suffix, Suffix::Explode(_)) {
+                            values.retain(|value| !on.passes(*value));
+                        }
+                        settled = values.len();
+                        faces.draw(die, again as u32, |face| values.push(face))?;
+                        if matches!(suffix, Suffix::RerollOnce(_)) {
+                            break;
+                        }
+                    }
+                }
+                _ => values.iter_mut().for_each(|value| *value = suffix.adjust(*value).unwrap_or(*value)),
+            }
+        }
+        Ok(values.iter().sum())
     }
 
     /// The total, and every die in the order rolled.

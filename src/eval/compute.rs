@@ -10,10 +10,12 @@ use crate::value::{Decimal, NONE, Ratio};
 impl<'g, S: Source> Machine<'g, S> {
     #[inline(always)]
     pub fn eval(&mut self, expr: &'g Expr) -> Outcome {
-        match expr.op {
-            Op::Const(value) => Ok(value),
+        match &expr.op {
+            Op::Const(value) => Ok(*value),
             _ if self.trace.is_some() => self.traced(expr),
+            Op::Value(id) if let Some(value) = self.plain_value(*id) => Ok(value),
             Op::Local(local) => Ok(self.run.locals[self.base + local.index()]),
+            Op::Call(_, _, Some(inlined)) => self.compute(inlined),
             _ => self.compute(expr),
         }
     }
@@ -31,6 +33,14 @@ impl<'g, S: Source> Machine<'g, S> {
                 operator.apply(left, right).map_err(|error| Problem::from(error).at(expr.span))
             }
             Op::Compare(comparison, sides) => Ok(comparison.holds(self.eval(&sides[0])?, self.eval(&sides[1])?).into()),
+            Op::Roll(pool) => self.roll(pool, expr.span),
+            _ => self.compute_names(expr),
+        }
+    }
+
+    #[inline(never)]
+    fn compute_names(&mut self, expr: &'g Expr) -> Outcome {
+        match &expr.op {
             Op::Value(value) => self.value(*value, expr.span),
             Op::Stored(stat) => self.stored(*stat, expr.span),
             Op::Local(local) => Ok(self.run.locals[self.base + local.index()]),
@@ -38,11 +48,10 @@ impl<'g, S: Source> Machine<'g, S> {
                 let branch = if self.holds(&parts[0])? { &parts[1] } else { &parts[2] };
                 self.eval(branch)
             }
-            Op::Call(function, arguments) if arguments.len() <= 1 => {
+            Op::Call(function, arguments, _) if arguments.len() <= 1 => {
                 let argument = arguments.first().map_or(Ok(0), |argument| self.eval(argument))?;
                 self.call(*function, &[argument])
             }
-            Op::Roll(pool) => self.roll(pool, expr.span),
             _ => self.compute_other(expr).map_err(|problem| problem.or_at(expr.span)),
         }
     }
@@ -58,7 +67,7 @@ impl<'g, S: Source> Machine<'g, S> {
             | Op::Local(_)
             | Op::If(_)
             | Op::Roll(_) => self.compute(expr)?,
-            Op::Call(function, arguments) => {
+            Op::Call(function, arguments, _) => {
                 let arguments = self.arguments(arguments)?;
                 self.call(*function, &arguments)?
             }

@@ -165,7 +165,7 @@ impl Source for Luck {
                 std::iter::repeat_with(|| stream.below(count) + 1).find(|&stride| num_integer::gcd(stride, count) == 1);
             self.deck = (count, start, stride.unwrap_or(1));
         }
-        ((self.deck.1 + self.character % count * self.deck.2) % count) as usize
+        ((self.deck.1 + (self.character % count) * self.deck.2) as u32 % count as u32) as usize
     }
 
     #[inline]

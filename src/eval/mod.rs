@@ -146,12 +146,26 @@ impl<'g, S: Source> Machine<'g, S> {
     }
 
     /// Works out a function of some arguments.
-    #[inline]
+    #[inline(always)]
     pub fn call(&mut self, function: FunctionId, arguments: &[i64]) -> Outcome {
-        match self.game.functions[function].body.op {
+        let Function { body, frame, .. } = &self.game.functions[function];
+        match body.op {
             Op::Const(value) => Ok(value),
-            _ => self.in_frame(function, arguments, Self::eval),
+            // With no locals and no depth, a frame would only cost time.
+            _ if *frame == 0 && self.depth == 0 => {
+                self.charge(body.size.into())?;
+                self.depth = 1;
+                let result = self.eval(body);
+                self.depth = 0;
+                result
+            }
+            _ => self.call_in_frame(function, arguments),
         }
+    }
+
+    #[inline(never)]
+    fn call_in_frame(&mut self, function: FunctionId, arguments: &[i64]) -> Outcome {
+        self.in_frame(function, arguments, Self::eval)
     }
 
     /// Does something with a function's body, with its arguments in place.

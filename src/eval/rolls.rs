@@ -7,7 +7,7 @@ use crate::game::*;
 use crate::value::Arithmetic;
 
 impl<'g, S: Source> Machine<'g, S> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn roll(&mut self, pool: &Pool, span: Span) -> Outcome {
         let total = self.charge(pool.work()).and_then(|()| match self.trace {
             None => self.source.roll(pool, None),
@@ -53,7 +53,7 @@ impl<'g, S: Source> Machine<'g, S> {
                 let branch = if self.holds(&parts[0])? { &parts[1] } else { &parts[2] };
                 self.build_dice(branch)?
             }
-            Op::Call(function, arguments) => {
+            Op::Call(function, arguments, _) => {
                 let arguments = self.arguments(arguments)?;
                 self.in_frame(*function, &arguments, Self::build_dice)?
             }

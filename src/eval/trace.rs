@@ -175,7 +175,7 @@ impl<'g, S: Source> Machine<'g, S> {
         let mark = self.mark();
         let value = self.compute(expr)?;
         let what = match &expr.op {
-            Op::Call(function, _) => What::Formula(*function),
+            Op::Call(function, ..) => What::Formula(*function),
             Op::Local(local) if expr.span.start < expr.span.end && expr.ty.is_numeric() => {
                 if let Some(trace) = &mut self.trace {
                     trace.seen.extend(trace.locals.get(&(self.base + local.index())).into_iter().flatten().cloned());

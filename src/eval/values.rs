@@ -49,6 +49,13 @@ impl<'g, S: Source> Machine<'g, S> {
         Ok(value)
     }
 
+    /// The subject's own stat, if it is set and nothing can change it. This is most reads.
+    #[inline(always)]
+    pub fn plain_value(&self, id: ValueId) -> Option<i64> {
+        let value = *self.run.members.get(self.subject)?.stats.get(id.index())?;
+        (value != UNSET && self.game.values[id].bonuses.is_empty()).then_some(value)
+    }
+
     /// The effective value.
     #[inline]
     pub fn value(&mut self, id: ValueId, at: Span) -> Outcome {
@@ -99,6 +106,10 @@ impl<'g, S: Source> Machine<'g, S> {
         target: Option<ThingId>,
     ) -> Outcome {
         self.charge(bonuses.len() as u64 * (1 + self.member().held.len() as u64 / 8))?;
+        let (things, held) = (&self.game.things, &self.member().held);
+        if !bonuses.iter().any(|bonus| things[bonus.from].when.is_some() || held.iter().any(|holding| holding.thing == bonus.from)) {
+            return Ok(value);
+        }
         let mut active: SmallVec<[(&Bonus, i64); 4]> = SmallVec::new();
         for bonus in bonuses {
             let is_aimed_elsewhere =
@@ -141,12 +152,17 @@ impl<'g, S: Source> Machine<'g, S> {
     }
 
     /// A value of the subject, or nothing where it has none: a mule has no skills.
+    #[inline]
     pub fn value_if_any(&mut self, id: ValueId) -> Outcome<Option<i64>> {
-        if_any(self.value(id, self.game.values[id].span))
+        match self.plain_value(id) {
+            Some(value) => Ok(Some(value)),
+            None => if_any(self.value(id, self.game.values[id].span)),
+        }
     }
 }
 
 /// Tells a value that is absent from one that is wrong.
+#[inline]
 pub fn if_any<T>(result: Outcome<T>) -> Outcome<Option<T>> {
     match result {
         Err(problem) if problem.code == Code::NoValue => Ok(None),

@@ -41,7 +41,8 @@ pub enum Op {
     /// The arithmetic directly inside is exact.
     Round(Rounding, Box<Expr>),
     Abs(Box<Expr>),
-    Call(FunctionId, Vec<Expr>),
+    /// A small function also comes written out with its arguments in place, for when nobody keeps a trace.
+    Call(FunctionId, Vec<Expr>, Option<Box<Expr>>),
     Roll(Box<Pool>),
     /// A pool with formulas in it.
     RollShaped(Box<PoolExpr>),
@@ -241,7 +242,7 @@ impl Expr {
             | Op::Contains(pair)
             | Op::Index(pair) => pair.iter().for_each(visit),
             Op::If(parts) => parts.iter().for_each(visit),
-            Op::Call(_, parts) | Op::List(parts) | Op::Text(parts) => parts.iter().for_each(visit),
+            Op::Call(_, parts, _) | Op::List(parts) | Op::Text(parts) => parts.iter().for_each(visit),
             Op::Lookup(table, key) => std::iter::once(table).chain(key).for_each(|part| visit(part)),
             Op::For(each) => std::iter::once(&each.list).chain(&each.filter).chain([&each.each]).for_each(visit),
             Op::RollShaped(pool) => {

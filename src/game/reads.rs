@@ -53,7 +53,7 @@ impl Game {
                 Op::Value(value) => note(Read::Value(*value)),
                 Op::Stored(value) => note(Read::Stored(*value)),
                 Op::Deref { .. } => note(Read::AnyStat),
-                Op::Call(function, _) => note(Read::Function(*function)),
+                Op::Call(function, ..) => note(Read::Function(*function)),
                 Op::Lookup(table, _) => {
                     note(table.as_const().map_or(Read::AnyTable, |table| Read::Table(TableId::of(table))))
                 }

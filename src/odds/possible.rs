@@ -105,7 +105,7 @@ impl<'g> Possible<'g> {
             Op::Without(parts) | Op::Index(parts) => all(&mut [(routine, Some(&parts[0]))].into_iter()),
             Op::Held(list) | Op::Pick(list) => all(&mut [(routine, Some(&**list))].into_iter()),
             Op::For(each) if passes_on(&each.each, each.entry) => all(&mut [(routine, Some(&each.list))].into_iter()),
-            Op::Call(function, _) => all(&mut [body(*function)].into_iter()),
+            Op::Call(function, ..) => all(&mut [body(*function)].into_iter()),
             Op::Field(_, field) => all(&mut game.fields[*field].formulas.iter().copied().map(body)),
             Op::Lookup(table, _)
                 if let Some(table) = table.as_const().map(|table| &game.tables[TableId::of(table)]) =>

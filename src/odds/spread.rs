@@ -69,7 +69,7 @@ impl<'g> Machine<'g, Forks> {
                 let test = self.spread(&parts[0])?;
                 self.branch_on(&test, |machine, truth| machine.spread(&parts[if truth == 0 { 2 } else { 1 }]))
             }
-            Op::Call(function, arguments) => self.spread_arguments(*function, arguments, &mut Vec::new()),
+            Op::Call(function, arguments, _) => self.spread_arguments(*function, arguments, &mut Vec::new()),
             Op::Fold(fold @ (Fold::Sum | Fold::Min | Fold::Max), list)
                 if let Op::List(parts) = &list.op
                     && parts.iter().all(|part| part.ty.entry().is_none())
