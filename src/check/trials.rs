@@ -1,6 +1,6 @@
 //! Makes characters, to find what only goes wrong with some dice or some answers.
 
-use crate::diagnostic::{Code, Problem, words};
+use crate::diagnostic::{Code, Problem};
 use crate::eval::{Luck, Outcome};
 use crate::game::*;
 use crate::limits;
@@ -25,7 +25,7 @@ fn vary(game: &Game, plan: &mut Plan) -> Outcome<Vec<String>> {
                 && answers.iter().all(|answer| answer.choice != choose.choice);
             if let Some(options) = game.constant_list(&choose.options).filter(|options| is_fixed && !options.is_empty())
             {
-                let text = machine.id_of(options[stream.below(options.len() as u64) as usize], &choose.ty);
+                let text = machine.answer_for(options[stream.below(options.len() as u64) as usize], &choose.ty);
                 flags.push(format!("{}={text}", game.choices[choose.choice].name));
                 answers.push(Answer { choice: choose.choice, text, formula: None });
             }
@@ -105,8 +105,9 @@ pub fn run(game: &Game) -> Vec<Problem> {
 fn tell(found: Vec<(Problem, u64)>, trials: u64) -> Vec<Problem> {
     found
         .into_iter()
-        .map(|(problem, count)| {
-            problem.also(format!("it happened to {count} of {}", words::count(trials, "trial character")))
+        .map(|(problem, count)| match trials {
+            1 => problem,
+            _ => problem.also(format!("it happened to {count} of {trials} trial characters")),
         })
         .collect()
 }

@@ -29,11 +29,14 @@ const LARGEST_INLINED: u32 = 12;
 fn inline(body: &Expr, arguments: &[Expr]) -> Option<Expr> {
     let op = match &body.op {
         Op::Local(input) => {
-            let is_name = |argument: &&Expr| matches!(argument.op, Op::Const(_) | Op::Local(_) | Op::Value(_) | Op::Stored(_));
+            let is_name =
+                |argument: &&Expr| matches!(argument.op, Op::Const(_) | Op::Local(_) | Op::Value(_) | Op::Stored(_));
             return arguments.get(input.index()).filter(is_name).cloned();
         }
         Op::Const(_) | Op::Value(_) | Op::Roll(_) => body.op.clone(),
-        Op::Arithmetic(operator, sides) => Op::Arithmetic(*operator, Box::new([inline(&sides[0], arguments)?, inline(&sides[1], arguments)?])),
+        Op::Arithmetic(operator, sides) => {
+            Op::Arithmetic(*operator, Box::new([inline(&sides[0], arguments)?, inline(&sides[1], arguments)?]))
+        }
         _ => return None,
     };
     Some(Expr::new(op, body.ty.clone(), body.span))
@@ -97,7 +100,10 @@ impl Compiler {
                     self.refer(name.span, definition.span);
                     return self.call_template(template, name, arguments, span);
                 }
-                None if self.scope.find(name).is_none() && !self.is_excused(name) => {
+                None if self.scope.find(name).is_none()
+                    && !self.is_excused(name)
+                    && self.removed_but_used(name).is_none() =>
+                {
                     let callable = self
                         .symbols
                         .values()

@@ -101,12 +101,28 @@ impl Compiler {
         self.symbols.values().map(|(_, name)| &**name).chain(self.scope.locals.iter().map(|local| &*local.name))
     }
 
+    /// A variant that takes away what its base still uses is the file at fault.
+    pub(super) fn removed_but_used(&self, name: &Text) -> Option<Problem> {
+        let is_named = |path: &str| {
+            path.rsplit_once('.').is_some_and(|(section, last)| {
+                *last == *name.key() && (!section.contains('.') || section == "party.stats")
+            })
+        };
+        let removal = self.loaded.removed.iter().filter(|(path, _)| is_named(path)).map(|(_, span)| *span).min()?;
+        let problem =
+            Problem::new(Code::UnknownName, format!("`{name}` is removed here, but is still used")).at(removal);
+        Some(problem.label(name.span, "used here").help("replace or remove what uses it too"))
+    }
+
     pub(super) fn unknown_name(&mut self, name: &Text, want: Want) -> Expr {
         let problem = Problem::new(Code::UnknownName, format!("there is nothing called `{name}`"))
             .label(name.span, "not defined");
         if self.is_excused(name) {
             // The ruleset is broken already; this only keeps it so.
             return if self.problems.errors() > 0 { Expr::unknown(name.span) } else { self.fail(problem) };
+        }
+        if let Some(problem) = self.removed_but_used(name) {
+            return self.fail(problem);
         }
         let key = name.key();
         let things = || self.game.things.iter().map(|thing| &*thing.id);

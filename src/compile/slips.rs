@@ -86,15 +86,21 @@ impl Compiler {
             things().flat_map(|thing| &thing.slot).chain(ruleset.slots.iter().map(|(name, _)| name)).collect();
         let tags: Vec<&Text> =
             things().flat_map(|thing| &thing.tags).chain(ruleset.every.iter().map(|(name, _)| name)).collect();
-        for (noun, mut names) in [("slot", slots), ("tag", tags)] {
+        let slots = ("slot", slots, "if it is meant to be new, list it under [slots]");
+        for (noun, mut names, if_new) in
+            [slots, ("tag", tags, "if it is meant to be new, use it in a formula or under [every]")]
+        {
             names.sort_by_cached_key(|name| (name.key(), name.span));
             let groups: Vec<&[&Text]> =
                 names.chunk_by(|a, b| crate::diagnostic::Key::same(a, b)).take(MOST_COMPARED).collect();
             for once in groups.iter().filter(|group| group.len() == 1).map(|group| group[0]) {
                 let is_used = noun == "tag" && self.used_tags.contains(&once.key());
-                let is_likelier = |other: &&&[&Text]| {
-                    other.len() > 1 || other[0].span < once.span || self.used_tags.contains(&other[0].key())
+                // A base is read after its variant, and has the last word on spelling.
+                let weight = |group: &[&Text]| {
+                    let file = group.iter().map(|name| name.span.file).max();
+                    (file, group.len(), self.used_tags.contains(&group[0].key()), std::cmp::Reverse(group[0].span))
                 };
+                let is_likelier = |other: &&&[&Text]| weight(other) > weight(&[once]);
                 if let Some(other) = groups
                     .iter()
                     .filter(is_likelier)
@@ -102,7 +108,7 @@ impl Compiler {
                 {
                     let problem =
                         Problem::new(Code::UnknownName, format!("nothing else has the {noun} `{once}`")).at(once.span);
-                    self.problems.push(problem.suggest(once, [&**other[0]]));
+                    self.problems.push(problem.suggest(once, [&**other[0]]).also(if_new));
                 }
             }
         }

@@ -141,6 +141,7 @@ impl Compiler {
                     "to keep a value that steps set, move it to [stats]"
                 })
             }
+            None if let Some(problem) = self.removed_but_used(name) => problem,
             None if self.is_excused(name) && self.problems.errors() > 0 => return None,
             None => {
                 let problem = Problem::new(Code::UnknownName, format!("there is no stat called `{name}`"))

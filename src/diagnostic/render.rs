@@ -117,6 +117,12 @@ impl Report {
     }
 }
 
+/// What an author is told to write is not wrapped, so that it can be copied.
+fn keep_quotations_whole(text: &str) -> String {
+    let part = |(index, part): (usize, &str)| if index % 2 == 1 { words::unwrappable(part) } else { part.to_owned() };
+    text.split('`').enumerate().map(part).collect::<Vec<_>>().join("`")
+}
+
 /// A problem as miette wants it: one file, with the labels of other files as related notes.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
@@ -131,7 +137,7 @@ struct Shown {
 
 impl Shown {
     fn new(problem: &Problem, sources: &Sources) -> Self {
-        let safe = |text: &str| words::printable(&words::clip(text, LONGEST_MESSAGE)).into_owned();
+        let safe = |text: &str| keep_quotations_whole(&words::printable(&words::clip(text, LONGEST_MESSAGE)));
         let mut files: Vec<FileId> = Vec::new();
         for label in &problem.labels {
             if !files.contains(&label.span.file) {

@@ -6,6 +6,8 @@ mod pool;
 mod sample;
 mod stream;
 mod sum;
+#[cfg(test)]
+mod tests;
 
 pub use die::{Die, Threshold};
 pub use pool::{End, Pool, Suffix};

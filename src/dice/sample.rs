@@ -61,7 +61,9 @@ impl Pool {
             }
             [suffix] if let Some((end, kept)) = suffix.kept(count as usize) => keep(faces, die, count, end, kept),
             // Which die a face is added to depends on the order that `roll_each` keeps them in.
-            [_, ref later @ ..] if later.iter().any(|suffix| matches!(suffix, Suffix::Compound(_))) => Ok(self.roll_each(faces)?.0),
+            [_, ref later @ ..] if later.iter().any(|suffix| matches!(suffix, Suffix::Compound(_))) => {
+                Ok(self.roll_each(faces)?.0)
+            }
             [only] if only.adjust(0).is_some() => {
                 faces.draw(die, count, |face| total += only.adjust(face).unwrap_or(face))?;
                 Ok(total)
@@ -81,7 +83,8 @@ impl Pool {
                     values.truncate(kept);
                 }
                 (Suffix::Compound(on), _) => {
-                    let mut pending: Indexes = (0..).zip(&values).filter(|(_, value)| on.passes(**value)).map(|(index, _)| index).collect();
+                    let mut pending: Indexes =
+                        (0..).zip(&values).filter(|(_, value)| on.passes(**value)).map(|(index, _)| index).collect();
                     while !pending.is_empty() {
                         let mut round = std::mem::take(&mut pending).into_iter();
                         faces.draw(die, round.len() as u32, |face| {

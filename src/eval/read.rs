@@ -82,10 +82,7 @@ impl<S: Source> Machine<'_, S> {
         if let (true, [first, .., last]) = (is_range, options) {
             return problem.help(format!("use a number from {first} to {last}"));
         }
-        let names: indexmap::IndexSet<String> = options
-            .iter()
-            .map(|&option| if *ty == Type::Flag { self.show(option, ty) } else { self.id_of(option, ty) })
-            .collect();
+        let names: indexmap::IndexSet<String> = options.iter().map(|&option| self.answer_for(option, ty)).collect();
         let problem = match closest(text, &names) {
             Some(name) => problem.help(format!("did you mean `{name}`?")),
             None => problem,

@@ -77,6 +77,14 @@ impl<S: Source> Machine<'_, S> {
         }
     }
 
+    /// What a person types to choose an option.
+    pub fn answer_for(&self, option: i64, ty: &Type) -> String {
+        match ty {
+            Type::Flag => self.show(option, ty),
+            _ => self.id_of(option, ty),
+        }
+    }
+
     pub fn export(&self, value: i64, ty: &Type) -> Value {
         match ty {
             _ if value == NONE || value == UNSET => Value::None,
@@ -113,8 +121,8 @@ impl<S: Source> Machine<'_, S> {
             }
             _ => String::new(),
         };
-        let answer = if matches!(ty, Type::List(_) | Type::Flag) { name.clone() } else { self.id_of(value, ty) };
-        Offer { answer, name, about }
+        // Two groups of things can start alike, so a group answers with all of its name.
+        Offer { answer: if ty.entry().is_some() { name.clone() } else { self.answer_for(value, ty) }, name, about }
     }
 
     /// A cell as it is written, without TOML's punctuation.

@@ -107,7 +107,10 @@ impl<'g, S: Source> Machine<'g, S> {
     ) -> Outcome {
         self.charge(bonuses.len() as u64 * (1 + self.member().held.len() as u64 / 8))?;
         let (things, held) = (&self.game.things, &self.member().held);
-        if !bonuses.iter().any(|bonus| things[bonus.from].when.is_some() || held.iter().any(|holding| holding.thing == bonus.from)) {
+        if !bonuses
+            .iter()
+            .any(|bonus| things[bonus.from].when.is_some() || held.iter().any(|holding| holding.thing == bonus.from))
+        {
             return Ok(value);
         }
         let mut active: SmallVec<[(&Bonus, i64); 4]> = SmallVec::new();

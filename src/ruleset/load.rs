@@ -20,6 +20,8 @@ pub struct Loaded {
     /// The game that it is a variant of, if it is one.
     pub base: Option<Base>,
     pub lookalikes: Vec<Lookalike>,
+    /// Where variants removed things, by path.
+    pub removed: FxHashMap<String, Span>,
     /// Whether a mistake has hidden some declarations, so that unknown names are to be expected.
     pub is_partial: bool,
 }
@@ -62,8 +64,8 @@ pub fn load(origin: &Origin, files: &dyn Files, sources: &mut Sources, problems:
     let Loader { layers, ancestors, is_partial, .. } = loader;
     let mut merger = Merger::new(&ancestors, sources, problems);
     layers.into_iter().for_each(|layer| merger.add_layer(layer));
-    let (tree, lookalikes) = merger.finish();
-    Some(Loaded { ruleset: Ruleset::read(&tree, problems)?, tree, top, base, lookalikes, is_partial })
+    let (tree, lookalikes, removed) = merger.finish();
+    Some(Loaded { ruleset: Ruleset::read(&tree, problems)?, tree, top, base, lookalikes, removed, is_partial })
 }
 
 struct Loader<'a> {

@@ -76,8 +76,10 @@ impl<'a> Merger<'a> {
         self.tree = tree;
     }
 
-    pub fn finish(self) -> (Node, Vec<Lookalike>) {
+    /// Gives the tree, the names that may be slips, and where each path was removed.
+    pub fn finish(self) -> (Node, Vec<Lookalike>, FxHashMap<String, Span>) {
         for (path, [later, earlier]) in self.clashes {
+            let path = path.trim_end_matches(".formula");
             let name = |span: Span| &self.sources.get(span.file).name;
             let problem = Problem::new(
                 Code::BasesConflict,
@@ -90,7 +92,7 @@ impl<'a> Merger<'a> {
                     .help("settle it in the file that extends both, by setting it there"),
             );
         }
-        (Node { kind: Kind::Table(self.tree), span: Span::new(self.layer, 0..0) }, self.lookalikes)
+        (Node { kind: Kind::Table(self.tree), span: Span::new(self.layer, 0..0) }, self.lookalikes, self.removed)
     }
 
     pub(super) fn has_base(&self) -> bool {

@@ -129,19 +129,6 @@ impl Tidier<'_> {
             };
             return Node { kind: Kind::Table(node.entries().iter().map(edit).collect()), span: node.span };
         }
-        let is_single_heading = node
-            .entries()
-            .first()
-            .is_some_and(|first| !node.span.contains(first.key.span) && node.span.end + 1 < first.key.span.start);
-        if is_single_heading && matches!(key, "tests" | "sections") {
-            let problem = Problem::new(
-                Code::WrongShape,
-                format!("there can be many `{key}`, so each heading has double brackets"),
-            );
-            self.problems.push(
-                problem.at(node.span).write(node.span, if key == "tests" { "[[tests]]" } else { "[[sheet.sections]]" }),
-            );
-        }
         let span = node.span;
         self.list(vec![node], shape, key, span)
     }
@@ -209,6 +196,7 @@ impl Tidier<'_> {
                     }
                 }
             };
+            self.check_heading(name, &entry);
             if let Some(shape) = record.shape_of(name) {
                 let key = if name == &*entry.key { entry.key.clone() } else { Text::new(name, entry.key.span) };
                 tidied.push(Entry { node: self.node(entry.node, shape, &key), key });
@@ -220,6 +208,23 @@ impl Tidier<'_> {
             tidied.push(Entry { node: self.node(node, record.shape_of(list).unwrap_or(Shape::Any), list), key });
         }
         Node { kind: Kind::Table(tidied), span }
+    }
+
+    /// `[tests]` for `[[tests]]`.
+    fn check_heading(&mut self, name: &str, Entry { key, node }: &Entry) {
+        let is_heading = node.is_table() && node.span.start < key.span.start && node.span.contains(key.span);
+        let is_edit = node.entries().iter().any(|entry| EDIT_KEYS.contains(&&*entry.key));
+        if is_heading && !is_edit && matches!(name, "tests" | "sections") {
+            let problem = Problem::new(
+                Code::WrongShape,
+                format!("there can be many `{name}`, so each heading has double brackets"),
+            );
+            self.problems.push(
+                problem
+                    .at(node.span)
+                    .write(node.span, if name == "tests" { "[[tests]]" } else { "[[sheet.sections]]" }),
+            );
+        }
     }
 
     fn unknown_key(&mut self, entry: &Entry, record: &'static Record) {

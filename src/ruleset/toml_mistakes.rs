@@ -236,7 +236,13 @@ impl Line<'_> {
         let mut open = Vec::new();
         for number in 1..=self.number {
             let range = self.source.line_range(number);
-            let end = if number == self.number { self.start + self.at } else { range.end };
+            // A heading in the middle of a list means that the list was never closed.
+            let is_heading = self.text.starts_with('[') && self.text.trim_end().ends_with(']');
+            let end = if number == self.number {
+                self.start + if is_heading && !open.is_empty() { 0 } else { self.at }
+            } else {
+                range.end
+            };
             for (at, c) in unquoted(&self.source.text[range.start..end]).0 {
                 match c {
                     '[' | '{' => open.push((

@@ -7,7 +7,7 @@ use toml_edit::DocumentMut;
 
 use super::FORMAT;
 use super::read::{Places, Reader};
-use crate::diagnostic::{Code, Problem, Problems, Report, Sources, Span};
+use crate::diagnostic::{Code, Problem, Problems, Report, Sources};
 use crate::play::{History, Record};
 use crate::sheet::{Card, Header};
 
@@ -55,7 +55,7 @@ impl SaveFile {
             crate::ruleset::decode(bytes, name, None, &mut sources).map_err(|problem| sources.report(problem))?;
         let file = sources.add(name, text, None);
         let text = &sources.get(file).text;
-        let fail = |problem: Problem| sources.report(problem.or_at(Span::new(file, 0..0)));
+
         let version = text.lines().take_while(|line| !line.trim_start().starts_with('[')).find_map(|line| {
             line.strip_prefix("format")?.split('#').next()?.trim().strip_prefix('=')?.trim().parse::<i64>().ok()
         });
@@ -80,10 +80,12 @@ impl SaveFile {
                 Code::WrongFile,
                 format!("{name} is {}", if is_ruleset { "a ruleset, not a save" } else { "not a save" }),
             );
-            return Err(fail(problem.help(format!(
-                "make a save with `rulekit gen {} --save hero.toml`",
-                if is_ruleset { name } else { "RULESET" }
-            ))));
+            return Err(problem
+                .help(format!(
+                    "make a save with `rulekit gen {} --save hero.toml`",
+                    if is_ruleset { name } else { "RULESET" }
+                ))
+                .into());
         }
         let mut reader = Reader { file, problems: &mut problems, places: Places::default() };
         let (ruleset, seed, record) = reader.root(parsed.as_table());

@@ -38,12 +38,14 @@ impl Save {
         if history.done.is_empty() {
             history.push(&Entry { command: "written by hand".to_owned(), ..Entry::default() });
         }
+        let is_all_by_hand = file.snapshot.is_none() && history.done.len() == 1;
         let snapshot =
             file.snapshot.take().unwrap_or_else(|| Snapshot { record: file.record.clone(), ..Snapshot::default() });
         let mut campaign = Campaign::resume(rules, snapshot.record.clone(), history, file.seed);
         let mut notices = rule_changes(&mut campaign.bind()?, &snapshot);
         campaign.replace_record(file.record.clone());
-        let problems = check_edits(&file, &campaign, &snapshot)?;
+        let nothing = Snapshot::default();
+        let problems = check_edits(&file, &campaign, if is_all_by_hand { &nothing } else { &snapshot })?;
         if problems.errors() > 0 {
             return Err(Report { sources: file.sources, problems: problems.sorted() });
         }

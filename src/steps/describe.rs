@@ -56,10 +56,7 @@ impl<S: Source> Machine<'_, S> {
                 format!("{first} to {last}")
             }
             _ => words::list(
-                options
-                    .iter()
-                    .map(|&option| if *ty == Type::Flag { self.show(option, ty) } else { self.id_of(option, ty) })
-                    .collect::<indexmap::IndexSet<_>>(),
+                options.iter().map(|&option| self.answer_for(option, ty)).collect::<indexmap::IndexSet<_>>(),
                 "or",
             ),
         }

@@ -1,1 +1,22 @@
+//! One test binary, with a file for each feature.
 
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::disallowed_methods)]
+
+mod adventure;
+mod campaigns;
+mod diagnostics;
+mod docs;
+mod editor;
+mod formats;
+mod formulas;
+mod games;
+mod generation;
+mod hyrule;
+mod language;
+mod limits;
+mod never_panics;
+mod odds;
+mod promises;
+mod saves;
+mod support;
+mod variants;

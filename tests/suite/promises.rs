@@ -1,0 +1,76 @@
+//! What may never change: the character that a seed gives, and the meaning of a save.
+//!
+//! The files under `tests/data/seeds` and `tests/data/format-1` were written by the first release.
+//! They are never regenerated. If one of these tests fails, the change breaks a promise.
+
+use serde_json::Value as Json;
+
+use crate::support::{GAMES, Table, project, project_text};
+
+/// Whether all of `old` is in `new`. A later release may add keys.
+fn is_within(old: &Json, new: &Json) -> bool {
+    match (old, new) {
+        (Json::Object(old), _) => old.iter().all(|(key, old)| is_within(old, &new[key])),
+        (Json::Array(old), Json::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_within(old, new))
+        }
+        _ => old == new,
+    }
+}
+
+fn stored(path: &str) -> Json {
+    serde_json::from_str(&project_text(&format!("tests/data/{path}"))).unwrap()
+}
+
+#[test]
+fn seeds_keep_their_characters() {
+    let table = Table::new();
+    for name in rulekit::bundled_names() {
+        for (flags, old) in stored(&format!("seeds/{name}.json")).as_object().unwrap() {
+            assert!(is_within(old, &table.json(&format!("gen {name} {flags}"))), "gen {name} {flags}");
+        }
+    }
+}
+
+/// The stream is worked out here from its definition in `docs/architecture.md`, without the engine.
+#[test]
+fn a_steps_dice_follow_from_the_seed_and_its_name() {
+    let mix = |key: u64, number: u64| {
+        let word = key.wrapping_add((number + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        word ^ word >> 31
+    };
+    let name = "str"
+        .bytes()
+        .fold(0xcbf2_9ce4_8422_2325u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3));
+    let batch = Table::new().json("gen hyrule -n 20 --seed 42");
+    for (index, character) in (0..).zip(batch["characters"].as_array().unwrap()) {
+        let key = mix(mix(mix(mix(0, 42), index), 0) ^ name, 0);
+        let state = (u128::from(key) << 64 | u128::from(!key.rotate_left(32)) | 1)
+            .wrapping_mul(0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645);
+        let word = ((state >> 64) as u64 ^ state as u64).rotate_right((state >> 122) as u32);
+        let way = (u128::from(word) * 216) >> 64;
+        assert_eq!(character["values"]["STR"], (way / 36 + way / 6 % 6 + way % 6 + 3) as u64);
+    }
+}
+
+#[test]
+fn saves_of_format_1_open_whole() {
+    for game in GAMES {
+        let table = Table::new();
+        std::fs::copy(project(&format!("tests/data/format-1/{game}.toml")), table.path("hero.toml")).unwrap();
+        let known = stored(&format!("format-1/{game}.json"));
+        assert!(
+            is_within(&known["last"], &table.party()) && is_within(&known["log"], &table.json("log hero.toml")),
+            "{game}"
+        );
+        assert!(
+            table.ok(&format!("why hero.toml {} --who 1", known["rolled"].as_str().unwrap())).contains("d6"),
+            "{game}"
+        );
+        table.play(&["redo", "undo"]);
+        while table.run("undo hero.toml").code == Some(0) {}
+        assert!(is_within(&known["first"], &table.party()), "{game}");
+    }
+}
