@@ -1,4 +1,43 @@
 //! A rules interpreter for tabletop role-playing games.
+//!
+//! [`Rules`] is a compiled ruleset. A [`Campaign`] is a party that is played by [`Command`]s and
+//! kept in a [`Save`]. A [`Generator`] makes characters in bulk, and a [`Roll`] is a dice formula
+//! with its [`Odds`]. Every failure is a [`Report`], which prints as the command line shows it.
+//!
+//! ```
+//! use rulekit::{Campaign, Command, Options, Rules, Save, Value};
+//!
+//! let rules = Rules::bundled("adventure")?;
+//! let mut campaign = Campaign::new(rules, &Options { seed: 7, ..Options::default() }, 1)?;
+//! campaign.apply(Command::Assign("xp += 1001".into()))?;
+//! campaign.apply(Command::Advance { once: false })?;
+//! assert_eq!(campaign.party()?.character("1")?.value("level")?, Value::Number(2));
+//!
+//! let text = Save::new(campaign, "adventure").to_text()?;
+//! let save = Save::parse("hero.toml", &text, Rules::bundled)?;
+//! println!("{}", save.campaign.party()?.character("1")?.sheet()?);
+//! # Ok::<(), rulekit::Report>(())
+//! ```
+//!
+//! For many characters, look a value up once and reuse one [`Maker`] on each thread:
+//!
+//! ```
+//! use rulekit::{Generator, Options, Rules, Value};
+//!
+//! let rules = Rules::parse("game.toml", r#"
+//!     stats.might = "Might"
+//!     create.steps = ["might = 3d6"]
+//! "#)?;
+//! let might = rules.key("might")?;
+//! let generator = Generator::new(rules, &Options::default())?;
+//! let mut maker = generator.maker()?;
+//! for index in 0..1000 {
+//!     assert!(matches!(maker.character(index)?.get(might)?, Value::Number(3..=18)));
+//! }
+//! # Ok::<(), rulekit::Report>(())
+//! ```
+//!
+//! The default feature `cli` builds the command line and the language server. A program can leave it out.
 
 // Rendering, lints and the like are reached only through the command line for now.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]

@@ -58,3 +58,9 @@ pub const SIMULATION_WORK: u64 = 200_000_000;
 pub const SAMPLES: u64 = 100_000;
 /// Fewer samples than this are not worth showing.
 pub const FEWEST_SAMPLES: u64 = 100;
+
+/// Keeps room on the stack for one more formula, since definitions can wait on each other in
+/// long chains.
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(1 << 20, 8 << 20, work)
+}

@@ -1,3 +1,5 @@
+//! The `rulekit` command.
+
 fn main() -> std::process::ExitCode {
     rulekit::cli::main()
 }

@@ -1,11 +1,11 @@
 //! Makes characters, to find what only goes wrong with some dice or some answers.
 
 use crate::diagnostic::{Code, Problem};
+use crate::eval::Answer;
 use crate::eval::{Luck, Outcome};
 use crate::game::*;
 use crate::limits;
 use crate::play::{Maker, Party, Plan};
-use crate::steps::Answer;
 
 /// Every other one leaves all the choices alone.
 const TRIALS: u64 = 400;

@@ -41,12 +41,6 @@ use crate::diagnostic::{Key, Problem, Problems, Sources, Span};
 use crate::game::*;
 use crate::ruleset::{Loaded, Step};
 
-/// Keeps room on the stack for one more formula, since definitions can wait on each other in
-/// long chains.
-pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(1 << 20, 8 << 20, work)
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Progress {
     #[default]

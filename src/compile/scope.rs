@@ -1,9 +1,10 @@
 //! Local names, and the functions and routines that hold them.
 
-use super::{Compiler, with_stack};
+use super::Compiler;
 use crate::diagnostic::{Code, Key, Problem, Span, Text};
 use crate::game::*;
 use crate::limits;
+use crate::limits::with_stack;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scope {

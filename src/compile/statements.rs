@@ -61,6 +61,9 @@ impl Compiler {
         let mut expr = self.expr(value, if holds_thing { Want::Thing } else { Want::Any });
         let place = place.inspect(|place| {
             if let Some(operator) = *operator {
+                if let (Place::Stat(stat), Type::Money) = (place, &expr.ty) {
+                    self.learn_type(*stat, &expr.ty, target.span);
+                }
                 let old = self.expr(target, Want::Any);
                 let old = if matches!(place, Place::Named { .. }) { self.base(old) } else { old };
                 expr = self.arithmetic(operator, old, std::mem::take(&mut expr), target.span.to(value.span));

@@ -17,6 +17,9 @@ pub(super) type Layers = Vec<Arc<Declared>>;
 /// Things times the `[every]` sections that reach them.
 const MOST_LAYERS: usize = 500_000;
 
+/// The value or field that a bonus changes, its type, and for a field the things that have it.
+type BonusTarget = (Result<ValueId, FieldId>, Type, Option<Vec<ThingId>>);
+
 impl Compiler {
     pub(super) fn declare_things(&mut self, ruleset: &Ruleset) {
         self.declare_built_in_fields();
@@ -242,7 +245,7 @@ impl Compiler {
     }
 
     /// A value, or a field of one thing (`stealth.total`) or of all with a tag (`#bow.attack`).
-    fn bonus_target(&mut self, target: &Text) -> Option<(Result<ValueId, FieldId>, Type, Option<Vec<ThingId>>)> {
+    fn bonus_target(&mut self, target: &Text) -> Option<BonusTarget> {
         let nothing = |name: &Text| {
             Problem::new(Code::BonusToNothing, format!("there is no `{name}` for this bonus to change")).at(name.span)
         };

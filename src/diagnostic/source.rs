@@ -93,7 +93,7 @@ impl Sources {
 
     pub fn get(&self, file: FileId) -> &SourceFile {
         static MISSING: OnceLock<SourceFile> = OnceLock::new();
-        self.0.get(file.0 as usize).map_or_else(|| MISSING.get_or_init(Default::default), |file| file)
+        self.0.get(file.0 as usize).map_or(MISSING.get_or_init(Default::default), AsRef::as_ref)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {

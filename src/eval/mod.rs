@@ -17,7 +17,7 @@ mod values;
 pub use conditions::Breach;
 pub use luck::Luck;
 pub use show::times;
-pub use source::{Asking, Offer, Prompt, Question, Source};
+pub use source::{Answer, Asking, Offer, Prompt, Question, Source};
 pub use state::{Entries, Frame, Holding, Member, Run};
 pub use trace::{Event, Happened, How, Seen, Trace, What};
 pub use values::if_any;
@@ -27,7 +27,6 @@ use index_vec::IndexVec;
 use crate::diagnostic::{Code, Problem};
 use crate::game::*;
 use crate::limits;
-use crate::steps::Answer;
 
 pub type Outcome<T = i64> = Result<T, Problem>;
 
@@ -199,7 +198,7 @@ impl<'g, S: Source> Machine<'g, S> {
                     .at(body.span);
             return Err(problem.help("look for a bonus or a `when` that depends on what it changes"));
         }
-        crate::compile::with_stack(|| work(self, body))
+        limits::with_stack(|| work(self, body))
     }
 }
 

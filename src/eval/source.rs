@@ -73,3 +73,12 @@ pub struct Offer {
     /// What it does.
     pub about: String,
 }
+
+/// An answer given beforehand, as with `--set`.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub choice: crate::game::ChoiceId,
+    pub text: String,
+    /// For an input that was given as dice or a sum.
+    pub formula: Option<crate::game::FunctionId>,
+}

@@ -102,7 +102,7 @@ impl<'g> Machine<'g, Forks> {
         let next = self.spread(next)?;
         self.branch_on(&next, |machine, value| {
             known.push(value);
-            let result = crate::compile::with_stack(|| machine.spread_arguments(function, arguments, known));
+            let result = crate::limits::with_stack(|| machine.spread_arguments(function, arguments, known));
             known.pop();
             result
         })

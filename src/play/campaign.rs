@@ -14,9 +14,9 @@ use super::patch::{self, Change, Direction};
 use super::{Command, Entry, History, Maker, Options, Order, Party, Past, Plan, Record, Why, json_text};
 use crate::compile::Rules;
 use crate::diagnostic::{Key, Problem, Report, words};
+use crate::eval::Answer;
 use crate::eval::{Luck, Outcome, Prompt, Trace};
 use crate::game::*;
-use crate::steps::Answer;
 
 /// A party, with all that has happened to it.
 #[derive(Clone, Debug)]
@@ -263,11 +263,12 @@ impl Campaign {
             Direction::Forward => ("redo", undone.last()),
         };
         let entry = Entry::decode(text.ok_or_else(|| Problem::refusal(format!("there is nothing to {verb}")))?)?;
-        let record = patch::apply(&self.record, &entry.changes, direction).ok_or_else(|| {
-            Problem::refusal(format!("cannot {verb} `{}`: the history does not match the save", entry.command))
-        })?;
+        let record =
+            patch::apply(&self.record, &entry.changes, direction).filter(Record::has_distinct_names).ok_or_else(
+                || Problem::refusal(format!("cannot {verb} `{}`: the history does not match the save", entry.command)),
+            )?;
         let lines = if direction == Direction::Back {
-            patch::describe(&entry.changes, direction, [&record, &self.record])
+            patch::describe(&entry.changes, direction, [&record, &self.record], self.base.game())
         } else {
             entry.lines.clone()
         };
@@ -293,7 +294,7 @@ impl Campaign {
         };
         let (facts, lines) = (
             changes.iter().filter_map(fact).collect(),
-            patch::describe(&changes, Direction::Forward, [&self.record, written]),
+            patch::describe(&changes, Direction::Forward, [&self.record, written], self.base.game()),
         );
         let entry = Entry { command: "edited by hand".to_owned(), note: None, lines, changes, facts };
         (!entry.changes.is_empty()).then(|| {

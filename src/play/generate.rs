@@ -3,10 +3,10 @@
 use super::{Character, Entry, Party};
 use crate::compile::Rules;
 use crate::diagnostic::{Code, Key, Problem, Report, words};
+use crate::eval::Answer;
 use crate::eval::{Luck, Machine, Outcome, Prompt, Source, Trace};
 use crate::game::*;
 use crate::limits;
-use crate::steps::Answer;
 
 /// The party's own steps draw as this character, whom no batch reaches.
 const PARTY_DRAW: u64 = u64::MAX;
@@ -230,7 +230,9 @@ impl<'g> Maker<'g> {
         let first = machine.run.members.len();
         machine.check_room(count)?;
         let given = self.plan.names.iter().chain(&self.plan.answers).filter(|answer| answer.choice == ChoiceId::NAME);
-        if let Some(taken) = given.clone().find(|name| machine.name_is_taken(name.text.trim())) {
+        let is_taken =
+            |name: &str| machine.run.members.indices().skip(1).any(|member| Key::same(machine.name_of(member), name));
+        if let Some(taken) = given.clone().find(|name| is_taken(name.text.trim())) {
             return Err(Problem::refusal(format!("the party has a {} already", taken.text)).help("choose another name"));
         }
         self.check_names_used(count)?;
@@ -274,7 +276,8 @@ fn attempt(machine: &mut Machine, member: MemberId) -> Outcome<()> {
 fn search(machine: &mut Machine, member: MemberId, filter: FunctionId) -> Outcome<u64> {
     let (mut tries, mut work) = (0, 0);
     // The part of the test that failed furthest in, with the range of its left side.
-    let mut nearest: Option<(&Expr, Option<(&Expr, i64, i64)>)> = None;
+    type Seen<'g> = (&'g Expr, i64, i64);
+    let mut nearest: Option<(&Expr, Option<Seen>)> = None;
     let trace = machine.trace.take();
     while tries < limits::ATTEMPTS && work < limits::SEARCH_WORK {
         attempt(machine, member)?;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::{Record, json_text};
+use crate::game::{Game, Type};
 
 /// The keys that lead to a part of a record, and its old and new value. `null` is its absence.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,7 +80,7 @@ pub fn apply(record: &Record, changes: &[Change], direction: Direction) -> Optio
 }
 
 /// The changes in words. `records` are the ones on either side of them, for the members' names.
-pub fn describe(changes: &[Change], direction: Direction, records: [&Record; 2]) -> Vec<String> {
+pub fn describe(changes: &[Change], direction: Direction, records: [&Record; 2], game: &Game) -> Vec<String> {
     let line = |Change(path, old, new): &Change| {
         let (old, new) = if direction == Direction::Back { (new, old) } else { (old, new) };
         let path: Vec<&str> = path.iter().map(String::as_str).collect();
@@ -90,7 +91,16 @@ pub fn describe(changes: &[Change], direction: Direction, records: [&Record; 2])
             [] => return Some(format!("{who} {}", if new.is_null() { "leaves" } else { "joins" })),
             ["items" | "features"] => things_changed(old, new),
             ["story", ..] => return None,
-            [.., name] => format!("{name} {} -> {}", json_text(old), json_text(new)),
+            [.., name] => {
+                let is_money = game.value(name).is_some_and(|id| game.values[id].ty == Type::Money);
+                let show = |value: &Json| {
+                    value
+                        .as_i64()
+                        .filter(|_| is_money)
+                        .map_or_else(|| json_text(value), |amount| game.currency.show(amount))
+                };
+                format!("{name} {} -> {}", show(old), show(new))
+            }
         };
         (!what.is_empty()).then(|| format!("{who}: {what}"))
     };

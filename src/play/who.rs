@@ -40,7 +40,7 @@ impl Party<'_> {
         let fits = |member: &MemberId| kinds.is_none_or(|kinds| kinds.contains(&run.members[*member].kind));
         let found: Vec<MemberId> = match who {
             Some(who) if !Key::same(who, "all") => return Ok(vec![self.find_active(who)?]),
-            None if run.players().filter(fits).next().is_none() => run.active().filter(fits).collect(),
+            None if !run.players().any(|member| fits(&member)) => run.active().filter(fits).collect(),
             _ => run.players().filter(fits).collect(),
         };
         match found.len() {

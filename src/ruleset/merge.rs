@@ -118,6 +118,11 @@ impl<'a> Merger<'a> {
         for entry in old.entries() {
             self.discards(&join(path, &entry.key), &entry.node, new);
         }
+        if let Kind::List(nodes) = &old.kind {
+            for node in nodes.iter().filter(|node| node.span.file != old.span.file) {
+                self.overrides(path, node.span, new);
+            }
+        }
     }
 
     fn table(&mut self, base: &mut Vec<Entry>, entries: Vec<Entry>, path: &str) {

@@ -208,6 +208,7 @@ macro_rules! record {
         }
 
         impl $name {
+            #[allow(clippy::needless_update, reason = "only some records set every option")]
             pub const RECORD: &'static $crate::ruleset::Record = &$crate::ruleset::Record {
                 name: stringify!($name),
                 noun: $noun,

@@ -5,13 +5,7 @@ use crate::eval::{Asking, Happened, How, Machine, Outcome, Question, Source};
 use crate::game::*;
 use crate::value::UNSET;
 
-#[derive(Clone, Debug)]
-pub struct Answer {
-    pub choice: ChoiceId,
-    pub text: String,
-    /// For an input that was given as dice or a sum.
-    pub formula: Option<FunctionId>,
-}
+use crate::eval::Answer;
 
 impl<'g, S: Source> Machine<'g, S> {
     pub fn set_answers(&mut self, answers: Vec<Answer>) {

@@ -12,4 +12,4 @@ mod holdings;
 mod members;
 mod run;
 
-pub use answers::Answer;
+use crate::eval::Answer;

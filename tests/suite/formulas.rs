@@ -33,6 +33,8 @@ fn every_row_of_the_table_holds() {
             None => {
                 let rolled = table.json(&line);
                 assert_eq!(rolled["total"].to_string(), result, "{formula}");
+                // A d66 is one die of two digits.
+                let dice = if formula == "d66" { dice.replace(',', "") } else { dice.to_owned() };
                 assert_eq!(rolled["dice"].to_string(), format!("[{dice}]"), "{formula}");
             }
         }

@@ -151,7 +151,7 @@ fn a_partys_own_steps_see_its_members() {
             .collect::<Vec<_>>()
     };
     assert_eq!(each("food"), [3, 2, 2]);
-    assert_eq!(party["party"]["values"]["strongest"].as_i64(), each("might").into_iter().max());
+    assert_eq!(each("strongest"), [each("might").into_iter().max().unwrap(); 3]);
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn input_past_a_limit_is_refused() {
         assert!(table.run(&format!("check {index}.toml")).err.len() < 10_000);
     }
     table.fails("gen hyrule -n 1001 --save hero.toml", "party is too large");
-    table.fails("odds 100000d1000000", "too much work");
+    assert!(table.ok("odds 100000d1000000").contains("estimated from"));
 }
 
 #[cfg(unix)]

@@ -152,7 +152,7 @@ fn formulas() -> impl Strategy<Value = (String, Vec<i64>)> {
             ("(A / (abs(B) + 1))", |a, b| a.div_euclid(b.abs() + 1)),
             ("max(A, B)", i64::max),
             ("if(A >= B, 7, 2)", |a, b| if a >= b { 7 } else { 2 }),
-            ("ceil(A / 3 + B / 2)", |a, b| (2 * a + 3 * b + 5).div_euclid(6)),
+            ("ceil(sum(A) / 3 + sum(B) / 2)", |a, b| (2 * a + 3 * b + 5).div_euclid(6)),
         ];
         (inner.clone(), inner, prop::sample::select(operators)).prop_filter_map(
             "too many ways",
