@@ -1,7 +1,7 @@
 //! Steps that ask the player.
 
 use super::declare::label;
-use super::entries::Reading;
+use super::entries::{Reading, is_range};
 use super::{Compiler, Symbol};
 use crate::diagnostic::{Code, Key, Problem, Span, Text};
 use crate::game::*;
@@ -18,7 +18,17 @@ impl Compiler {
     /// things is one option, where a tag is many.
     pub(super) fn options(&mut self, node: &Node) -> (Expr, Type) {
         if !node.is_list() {
-            let list = self.formula(node);
+            let mut list = self.formula(node);
+            if list.ty == Type::Number {
+                let written = self.quote(list.span);
+                let problem =
+                    Problem::new(Code::WrongType, format!("`{written}` is one number, but this needs a list"))
+                        .at(list.span);
+                list = self.fail(match is_range(&written) {
+                    true => problem.write(list.span, written.replace(['-', '–'], " to ")),
+                    false => problem.help("write a range like `1 to 6`, a list like `[1, 2]`, or a tag like `#weapon`"),
+                });
+            }
             return self.as_list(list);
         }
         let reading = self.reading([node], None);

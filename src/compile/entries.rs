@@ -19,6 +19,12 @@ pub(super) enum Reading {
     Formula,
 }
 
+/// Whether this is like `18-25`, which nobody writes to mean -7.
+pub(super) fn is_range(text: &str) -> bool {
+    text.split_once(['-', '–'])
+        .is_some_and(|ends| <[&str; 2]>::from(ends).iter().all(|end| end.trim().parse::<u64>().is_ok()))
+}
+
 impl Compiler {
     pub(super) fn reading<'n>(&self, nodes: impl IntoIterator<Item = &'n Node>, ty: Option<&Type>) -> Reading {
         match ty.map(|ty| ty.entry().unwrap_or(ty)) {
@@ -41,6 +47,9 @@ impl Compiler {
     }
 
     fn looks_like_formula(&self, text: &Text) -> bool {
+        if is_range(text) {
+            return false;
+        }
         if text.chars().all(|c| c.is_ascii_alphabetic() || c == ' ' || c == '_')
             && !text.contains(" and ")
             && !text.contains(" or ")

@@ -162,7 +162,13 @@ impl Compiler {
             Problem::new(Code::UnknownName, format!("`{unit}` is not a coin or an item"))
                 .at(unit.span)
                 .suggest(unit, units)
-                .or_help("if this is meant as text, put it in single quotes")
+                .or_help(match &self.game.currency.coins[..] {
+                    [] => "if this is meant as text, put it in single quotes".to_owned(),
+                    coins => format!(
+                        "the coins are {}; text goes in single quotes",
+                        crate::diagnostic::words::names(coins.iter().map(|coin| &coin.name), "and")
+                    ),
+                })
         };
         self.fail(problem)
     }

@@ -160,7 +160,7 @@ impl Compiler {
         } else if self.is_typed && self.symbols.len() <= 1 {
             problem.help("names come from a ruleset or a character: see `--in` and `--as` in `--help`")
         } else if self.is_typed {
-            problem.help("`rulekit list RULESET` shows the names; text goes in single quotes")
+            problem.help(format!("`rulekit list RULESET` shows the names; text goes in single quotes inside double ones, as in \"name = '{name}'\""))
         } else {
             problem.help(format!("define it under [stats] or [formulas], or if it is text, write `'{name}'`"))
         };

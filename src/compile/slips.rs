@@ -62,6 +62,12 @@ impl Compiler {
                                 .at(definition.key)
                                 .suggest(&Text::new(&field.name, definition.key), [meant])
                         }
+                        None if self.game.value(&field.name).is_some() => {
+                            Problem::new(Code::Unused, format!("nothing reads the field `{}`", field.name))
+                                .warning()
+                                .at(definition.key)
+                                .help(format!("to change the character's {0}, write `bonus.{0}`", field.name))
+                        }
                         None => Problem::new(Code::Unused, format!("nothing reads the field `{}`", field.name))
                             .warning()
                             .at(definition.key)

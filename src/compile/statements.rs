@@ -49,6 +49,14 @@ impl Compiler {
         if matches!(value.op, Op::BuildDice(_)) { value } else { self.settle(value) }
     }
 
+    /// `home = homes` takes one entry, as it would from a table with dice.
+    fn pick_from_plain_list(&self, value: &Syntax) -> Option<Syntax> {
+        let name = value.name().filter(|name| self.scope.find(name).is_none())?;
+        let (Symbol::List(_), _) = self.symbols.get(&name.key())? else { return None };
+        let pick = Syntax { form: Form::Name(Text::new("pick", value.span)), span: value.span };
+        Some(Syntax { form: Form::Call(Box::new(pick), vec![value.clone()]), span: value.span })
+    }
+
     fn assignment(&mut self, statement: &Statement) -> Option<(Place, Expr)> {
         let Statement { target, operator, value, .. } = statement;
         let place = self.place(target);
@@ -58,7 +66,8 @@ impl Compiler {
             _ => None,
         };
         let holds_thing = matches!(&place, Some(Place::Stat(stat)) if self.game.values[*stat].ty == Type::Thing);
-        let mut expr = self.expr(value, if holds_thing { Want::Thing } else { Want::Any });
+        let picked = self.pick_from_plain_list(value).filter(|_| operator.is_none());
+        let mut expr = self.expr(picked.as_ref().unwrap_or(value), if holds_thing { Want::Thing } else { Want::Any });
         let place = place.inspect(|place| {
             if let Some(operator) = *operator {
                 if let (Place::Stat(stat), Type::Money) = (place, &expr.ty) {

@@ -109,7 +109,10 @@ impl Party<'_> {
             let was_told =
                 before.stats.get(id.index()).is_some_and(|&stored| stored == old && now.stats[id.index()] == new);
             let show = |value| words::clip(&self.machine.show_value(id, value), 60).into_owned();
-            (old != new && !was_told).then(|| format!("{} {} -> {}", self.game().values[id].name, show(old), show(new)))
+            // The stored value's own change has a line already.
+            let aside = if before.stats.get(id.index()) == now.stats.get(id.index()) { "" } else { " with bonuses" };
+            (old != new && !was_told)
+                .then(|| format!("{}{aside} {} -> {}", self.game().values[id].name, show(old), show(new)))
         };
         now.values.iter().filter_map(change).collect()
     }

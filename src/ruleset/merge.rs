@@ -156,7 +156,11 @@ impl<'a> Merger<'a> {
                 (Kind::List(old), Kind::List(tests)) if inner == "tests" => self.add_or_replace(old, tests, &inner),
                 (_, kind) => {
                     let new = Node { kind, span: node.span };
-                    if old.node.text().is_none_or(|old| new.text().is_none_or(|new| **old != **new)) {
+                    let is_same = match (old.node.text(), new.text()) {
+                        (Some(old), Some(new)) => **old == **new,
+                        _ => new.is_list() && self.sources.text(old.node.span) == self.sources.text(new.span),
+                    };
+                    if !is_same {
                         self.discards(&inner, &old.node, new.span);
                     }
                     old.node = new;
@@ -244,7 +248,11 @@ impl<'a> Merger<'a> {
         let Some(entry) = index.map(|index| &mut base[index]) else {
             if !self.removed.contains_key(&join(path, name)) {
                 let known: Vec<&str> = base.iter().map(|entry| &*entry.key).collect();
-                self.not_in_base(&first, "to remove", &known);
+                let purpose = match path {
+                    "" => "to remove".to_owned(),
+                    _ => format!("to remove from [{path}], the heading that this line is under"),
+                };
+                self.not_in_base(&first, &purpose, &known);
             }
             return;
         };

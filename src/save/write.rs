@@ -66,21 +66,26 @@ fn set_list(table: &mut Table, key: &str, entries: Vec<Json>, same: impl Fn(&Jso
         return drop(table.remove(key));
     }
     let old = table.get(key).and_then(Item::as_array).cloned().unwrap_or_default();
-    let mut unused: Vec<(Json, &Value)> = old.iter().map(|value| (value_json(value), value)).collect();
+    // A comment at the end of an entry's line is parsed as the start of what follows it.
+    let gaps = old.iter().map(|value| value.decor().prefix()).chain([Some(old.trailing())]);
+    let gaps: Vec<(&str, &str)> =
+        gaps.map(|gap| gap.and_then(|gap| gap.as_str()?.split_once('\n')).unwrap_or(("", "  "))).collect();
+    let mut unused: Vec<(Json, usize)> = old.iter().map(value_json).zip(0..).collect();
     if unused.len() == entries.len() && unused.iter().zip(&entries).all(|((old, _), new)| same(old, new) == Some(true))
     {
         return;
     }
-    let mut list = Array::new();
+    let (mut list, mut line_end) = (Array::new(), gaps[0].0);
     for entry in entries {
         let earlier = unused.iter().position(|(old, _)| same(old, &entry).is_some()).map(|index| unused.remove(index));
         let mut value = toml_value(&entry);
-        let prefix = earlier.and_then(|(_, old)| old.decor().prefix()?.as_str()).filter(|prefix| prefix.contains('\n'));
-        value.decor_mut().set_prefix(prefix.unwrap_or("\n  "));
+        let (above, beside) = earlier.map_or(("  ", ""), |(_, index)| (gaps[index].1, gaps[index + 1].0));
+        value.decor_mut().set_prefix(format!("{}\n{above}", line_end.trim_end()));
+        line_end = beside;
         list.push_formatted(value);
     }
     list.set_trailing_comma(true);
-    list.set_trailing(old.trailing().as_str().filter(|trailing| trailing.contains('\n')).unwrap_or("\n"));
+    list.set_trailing(format!("{}\n{}", line_end.trim_end(), gaps[old.len()].1.trim_end_matches(' ')));
     *list.decor_mut() = old.decor().clone();
     match table.get_mut(key) {
         Some(item @ Item::Value(_)) => *item = Item::Value(list.into()),

@@ -161,3 +161,9 @@ fn points_left_to_chance_are_spent_within_the_budget() {
     let odds = table.write("game.toml", ruleset).json("odds 'a * 10 + b' --in game.toml");
     assert_eq!(odds["outcomes"], json!([{ "value": 12, "weight": "1" }, { "value": 21, "weight": "1" }]));
 }
+
+#[test]
+fn a_plain_list_gives_one_entry_and_a_range_in_it_is_text() {
+    let ruleset = "stats.age = 'Age'\ntables.ages = ['18-25', '26-40']\ncreate.steps = ['age = ages']";
+    assert!([json!("18-25"), json!("26-40")].contains(&values(ruleset, "")["age"]));
+}

@@ -264,3 +264,23 @@ fn a_write_that_fails_loses_nothing() {
     assert_eq!(table.read("hero.toml"), before);
     table.fails("gen hyrule --format text -o /dev/full", "the disk is full");
 }
+
+#[test]
+fn a_comment_stays_with_its_item() {
+    let table = Table::new();
+    table.ok("gen hyrule --seed 7 --save hero.toml");
+    table.edit(
+        "hero.toml",
+        "\"backpack\",\n  \"money_bag\",",
+        "\"backpack\", # torn\n  # above\n  \"money_bag\", # from mum",
+    );
+    table.play(&["buy rope"]);
+    assert!(
+        table
+            .read("hero.toml")
+            .contains("\"backpack\", # torn\n  # above\n  \"money_bag\", # from mum\n  \"rope\",\n]")
+    );
+    table.play(&["drop backpack"]);
+    assert!(table.read("hero.toml").contains("[\n  # above\n  \"money_bag\", # from mum\n"));
+    assert!(table.read("hero.toml").contains("# torn"));
+}

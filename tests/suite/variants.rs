@@ -192,3 +192,10 @@ fn numbers_in_quotes_and_accents_in_names_just_work() {
     let variant = "extends = 'hyrule'\nstats.'Agilité' = { start = '3', max = '1,000' }\nitems.rope.price = '7'\nformulas.AC = { formula = 'AGILITÉ + rope.price', signed = 'false' }";
     assert_eq!(first(table.write("quoted.toml", variant), "quoted.toml")["values"]["AC"], 10);
 }
+
+#[test]
+fn siblings_that_make_the_same_change_agree() {
+    let (table, change) = (Table::new(), "extends = 'hyrule'\nactions.heal.steps = ['hp += amount + 1']");
+    table.write("a.toml", change).write("b.toml", change).write("both.toml", "extends = ['a.toml', 'b.toml']");
+    table.ok("check both.toml");
+}
