@@ -82,7 +82,10 @@ pub fn read_before_set(game: &Game) -> Vec<Problem> {
         if unset.is_empty() {
             break;
         }
-        let inner = game.callees(&instruction.does).into_iter().flat_map(|callee| game.instructions_from(callee));
+        let inner = game
+            .reachable(game.callees(&instruction.does))
+            .into_iter()
+            .flat_map(|routine| &game.routines[routine].code);
         for stat in inner.chain([instruction]).flat_map(|instruction| may_set(game, &instruction.does)) {
             unset.remove(&stat);
         }

@@ -6,7 +6,12 @@ use super::Key;
 const LONGEST_NAME: usize = 60;
 
 fn distance(written: &str, known: &str, allowed: usize) -> Option<usize> {
-    if written.len() > LONGEST_NAME || written.len().abs_diff(known.len()) > allowed * 2 {
+    // An edit changes at most two of the letters that a name has, which rules out most pairs cheaply.
+    let letters = |name: &str| name.chars().fold(0u64, |letters, letter| letters | 1 << (u32::from(letter) % 64));
+    if written.len() > LONGEST_NAME
+        || written.len().abs_diff(known.len()) > allowed * 2
+        || (letters(written) ^ letters(known)).count_ones() as usize > allowed * 2
+    {
         return None;
     }
     Some(strsim::osa_distance(written, known)).filter(|&edits| edits <= allowed)

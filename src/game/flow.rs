@@ -52,19 +52,25 @@ impl Game {
             .filter(|things| things.iter().all(|&thing| self.things[thing].field(FieldId::CONTAINS).is_none()))
     }
 
-    /// A routine, and all that can run in the course of it.
-    pub fn reachable(&self, start: RoutineId) -> IndexSet<RoutineId> {
-        let mut found = IndexSet::from([start]);
-        let mut next = 0;
+    /// Some routines, and all that can run in the course of them.
+    pub fn reachable(&self, starts: impl IntoIterator<Item = RoutineId>) -> IndexSet<RoutineId> {
+        let mut found = IndexSet::from_iter(starts);
+        let (mut next, mut has_every_hook) = (0, false);
         while let Some(&routine) = found.get_index(next) {
-            found.extend(self.routines[routine].code.iter().flat_map(|instruction| self.callees(&instruction.does)));
+            for Instruction { does, .. } in &self.routines[routine].code {
+                // Giving an unknown thing can start any hook, and following them all once is enough.
+                let gives_unknown = matches!(does, Does::Handle { handling: Handling::Give | Handling::Buy, things, .. } if self.handled_things(things).is_none());
+                if !(gives_unknown && std::mem::replace(&mut has_every_hook, true)) {
+                    found.extend(self.callees(does));
+                }
+            }
             next += 1;
         }
         found
     }
 
     pub fn instructions_from(&self, start: RoutineId) -> impl Iterator<Item = &Instruction> {
-        self.reachable(start).into_iter().flat_map(|routine| &self.routines[routine].code)
+        self.reachable([start]).into_iter().flat_map(|routine| &self.routines[routine].code)
     }
 
     /// The choices that can come up in the course of a routine, in the order that they are written.

@@ -55,7 +55,7 @@ impl<'g> Dependencies<'g> {
         let layout = Layout { things: game.stat_count, members, locals: members + 1 };
         let routines: indexmap::IndexSet<RoutineId> = [KindId::CHARACTER, KindId::PARTY]
             .into_iter()
-            .flat_map(|kind| game.reachable(game.kinds[kind].create))
+            .flat_map(|kind| game.reachable([game.kinds[kind].create]))
             .collect();
         let effects = game.routines.iter().map(|_| Vec::new()).collect();
         let mut dependencies = Self {

@@ -33,6 +33,10 @@ pub(super) fn written(game: &Game, seen: &Seen) -> String {
     }
 }
 
+fn has_dice(seen: &Seen) -> bool {
+    matches!(seen.what, What::Roll(..)) || seen.parts.iter().any(has_dice)
+}
+
 fn unsigned(shown: &str) -> &str {
     shown.strip_prefix('+').unwrap_or(shown)
 }
@@ -147,7 +151,10 @@ impl Party<'_> {
                     Span::default(),
                 )
             }
-            What::Entry(entry) => Why::line(format!("{entry}: {}", seen.shown)),
+            What::Entry(entry) => Why {
+                parts: seen.parts.iter().filter(|part| has_dice(part)).map(|part| self.explain(part)).collect(),
+                ..Why::line(format!("{entry}: {}", seen.shown))
+            },
             What::Other => {
                 let mut why = Why { place: None, ..node(format!("{name} {}", seen.shown), seen.span, Span::default()) };
                 // A field is explained by its one formula, and a lookup by its row.

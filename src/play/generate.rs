@@ -39,6 +39,12 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(rules: &mut Rules, options: &Options) -> Result<Self, Report> {
+        if rules.loaded().tree.entries().is_empty() {
+            let problem =
+                Problem::refusal(format!("{} has no rules in it", rules.game().sources.get(rules.loaded().top).name));
+            return Err(rules
+                .report(problem.help("if you have just written some, save the file; `rulekit new` writes a starter")));
+        }
         let filter = options
             .filter
             .as_ref()

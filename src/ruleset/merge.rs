@@ -215,9 +215,12 @@ impl<'a> Merger<'a> {
             return;
         }
         let name = |key: &Text| key.part(key.split('(').next().unwrap_or_default());
-        let written = name(key);
-        if let Some(similar) =
-            known.iter().find(|entry| is_slip(&written, entry.key.split('(').next().unwrap_or_default()))
+        let (written, bases) = (name(key), self.ancestors.get(&self.layer));
+        let is_inherited = |entry: &&Entry| bases.is_some_and(|bases| bases.contains(&entry.key.span.file));
+        if let Some(similar) = known
+            .iter()
+            .filter(is_inherited)
+            .find(|entry| is_slip(&written, entry.key.split('(').next().unwrap_or_default()))
         {
             let is_described = node.get("name").or(node.get("about")).is_some();
             self.lookalikes.push(Lookalike {

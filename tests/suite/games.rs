@@ -294,3 +294,10 @@ fn each_game_saves_advances_and_explains_itself() {
         assert_eq!(table.party(), before);
     }
 }
+
+#[test]
+fn placed_scores_are_explained_down_to_their_dice() {
+    let table = Table::new();
+    table.ok("gen srd5 --set method=dice --dice 6,1,4,5 --save hero.toml");
+    assert!(table.ok("why hero.toml STR").contains("15 = 4d6kh3 [6, (1), 4, 5]"));
+}

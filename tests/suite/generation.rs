@@ -131,3 +131,8 @@ fn colour_follows_the_environment() {
         [false, true, false]
     );
 }
+
+#[test]
+fn an_empty_file_makes_nobody() {
+    Table::new().write("game.toml", "").fails("gen game.toml", "has no rules");
+}
