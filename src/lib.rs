@@ -39,7 +39,7 @@
 //!
 //! The default feature `cli` builds the command line and the language server. A program can leave it out.
 
-// Rendering, lints and the like are reached only through the command line for now.
+// Rendering, lints and the like are reached only through the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod check;

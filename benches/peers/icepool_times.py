@@ -3,7 +3,7 @@
 import sys
 import time
 
-import icepool
+import icepool  # type: ignore[import-untyped]
 
 
 def main() -> None:

@@ -16,11 +16,12 @@ pub const BUILT_IN_NAMES: [(&str, &str); 8] = [
     ("it", "the thing, option or entry at hand"),
 ];
 
-static THING_PROPERTIES: [(&str, Property, Type); 6] = [
+static THING_PROPERTIES: [(&str, Property, Type); 7] = [
     ("name", Property::Name, Type::Text),
     ("count", Property::Count, Type::Number),
     ("rank", Property::Rank, Type::Number),
     ("equipped", Property::Equipped, Type::Flag),
+    ("equipped_count", Property::EquippedCount, Type::Number),
     ("usable", Property::Usable, Type::Flag),
     ("for_sale", Property::ForSale, Type::Flag),
 ];

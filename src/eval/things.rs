@@ -98,7 +98,10 @@ impl<'g, S: Source> Machine<'g, S> {
                 .find(owner)
                 .map(|index| self.member().held[index].count)
                 .ok_or_else(|| self.not_held(&game.things[id]))?,
-            Property::Equipped => (copy.map_or_else(|| self.member().equipped(id), |copy| copy.equipped) > 0).into(),
+            Property::Equipped | Property::EquippedCount => {
+                let count = copy.map_or_else(|| self.member().equipped(id), |copy| copy.equipped);
+                if matches!(property, Property::Equipped) { (count > 0).into() } else { count }
+            }
             Property::Usable => self.unmet_requirement(owner)?.is_none().into(),
             Property::ForSale => self.is_for_sale(id)?.into(),
         })

@@ -98,6 +98,7 @@ pub enum Property {
     Count,
     Rank,
     Equipped,
+    EquippedCount,
     Usable,
     ForSale,
     StatName,

@@ -67,12 +67,13 @@ impl Game {
                 Op::Property(_, Property::ForSale) => note(Read::Field(FieldId::FOR_SALE)),
                 Op::Has(things)
                 | Op::Held(things)
-                | Op::Property(things, Property::Count | Property::Rank | Property::Equipped) => {
-                    match self.named_things(things) {
-                        Some(things) => things.into_iter().map(Read::Thing).for_each(note),
-                        None => note(Read::AnyThing),
-                    }
-                }
+                | Op::Property(
+                    things,
+                    Property::Count | Property::Rank | Property::Equipped | Property::EquippedCount,
+                ) => match self.named_things(things) {
+                    Some(things) => things.into_iter().map(Read::Thing).for_each(note),
+                    None => note(Read::AnyThing),
+                },
                 Op::Gather(Gathering::Items | Gathering::Features) => note(Read::AnyThing),
                 Op::Gather(_) | Op::Of(_) => note(Read::Members),
                 Op::Me | Op::Kind => note(Read::Me),

@@ -157,8 +157,8 @@ impl Campaign {
 
     pub(crate) fn apply_asking(&mut self, order: &Order, prompt: Option<Box<dyn Prompt>>) -> Result<Entry, Report> {
         match order.command {
-            Command::Undo => return self.travel(Direction::Back),
-            Command::Redo => return self.travel(Direction::Forward),
+            Command::Undo => return self.travel(Direction::Back, order.note.as_deref()),
+            Command::Redo => return self.travel(Direction::Forward, order.note.as_deref()),
             _ => {}
         }
         let original = self.record.clone();
@@ -256,13 +256,13 @@ impl Campaign {
         Ok((entry, after))
     }
 
-    fn travel(&mut self, direction: Direction) -> Result<Entry, Report> {
+    fn travel(&mut self, direction: Direction, note: Option<&str>) -> Result<Entry, Report> {
         let History { done, undone } = &self.history;
         let (verb, text) = match direction {
             Direction::Back => ("undo", done.last().filter(|_| done.len() > 1)),
             Direction::Forward => ("redo", undone.last()),
         };
-        let entry = Entry::decode(text.ok_or_else(|| Problem::refusal(format!("there is nothing to {verb}")))?)?;
+        let mut entry = Entry::decode(text.ok_or_else(|| Problem::refusal(format!("there is nothing to {verb}")))?)?;
         let record =
             patch::apply(&self.record, &entry.changes, direction).filter(Record::has_distinct_names).ok_or_else(
                 || Problem::refusal(format!("cannot {verb} `{}`: the history does not match the save", entry.command)),
@@ -275,7 +275,12 @@ impl Campaign {
         self.replace_record(record);
         let History { done, undone } = &mut self.history;
         let (from, to) = if direction == Direction::Back { (done, undone) } else { (undone, done) };
-        to.extend(from.pop());
+        if let Some(note) = note {
+            let earlier = entry.note.map(|earlier| earlier + "; ").unwrap_or_default();
+            entry.note = Some(format!("{earlier}{verb}: {note}"));
+        }
+        from.pop();
+        to.push(entry.encode());
         let heading = format!("{} `{}`", if direction == Direction::Back { "undid" } else { "redid" }, entry.command);
         Ok(Entry { lines: std::iter::once(heading).chain(lines).collect(), ..entry })
     }

@@ -33,6 +33,15 @@ impl CustomThing {
         let id = Some(words.join("_"))
             .filter(|id| crate::formula::is_name(id))
             .unwrap_or_else(|| format!("custom_{}", words.join("_").replace(|c: char| !c.is_ascii(), "")));
+        let things = if self.is_feature { &record.custom_features } else { &record.custom_items };
+        // `Sword +1` and `Sword -1` have the same letters, but are two things.
+        let is_free = |id: &String| {
+            things.get(id).is_none_or(|known| known["name"].as_str().is_none_or(|known| Key::same(known, name.trim())))
+        };
+        let id = std::iter::once(id.clone())
+            .chain((2..).map(|number| format!("{id}_{number}")))
+            .find(is_free)
+            .unwrap_or_default();
         if name.trim().is_empty() {
             return Err(Problem::refusal("a custom thing needs a name"));
         }

@@ -20,8 +20,16 @@ impl Party<'_> {
         let (game, machine) = (self.game(), &self.machine);
         let held = machine.member().held.iter().map(|holding| holding.thing.value());
         let options: Vec<i64> = held.chain(game.things.indices().map(ThingId::value)).collect();
-        game.thing(name).or_else(|| machine.find_option(name, &options, &Type::Thing).map(ThingId::of)).ok_or_else(
-            || {
+        let as_shown = || {
+            options
+                .iter()
+                .map(|&thing| ThingId::of(thing))
+                .find(|&thing| Key::same(&game.things[thing].name, name.trim()))
+        };
+        game.thing(name)
+            .or_else(as_shown)
+            .or_else(|| machine.find_option(name, &options, &Type::Thing).map(ThingId::of))
+            .ok_or_else(|| {
                 let problem =
                     Problem::new(Code::UnknownName, format!("{} has no item or feature called `{name}`", game.name));
                 let in_name = || {
@@ -35,8 +43,7 @@ impl Party<'_> {
                     None => problem
                         .help("`rulekit shop SAVE` lists what is for sale, and `--custom` makes up something new"),
                 }
-            },
-        )
+            })
     }
 
     pub(super) fn deal(&mut self, deal: &Deal, order: &Order) -> Outcome<()> {

@@ -68,6 +68,14 @@ impl Party<'_> {
             if now.values.is_empty() && !before.values.is_empty() {
                 self.member(member).own_values()?;
             }
+            if has_gained(game, before, &now) && !self.machine.force {
+                // Gear that lacks a field must not take a value off the sheet, so this reports what it lacks.
+                for &(id, _) in now.values.iter().filter(|(_, value)| value.is_none()) {
+                    if before.values.iter().any(|&(other, value)| other == id && value.is_some()) {
+                        self.machine.look_at(member).value(id, game.values[id].span)?;
+                    }
+                }
+            }
             let mut told = self.value_changes(before, &now);
             for (things, others, verb) in
                 [(&now.automatic, &before.automatic, "gains"), (&before.automatic, &now.automatic, "loses")]

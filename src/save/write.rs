@@ -77,7 +77,10 @@ fn set_list(table: &mut Table, key: &str, entries: Vec<Json>, same: impl Fn(&Jso
     }
     let (mut list, mut line_end) = (Array::new(), gaps[0].0);
     for entry in entries {
-        let earlier = unused.iter().position(|(old, _)| same(old, &entry).is_some()).map(|index| unused.remove(index));
+        let unchanged = unused.iter().position(|(old, _)| same(old, &entry) == Some(true));
+        let earlier = unchanged
+            .or_else(|| unused.iter().position(|(old, _)| same(old, &entry).is_some()))
+            .map(|index| unused.remove(index));
         let mut value = toml_value(&entry);
         let (above, beside) = earlier.map_or(("  ", ""), |(_, index)| (gaps[index].1, gaps[index + 1].0));
         value.decor_mut().set_prefix(format!("{}\n{above}", line_end.trim_end()));

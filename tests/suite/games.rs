@@ -301,3 +301,37 @@ fn placed_scores_are_explained_down_to_their_dice() {
     table.ok("gen srd5 --set method=dice --dice 6,1,4,5 --save hero.toml");
     assert!(table.ok("why hero.toml STR").contains("15 = 4d6kh3 [6, (1), 4, 5]"));
 }
+
+#[test]
+fn srd5_counts_what_is_in_each_hand() {
+    let table = Table::new();
+    table.ok("gen srd5 --seed 1 --set class=fighter --set style=dueling --set arms=shield --save hero.toml");
+    table.play(&["give shield", "equip shield"]);
+    assert_eq!(table.number("AC"), 16 + 2);
+    table.play(&["unequip shield --count 2", "give dagger --count 2", "equip dagger"]);
+    let extra = || table.json("roll dagger.extra_damage --as hero.toml")["total"].clone();
+    assert_eq!(extra(), 2);
+    table.play(&["equip dagger", "give Scrap --custom --tag heavy_armor"]);
+    assert_eq!(extra(), 0);
+    table.refuses("equip scrap", "has no `ac`");
+}
+
+#[test]
+fn reliable_talent_lifts_a_low_roll() {
+    let table = Table::new();
+    table.ok("gen srd5 --seed 1 --set class=rogue --level 11 --save hero.toml");
+    let check =
+        |face| table.json(&format!("roll 'check(insight)' --as hero.toml --dice {face}"))["total"].as_i64().unwrap();
+    assert_eq!((check(2), check(11)), (check(10), check(10) + 1));
+}
+
+#[test]
+fn cairn_takes_a_hit_once_and_mends_each_scar() {
+    let table = Table::new();
+    table.ok("gen cairn --seed 2 --save hero.toml");
+    table.play(&["do 'max_hp = 6'", "advance damage=3", "advance damage=3", "do mend --dice 2,3", "do rest"]);
+    assert_eq!(table.number("max_hp"), 6 + 2 + 3);
+    let (strength, hit) = (table.number("STR"), table.number("armor") + 1);
+    table.play(&["give fatigue --count 10 --force", &format!("do damage amount={hit}"), "drop fatigue --count 10"]);
+    assert_eq!((table.number("STR"), table.number("hp")), (strength - 1, 11));
+}

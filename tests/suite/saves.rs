@@ -284,3 +284,15 @@ fn a_comment_stays_with_its_item() {
     assert!(table.read("hero.toml").contains("[\n  # above\n  \"money_bag\", # from mum\n"));
     assert!(table.read("hero.toml").contains("# torn"));
 }
+
+#[test]
+fn custom_names_that_differ_in_a_sign_are_two_things_and_undo_keeps_its_note() {
+    let table = Table::new();
+    table.ok("gen hyrule --seed 7 --save hero.toml");
+    let armour = table.number("AC");
+    table.play(&["give 'Ring +1' --custom --bonus AC=1", "give 'Ring -1' --custom --bonus AC=-1", "drop 'Ring +1'"]);
+    assert_eq!(table.number("AC"), armour - 1);
+    table.play(&["undo --note 'wrong ring'", "drop 'Ring -1'", "undo", "redo --note 'right ring'"]);
+    assert_eq!(table.number("AC"), armour + 1);
+    assert!(table.ok("log hero.toml").contains("redo: right ring"));
+}

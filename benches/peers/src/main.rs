@@ -26,7 +26,8 @@ fn round(work: &mut impl FnMut() -> Outcome) -> Outcome<f64> {
 }
 
 fn race(mut ours: impl FnMut() -> Outcome, mut theirs: impl FnMut() -> Outcome) -> Outcome<(f64, f64)> {
-    (0..ROUNDS).try_fold((f64::MAX, f64::MAX), |best, _| Ok((best.0.min(round(&mut ours)?), best.1.min(round(&mut theirs)?))))
+    (0..ROUNDS)
+        .try_fold((f64::MAX, f64::MAX), |best, _| Ok((best.0.min(round(&mut ours)?), best.1.min(round(&mut theirs)?))))
 }
 
 fn keep<T>(value: T) -> Outcome {
@@ -36,9 +37,12 @@ fn keep<T>(value: T) -> Outcome {
 
 fn rolling() -> Outcome {
     println!("| Roll | rulekit, ns | tyche, ns | Ratio |\n|---|---|---|---|");
-    for formula in ["3d6", "1d20+5", "4d6kh3", "8d6!", "100d6", "2d20kl1", "10d10kh5", "2d8+1d6+3", "4d6rr1kh3", "4d6min2"] {
+    for formula in
+        ["3d6", "1d20+5", "4d6kh3", "8d6!", "100d6", "2d20kl1", "10d10kh5", "2d8+1d6+3", "4d6rr1kh3", "4d6min2"]
+    {
         let (roll, mut dice) = (Roll::new(formula)?, tyche::dice::roller::FastRand::with_seed(1));
-        let (mut roller, peer): (_, tyche::Expr) = (roll.roller(1)?, formula.replace('!', "x").parse().map_err(|error| format!("{error:?}"))?);
+        let (mut roller, peer): (_, tyche::Expr) =
+            (roll.roller(1)?, formula.replace('!', "x").parse().map_err(|error| format!("{error:?}"))?);
         let (ours, theirs) = race(|| keep(roller.roll()?), || keep(black_box(&peer).eval(&mut dice)?.calc()?))?;
         println!("| `{formula}` | {:.1} | {:.1} | {:.1}x |", ours * 1e9, theirs * 1e9, theirs / ours);
     }
@@ -48,7 +52,11 @@ fn rolling() -> Outcome {
 /// icepool remembers what it has worked out, so each timing is a new process.
 fn icepool(count: u32, sides: u32, kept: u32, mean: f64) -> Option<f64> {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/icepool_times.py");
-    let output = std::process::Command::new("python3").arg(script).args([count, sides, kept].map(|number| number.to_string())).output().ok()?;
+    let output = std::process::Command::new("python3")
+        .arg(script)
+        .args([count, sides, kept].map(|number| number.to_string()))
+        .output()
+        .ok()?;
     let text = String::from_utf8(output.stdout).ok()?;
     let (seconds, their_mean) = text.trim().split_once(' ')?;
     assert!((their_mean.parse::<f64>().ok()? - mean).abs() < 1e-9, "the means differ");
@@ -57,17 +65,35 @@ fn icepool(count: u32, sides: u32, kept: u32, mean: f64) -> Option<f64> {
 
 fn odds() -> Outcome {
     println!("\n| Odds | rulekit, ms | xdy, ms | Ratio | icepool, ms | Ratio |\n|---|---|---|---|---|---|");
-    for (count, sides, kept) in [(100, 6, 100), (50, 10, 5), (20, 20, 10), (100, 20, 50), (1000, 6, 1000), (4, 6, 3), (30, 100, 30), (12, 100, 7)] {
+    for (count, sides, kept) in [
+        (100, 6, 100),
+        (50, 10, 5),
+        (20, 20, 10),
+        (100, 20, 50),
+        (1000, 6, 1000),
+        (4, 6, 3),
+        (30, 100, 30),
+        (12, 100, 7),
+    ] {
         let (formula, theirs) = match count - kept {
             0 => (format!("{count}d{sides}"), format!("{count}D{sides}")),
             dropped => (format!("{count}d{sides}kh{kept}"), format!("{count}D{sides} drop lowest {dropped}")),
         };
-        let (roll, peer) = (Roll::new(&formula)?, xdy::Evaluator::new(xdy::compile(&theirs).map_err(|error| error.to_string())?));
-        let build = || keep(peer.plan_distribution([]).map_err(|error| error.to_string())?.build(xdy::Budget { steps: u64::MAX, cells: u64::MAX }, &xdy::Unobserved).map_err(|error| error.to_string())?);
+        let (roll, peer) =
+            (Roll::new(&formula)?, xdy::Evaluator::new(xdy::compile(&theirs).map_err(|error| error.to_string())?));
+        let build = || {
+            keep(
+                peer.plan_distribution([])
+                    .map_err(|error| error.to_string())?
+                    .build(xdy::Budget { steps: u64::MAX, cells: u64::MAX }, &xdy::Unobserved)
+                    .map_err(|error| error.to_string())?,
+            )
+        };
         let odds = roll.odds()?;
         assert!(odds.is_exact());
         let (ours, theirs) = race(|| keep(roll.odds()?), build)?;
-        let python = icepool(count, sides, kept, odds.mean().unwrap_or_default()).map_or("not installed |".to_owned(), |seconds| format!("{:.1} | {:.0}x", seconds * 1e3, seconds / ours));
+        let python = icepool(count, sides, kept, odds.mean().unwrap_or_default())
+            .map_or("not installed |".to_owned(), |seconds| format!("{:.1} | {:.0}x", seconds * 1e3, seconds / ours));
         println!("| `{formula}` | {:.3} | {:.3} | {:.1}x | {python} |", ours * 1e3, theirs * 1e3, theirs / ours);
     }
     Ok(())
@@ -81,12 +107,44 @@ fn by_hand(seed: u64, index: u64) -> ([i64; 13], [usize; 2], [(u8, i64); 2]) {
     let scores = [roll(3, 6), roll(3, 6), roll(3, 6)];
     let [melee, ranged, magical] = scores.map(|score| (score - 10).div_euclid(2));
     let (hp, money) = (scores[0] + roll(1, 8), roll(3, 6) * 3);
-    ([scores[0], scores[1], scores[2], hp, hp, money, 10 + ranged, melee, ranged, magical, 4 + melee, 4 + ranged, 4 + magical], picks, [(0, 1), (1, 1)])
+    (
+        [
+            scores[0],
+            scores[1],
+            scores[2],
+            hp,
+            hp,
+            money,
+            10 + ranged,
+            melee,
+            ranged,
+            magical,
+            4 + melee,
+            4 + ranged,
+            4 + magical,
+        ],
+        picks,
+        [(0, 1), (1, 1)],
+    )
 }
 
 fn characters() -> Outcome {
     let rules = Rules::bundled("hyrule")?;
-    let names = ["STR", "DEX", "MIND", "max_hp", "hp", "money", "AC", "melee", "ranged", "magical", "fortitude", "reflex", "willpower"];
+    let names = [
+        "STR",
+        "DEX",
+        "MIND",
+        "max_hp",
+        "hp",
+        "money",
+        "AC",
+        "melee",
+        "ranged",
+        "magical",
+        "fortitude",
+        "reflex",
+        "willpower",
+    ];
     let keys = names.iter().map(|name| rules.key(name)).collect::<Result<Vec<_>, _>>()?;
     let generator = Generator::new(rules, &Options::default())?;
     let (mut maker, mut made, mut written) = (generator.maker()?, 0, 0);
@@ -100,12 +158,20 @@ fn characters() -> Outcome {
         keep(by_hand(7, black_box(written)))
     };
     let (ours, theirs) = race(ours, theirs)?;
-    println!("\nA Hyrule character and its 13 numbers: {:.0} ns, {:.1} times the {:.0} ns of hand-written Rust.", ours * 1e9, ours / theirs, theirs * 1e9);
+    println!(
+        "\nA Hyrule character and its 13 numbers: {:.0} ns, {:.1} times the {:.0} ns of hand-written Rust.",
+        ours * 1e9,
+        ours / theirs,
+        theirs * 1e9
+    );
     Ok(())
 }
 
 fn main() -> Outcome {
     let wanted = std::env::args().nth(1);
     let parts = [("rolling", rolling as fn() -> Outcome), ("odds", odds), ("characters", characters)];
-    parts.into_iter().filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name)).try_for_each(|(_, part)| part())
+    parts
+        .into_iter()
+        .filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))
+        .try_for_each(|(_, part)| part())
 }
