@@ -1,4 +1,4 @@
-//! Mangled formulas, rulesets and saves are answered, never crashed on. `fuzz/` searches further.
+//! Mangled formulas, rulesets and saves are answered, never crashed on. `.fuzz/` searches further.
 
 use proptest::prelude::*;
 use rulekit::{Campaign, Command, Generator, Options, Roll, Rules, Save};

@@ -168,7 +168,7 @@ fn characters() -> Outcome {
 }
 
 fn main() -> Outcome {
-    let wanted = std::env::args().nth(1);
+    let wanted = std::env::args().nth(1).filter(|word| word != "--bench");
     let parts = [("rolling", rolling as fn() -> Outcome), ("odds", odds), ("characters", characters)];
     parts
         .into_iter()
