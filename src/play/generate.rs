@@ -232,13 +232,12 @@ impl<'g> Maker<'g> {
 
     /// Makes several characters as one party. With `is_new`, the party's own steps run too.
     pub(crate) fn assemble(&mut self, count: u64, is_new: bool) -> Outcome<Entry> {
+        self.party.machine.look_at(MemberId::PARTY);
         let machine = &self.party.machine;
         let first = machine.run.members.len();
         machine.check_room(count)?;
         let given = self.plan.names.iter().chain(&self.plan.answers).filter(|answer| answer.choice == ChoiceId::NAME);
-        let is_taken =
-            |name: &str| machine.run.members.indices().skip(1).any(|member| Key::same(machine.name_of(member), name));
-        if let Some(taken) = given.clone().find(|name| is_taken(name.text.trim())) {
+        if let Some(taken) = given.clone().find(|name| machine.name_is_taken(name.text.trim())) {
             return Err(Problem::refusal(format!("the party has a {} already", taken.text)).help("choose another name"));
         }
         self.check_names_used(count)?;
