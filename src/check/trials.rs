@@ -1,8 +1,7 @@
 //! Makes characters, to find what only goes wrong with some dice or some answers.
 
 use crate::diagnostic::{Code, Problem};
-use crate::eval::Answer;
-use crate::eval::{Luck, Outcome};
+use crate::eval::{Answer, Luck, Outcome};
 use crate::game::*;
 use crate::limits;
 use crate::play::{Maker, Party, Plan};

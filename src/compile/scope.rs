@@ -3,8 +3,7 @@
 use super::Compiler;
 use crate::diagnostic::{Code, Key, Problem, Span, Text};
 use crate::game::*;
-use crate::limits;
-use crate::limits::with_stack;
+use crate::limits::{self, with_stack};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scope {

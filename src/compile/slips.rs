@@ -54,30 +54,18 @@ impl Compiler {
                 closest(&field.name, Thing::RECORD.keys.iter().map(|key| key.name))
                     .filter(|key| key.starts_with(&field.name))
             });
-            problems.extend(state.definitions.iter().take(if meant.is_some() { usize::MAX } else { 1 }).map(
-                |definition| {
-                    match meant {
-                        Some(meant) => {
-                            Problem::new(Code::UnknownKey, format!("nothing reads the field `{}`", field.name))
-                                .at(definition.key)
-                                .suggest(&Text::new(&field.name, definition.key), [meant])
-                        }
-                        None if self.game.value(&field.name).is_some() => {
-                            Problem::new(Code::Unused, format!("nothing reads the field `{}`", field.name))
-                                .warning()
-                                .at(definition.key)
-                                .help(format!("to change the character's {0}, write `bonus.{0}`", field.name))
-                        }
-                        None => Problem::new(Code::Unused, format!("nothing reads the field `{}`", field.name))
-                            .warning()
-                            .at(definition.key)
-                            .help(format!(
-                                "use it in a formula or a sheet column, as `it.{}`, or remove it",
-                                field.name
-                            )),
-                    }
-                },
-            ));
+            let name = &field.name;
+            let unread = |code, key| Problem::new(code, format!("nothing reads the field `{name}`")).at(key);
+            let help = match self.game.value(name) {
+                Some(_) => format!("to change the character's {name}, write `bonus.{name}`"),
+                None => format!("use it in a formula or a sheet column, as `it.{name}`, or remove it"),
+            };
+            let mut keys = state.definitions.iter().map(|definition| definition.key);
+            match meant {
+                Some(meant) => problems
+                    .extend(keys.map(|key| unread(Code::UnknownKey, key).suggest(&Text::new(name, key), [meant]))),
+                None => problems.extend(keys.next().map(|key| unread(Code::Unused, key).warning().help(help))),
+            }
         }
         self.problems.extend(problems);
     }

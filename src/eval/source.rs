@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use crate::dice::{Die, Pool, RolledDie, StreamKey};
-use crate::game::StreamId;
+use crate::game::{ChoiceId, FunctionId, StreamId};
 
 pub trait Source {
     /// A named step is about to run.
@@ -77,8 +77,8 @@ pub struct Offer {
 /// An answer given beforehand, as with `--set`.
 #[derive(Clone, Debug)]
 pub struct Answer {
-    pub choice: crate::game::ChoiceId,
+    pub choice: ChoiceId,
     pub text: String,
     /// For an input that was given as dice or a sum.
-    pub formula: Option<crate::game::FunctionId>,
+    pub formula: Option<FunctionId>,
 }

@@ -14,8 +14,7 @@ use super::patch::{self, Change, Direction};
 use super::{Command, Entry, History, Maker, Options, Order, Party, Past, Plan, Record, Why, json_text};
 use crate::compile::Rules;
 use crate::diagnostic::{Key, Problem, Report, words};
-use crate::eval::Answer;
-use crate::eval::{Luck, Outcome, Prompt, Trace};
+use crate::eval::{Answer, Luck, Outcome, Prompt, Trace};
 use crate::game::*;
 
 /// A party, with all that has happened to it.

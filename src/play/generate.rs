@@ -3,8 +3,7 @@
 use super::{Character, Entry, Party};
 use crate::compile::Rules;
 use crate::diagnostic::{Code, Key, Problem, Report, words};
-use crate::eval::Answer;
-use crate::eval::{Luck, Machine, Outcome, Prompt, Source, Trace};
+use crate::eval::{Answer, Luck, Machine, Outcome, Prompt, Source, Trace};
 use crate::game::*;
 use crate::limits;
 

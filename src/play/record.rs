@@ -165,8 +165,6 @@ impl Record {
     /// Whether each member has a name of its own, as a save needs.
     pub(super) fn has_distinct_names(&self) -> bool {
         let mut seen = rustc_hash::FxHashSet::default();
-        self.members
-            .range(1..)
-            .all(|(_, member)| !member.name.trim().is_empty() && seen.insert(crate::diagnostic::Key::new(&member.name)))
+        self.members.range(1..).all(|(_, member)| !member.name.trim().is_empty() && seen.insert(Key::new(&member.name)))
     }
 }

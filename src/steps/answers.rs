@@ -1,11 +1,9 @@
 //! Answers that were given in advance or at a prompt, and the inputs of actions.
 
 use crate::diagnostic::{Code, Problem, words};
-use crate::eval::{Asking, Happened, How, Machine, Outcome, Question, Source};
+use crate::eval::{Answer, Asking, Happened, How, Machine, Outcome, Question, Source};
 use crate::game::*;
 use crate::value::UNSET;
-
-use crate::eval::Answer;
 
 impl<'g, S: Source> Machine<'g, S> {
     pub fn set_answers(&mut self, answers: Vec<Answer>) {

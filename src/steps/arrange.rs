@@ -1,8 +1,7 @@
 //! Choices that set several stats at once: swapping two, placing numbers, and spending points.
 
-use super::Answer;
 use crate::diagnostic::{Code, Key, Problem, words};
-use crate::eval::{Asking, Entries, Happened, How, Machine, Offer, Outcome, Source};
+use crate::eval::{Answer, Asking, Entries, Happened, How, Machine, Offer, Outcome, Source};
 use crate::game::*;
 use crate::value::Decimal;
 

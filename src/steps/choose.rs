@@ -1,8 +1,7 @@
 //! Choosing one option, or several.
 
-use super::Answer;
 use crate::diagnostic::{Code, Key, Problem, words};
-use crate::eval::{Asking, Entries, Happened, How, Machine, Outcome, Source};
+use crate::eval::{Answer, Asking, Entries, Happened, How, Machine, Outcome, Source};
 use crate::game::*;
 use crate::value::NONE;
 

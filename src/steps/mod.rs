@@ -11,5 +11,3 @@ mod describe;
 mod holdings;
 mod members;
 mod run;
-
-use crate::eval::Answer;
