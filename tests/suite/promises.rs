@@ -1,7 +1,8 @@
 //! What may never change: the character that a seed gives, and the meaning of a save.
 //!
 //! The files under `tests/data/seeds` and `tests/data/format-1` were written by the first release.
-//! They are never regenerated. If one of these tests fails, the change breaks a promise.
+//! They are never regenerated, and `tests/data/released` has the rulesets that they were made with.
+//! If one of these tests fails, the change breaks a promise.
 
 use serde_json::Value as Json;
 
@@ -22,14 +23,30 @@ fn stored(path: &str) -> Json {
     serde_json::from_str(&project_text(&format!("tests/data/{path}"))).unwrap()
 }
 
-#[test]
-fn seeds_keep_their_characters() {
+/// `ruleset` gives the ruleset to run for the name of a released one.
+fn check_seeds(ruleset: impl Fn(&str) -> String) {
     let table = Table::new();
-    for name in rulekit::bundled_names() {
-        for (flags, old) in stored(&format!("seeds/{name}.json")).as_object().unwrap() {
-            assert!(is_within(old, &table.json(&format!("gen {name} {flags}"))), "gen {name} {flags}");
+    for file in project("tests/data/seeds").read_dir().unwrap() {
+        let file = file.unwrap().file_name().into_string().unwrap();
+        let ruleset = ruleset(file.trim_end_matches(".json"));
+        for (flags, old) in stored(&format!("seeds/{file}")).as_object().unwrap() {
+            assert!(is_within(old, &table.json(&format!("gen {ruleset} {flags}"))), "gen {ruleset} {flags}");
         }
     }
+}
+
+/// A failure here is a change in the engine.
+#[test]
+fn seeds_keep_their_characters_under_the_released_rulesets() {
+    check_seeds(|name| {
+        shell_words::quote(project(&format!("tests/data/released/{name}.toml")).to_str().unwrap()).into()
+    });
+}
+
+/// A failure here alone is a change in a game.
+#[test]
+fn seeds_keep_their_characters_under_the_bundled_rulesets() {
+    check_seeds(str::to_owned);
 }
 
 /// The stream is worked out here from its definition in `docs/architecture.md`, without the engine.
