@@ -44,6 +44,8 @@ pub const RESTARTS: u32 = 1_000;
 pub const ATTEMPTS: u32 = 200_000;
 /// Units of work in all the attempts at one character.
 pub const SEARCH_WORK: u64 = 400_000_000;
+/// The same, for as long as none of them has qualified for the answers given.
+pub const QUALIFYING_WORK: u64 = 100_000_000;
 /// Problems reported in one run.
 pub const PROBLEMS: usize = 100;
 /// Times that one command repeats `advance`.

@@ -35,9 +35,8 @@ fn source<'g>(game: &'g Game, does: &'g Does) -> Words<'g> {
 pub fn lint(game: &Game) -> Vec<Problem> {
     let mut stats: FxHashMap<ValueId, Words> = FxHashMap::default();
     for instruction in game.routines.iter().flat_map(|routine| &routine.code) {
-        for stat in instruction
-            .does
-            .stats_set()
+        for stat in game
+            .may_set(&instruction.does)
             .into_iter()
             .filter(|&stat| game.values[stat].ty == Type::Text && game.values[stat].bonuses.is_empty())
         {

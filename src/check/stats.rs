@@ -6,38 +6,13 @@ use crate::diagnostic::{Code, Problem};
 use crate::game::*;
 use crate::value::UNSET;
 
-/// The stats that an instruction might set.
-fn may_set(game: &Game, does: &Does) -> Vec<ValueId> {
-    match does.place() {
-        Some(Place::Named { stat, .. }) if stat.as_const().is_none() => {
-            game.stats().filter(|(_, stat)| stat.ty == Type::Number).map(|(id, _)| id).collect()
-        }
-        _ => does.stats_set(),
-    }
-}
-
 fn has_start(game: &Game, stat: ValueId) -> bool {
     game.values[stat].bounds().start.is_some() || game.kinds.iter().any(|kind| kind.blank[stat.index()] != UNSET)
 }
 
-fn is_old_value(place: &Place, expr: &Expr) -> bool {
-    match (place, &expr.op) {
-        (Place::Stat(stat), Op::Stored(read)) => stat == read,
-        (Place::Named { .. }, Op::Deref { stored: true, .. } | Op::Of(_)) => true,
-        _ => false,
-    }
-}
-
 pub fn never_set(game: &Game) -> Vec<Problem> {
-    // `x += 1` needs a first value from somewhere else.
-    let builds_on_old = |does: &Does| {
-        matches!(does, Does::Arrange(arrange) if matches!(arrange.method, Method::Swap))
-            || matches!(does, Does::Share { .. })
-            || matches!(does, Does::Assign(place, Expr { op: Op::Arithmetic(_, sides), .. }) if is_old_value(place, &sides[0]))
-    };
-    let steps =
-        game.routines.iter().flat_map(|routine| &routine.code).filter(|instruction| !builds_on_old(&instruction.does));
-    let set: FxHashSet<ValueId> = steps.flat_map(|instruction| may_set(game, &instruction.does)).collect();
+    let steps = game.routines.iter().flat_map(|routine| &routine.code);
+    let set: FxHashSet<ValueId> = steps.flat_map(|instruction| game.first_sets(&instruction.does)).collect();
     let problem = |(_, stat): (_, &ValueDef)| {
         let section = if stat.owner == Owner::Party { "party.create" } else { "create" };
         let problem =
@@ -86,7 +61,7 @@ pub fn read_before_set(game: &Game) -> Vec<Problem> {
             .reachable(game.callees(&instruction.does))
             .into_iter()
             .flat_map(|routine| &game.routines[routine].code);
-        for stat in inner.chain([instruction]).flat_map(|instruction| may_set(game, &instruction.does)) {
+        for stat in inner.chain([instruction]).flat_map(|instruction| game.may_set(&instruction.does)) {
             unset.remove(&stat);
         }
     }

@@ -19,23 +19,19 @@ pub fn lint(game: &Game) -> Vec<Problem> {
 }
 
 fn gaps(table: &Table) -> Vec<Problem> {
-    let gap = |pair: &[Row]| {
-        let gap = RowRange {
-            low: pair[0].heading.range?.high.checked_add(1)?,
-            high: pair[1].heading.range?.low.checked_sub(1)?,
-        };
+    let gap = |pair: &[(RowRange, usize)]| {
+        let gap = RowRange { low: pair[0].0.high.checked_add(1)?, high: pair[1].0.low.checked_sub(1)? };
         let problem = Problem::new(Code::RowsGap, format!("`{}` has no row for {gap}", table.name))
             .warning()
-            .label(pair[1].heading.span, "the next row")
-            .label(pair[0].heading.span, "the row before");
+            .label(table.rows[pair[1].1].heading.span, "the next row")
+            .label(table.rows[pair[0].1].heading.span, "the row before");
         (gap.low <= gap.high).then(|| {
             problem.help(format!("looking up {} would be an error: widen one of these rows, or add one", gap.low))
         })
     };
     // Single numbers with steps between them, such as die sizes, are meant that way.
-    let gaps: Vec<Problem> = table.rows.windows(2).filter_map(gap).collect();
-    let is_sparse = gaps.len() * 2 >= table.rows.len()
-        && table.rows.iter().all(|row| row.heading.range.is_some_and(|range| range.low == range.high));
+    let gaps: Vec<Problem> = table.ranges.windows(2).filter_map(gap).collect();
+    let is_sparse = gaps.len() * 2 >= table.rows.len() && table.ranges.iter().all(|(range, _)| range.low == range.high);
     if is_sparse { Vec::new() } else { gaps }
 }
 

@@ -201,7 +201,8 @@ fn judge<T>(rules: &Rules, result: Result<T, Report>, refusal: Option<&Text>, at
         (Err(report), Some(words)) => {
             let said = report.problems.first().map(|problem| problem.message.clone()).unwrap_or_default();
             // `refused = true` takes any refusal by the rules, but not a mistake in the test.
-            let is_any = &**words == "true" && matches!(report.codes()[..], [Code::Refused | Code::BadAnswer]);
+            let is_any = &**words == "true"
+                && matches!(report.codes()[..], [Code::Refused | Code::BadAnswer | Code::Unqualified]);
             if is_any || Key::new(&said).contains(&*words.key()) {
                 Ok(None)
             } else {

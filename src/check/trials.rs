@@ -4,7 +4,7 @@ use crate::diagnostic::{Code, Problem};
 use crate::eval::{Answer, Luck, Outcome};
 use crate::game::*;
 use crate::limits;
-use crate::play::{Maker, Party, Plan};
+use crate::play::{Maker, Party, Patience, Plan};
 
 /// Every other one leaves all the choices alone.
 const TRIALS: u64 = 400;
@@ -42,8 +42,9 @@ fn vary(game: &Game, plan: &mut Plan) -> Outcome<Vec<String>> {
 /// Gives the work that it took, and any limit that the new character breaks.
 fn trial(game: &Game, plan: &Plan) -> Outcome<(u64, Option<Problem>)> {
     let mut maker = Maker::new(Party::empty(game, Luck::default())?, plan)?;
+    maker.patience = Patience::None;
     maker.with_own_party(0)?;
-    let (mut work, mut broken) = (maker.spent, None);
+    let (mut work, mut broken) = (maker.spent.work, None);
     for member in maker.party.machine.run.members.indices() {
         let mut character = maker.party.member(member);
         character.card()?;
@@ -76,9 +77,9 @@ pub fn run(game: &Game) -> Vec<Problem> {
             (if problem.code == Code::OverLimit { limits::SIMULATION_WORK } else { 0 }, Some(problem))
         });
         // An answer that was made up here may not suit this character, and a ruleset may refuse one.
-        if let Some(problem) =
-            problem.filter(|problem| flags.is_empty() || !matches!(problem.code, Code::BadAnswer | Code::Refused))
-        {
+        if let Some(problem) = problem.filter(|problem| {
+            flags.is_empty() || !matches!(problem.code, Code::BadAnswer | Code::Unqualified | Code::Refused)
+        }) {
             match found.iter_mut().find(|(known, _)| known.span() == problem.span()) {
                 Some((_, count)) => *count += 1,
                 None => {

@@ -68,25 +68,7 @@ pub fn lint(rules: &Rules) -> Vec<Problem> {
         .chain(kinds)
         .chain(slots)
         .filter(|(_, span, _)| !used.contains(span) && !is_inherited(*span));
-    // A `then` is compiled to steps with the span of its choice.
-    let is_acted_on = |choice: Span| {
-        steps().any(|step| step.span == choice && !matches!(step.does, Does::Choose(_) | Does::Branch { .. }))
-            || used.iter().any(|&name| choice.contains(name))
-    };
-    let choices = steps().filter_map(|step| match &step.does {
-        Does::Choose(choose)
-            if choose.ty == Type::Thing && matches!(choose.into, Place::Local(_)) && !is_acted_on(step.span) =>
-        {
-            Some((
-                game.choices[choose.choice].name.clone(),
-                step.span,
-                "add `then = \"give\"`, so that the character gains what is chosen".to_owned(),
-            ))
-        }
-        _ => None,
-    });
     unused
-        .chain(choices)
         .map(|(name, span, help)| {
             Problem::new(Code::Unused, format!("nothing uses or shows `{name}`"))
                 .warning()

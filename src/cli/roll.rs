@@ -7,10 +7,10 @@ use serde_json::json;
 use super::flags::{self, Destination, DiceFlags, Format, formats};
 use super::{Done, generate, output, saves};
 use crate::compile::Rules;
-use crate::diagnostic::words;
+use crate::diagnostic::{Code, Problem, words};
 use crate::dice::Fate;
 use crate::eval::{Luck, Outcome, Seen, What};
-use crate::game::{FunctionId, MemberId, Type};
+use crate::game::{FunctionId, MemberId, Op, Type};
 use crate::play::{Character, Party, annotate, faces};
 use crate::sheet::{csv_field, safe_json};
 
@@ -48,7 +48,30 @@ impl Roll {
         let formula = campaign.rules_mut().typed_formula("the formula", &self.formula, None)?;
         let party = campaign.bind()?;
         let members = party.select(self.who.as_deref(), None)?;
+        if let Some(hint) = self.rolls_meant(campaign.rules(), formula) {
+            if !self.dice.faces().is_empty() {
+                return Err(Problem::new(Code::BadFaces, format!("`{}` rolls no dice", self.formula))
+                    .help(hint)
+                    .into());
+            }
+            output::note(format!("note: `{}` rolls no dice; {hint}", self.formula));
+        }
         self.roll(party, &members, formula)
+    }
+
+    /// For a formula that is only a value, the named rolls that use it.
+    fn rolls_meant(&self, rules: &Rules, formula: FunctionId) -> Option<String> {
+        let Op::Value(value) = rules.game().functions[formula].body.op else { return None };
+        let uses =
+            rules.references().iter().filter(|reference| reference.definition == rules.game().values[value].span);
+        let rolls = rules
+            .loaded()
+            .ruleset
+            .rolls
+            .iter()
+            .filter(|(_, roll)| uses.clone().any(|used| roll.formula.span.contains(used.at)));
+        let names: Vec<_> = rolls.map(|(name, _)| name).collect();
+        (!names.is_empty()).then(|| format!("it is used by the roll {}", words::names(names, "and")))
     }
 
     fn roll(&self, mut party: Party, members: &[MemberId], formula: FunctionId) -> Done {

@@ -27,7 +27,9 @@ enum Meaning {
     Round(Rounding),
     Threshold,
     Has,
+    HasField,
     Held,
+    Different,
     Base,
     Dice,
     Roll,
@@ -88,13 +90,9 @@ pub const FUNCTIONS: &[BuiltIn] = &[
     function("explode", "explode(1d10, >= 9)", "Adds a die for each that passes.", 2..=2, Meaning::Threshold),
     function("reroll_once", "reroll_once(2d6, <= 2)", "Rerolls each die that passes, once.", 2..=2, Meaning::Threshold),
     function("reroll", "reroll(2d6, <= 2)", "Rerolls dice until none passes.", 2..=2, Meaning::Threshold),
-    function(
-        "has",
-        "has(thing)",
-        "Whether a thing, or any of a list, is held; or whether a thing has a field.",
-        1..=1,
-        Meaning::Has,
-    ),
+    function("has", "has(thing)", "Whether a thing, or any of a list, is held.", 1..=1, Meaning::Has),
+    function("has_field", "has_field(it.damage)", "Whether a thing has a field.", 1..=1, Meaning::HasField),
+    function("different", "different(list)", "The entries of a list, each once.", 1..=1, Meaning::Different),
     function("held", "held(#tag)", "Those of some things that are held.", 1..=1, Meaning::Held),
     function("base", "base(stat)", "A stat as it is stored, without bonuses.", 1..=1, Meaning::Base),
     function("dice", "dice(1d8 + 2)", "Dice to show, not rolled yet.", 1..=1, Meaning::Dice),
@@ -145,12 +143,32 @@ impl Compiler {
             }
             (Meaning::Clamp, [lowest, highest]) => {
                 let [value, lowest, highest] = [first, lowest, highest].map(|argument| self.expr(argument, Want::Any));
+                if lowest.ty == highest.ty
+                    && lowest.as_const().zip(highest.as_const()).is_some_and(|(lowest, highest)| lowest > highest)
+                {
+                    let (ends, better) = (
+                        lowest.span.to(highest.span),
+                        format!("{}, {}", self.quote(highest.span), self.quote(lowest.span)),
+                    );
+                    return self.fail(
+                        Problem::new(Code::WrongArguments, "the lowest value comes before the highest")
+                            .at(ends)
+                            .write(ends, better),
+                    );
+                }
                 let raised = self.fold(Fold::Max, vec![value, lowest], span);
                 self.fold(Fold::Min, vec![raised, highest], span)
             }
             (Meaning::Fold(fold), _) => {
-                let parts = arguments.iter().map(|argument| self.expr(argument, Want::Any)).collect();
-                self.fold(fold, parts, span)
+                let parts: Vec<Expr> = arguments.iter().map(|argument| self.expr(argument, Want::Any)).collect();
+                match arguments
+                    .iter()
+                    .zip(&parts)
+                    .try_for_each(|(syntax, part)| self.check_stacks(fold, syntax, part, span))
+                {
+                    Ok(()) => self.fold(fold, parts, span),
+                    Err(problem) => self.fail(problem),
+                }
             }
             (Meaning::Hex, _) => {
                 let parts = arguments.iter().map(|argument| self.expr(argument, Want::Any)).collect();
@@ -159,8 +177,15 @@ impl Compiler {
             }
             (Meaning::Round(rounding), _) => self.round(rounding, first, span),
             (does, _) => {
-                let inner = self
-                    .expr(first, if matches!(does, Meaning::Has | Meaning::Held) { Want::Thing } else { Want::Any });
+                let inner = self.expr(
+                    first,
+                    match does {
+                        Meaning::Has | Meaning::Held => Want::Thing,
+                        Meaning::Base | Meaning::HasField => Want::Link,
+                        Meaning::Pick | Meaning::Different if want == Want::Link => want,
+                        _ => Want::Any,
+                    },
+                );
                 self.of_one_value(does, inner, span)
             }
         };
@@ -169,7 +194,46 @@ impl Compiler {
 
     fn of_one_value(&mut self, does: Meaning, inner: Expr, span: Span) -> Expr {
         match (does, &inner.op) {
-            (Meaning::Has, Op::Field(thing, field)) => Expr::new(Op::HasField(thing.clone(), *field), Type::Flag, span),
+            (Meaning::Has, Op::Field(..))
+                if matches!(inner.ty.entry().unwrap_or(&inner.ty), Type::Thing | Type::Flag) =>
+            {
+                let field = self.game.sources.text(inner.span);
+                let value = match inner.ty {
+                    Type::Flag => (format!("(has_field({field}) and {field})"), "to ask whether it is true"),
+                    _ => (format!("has([{field}])"), "to ask whether that is held"),
+                };
+                let problem = Problem::new(
+                    Code::TwoReadings,
+                    format!("this could ask about the field `{field}`, or about what is in it"),
+                )
+                .at(span);
+                self.fail(
+                    problem
+                        .either(span, [value, (format!("has_field({field})"), "to ask whether there is such a field")]),
+                )
+            }
+            (Meaning::Has | Meaning::HasField, Op::Field(thing, field)) => {
+                Expr::new(Op::HasField(thing.clone(), *field), Type::Flag, span)
+            }
+            (Meaning::HasField, _) if inner.ty == Type::Unknown => inner,
+            (Meaning::HasField, _) => self.fail(
+                Problem::new(Code::WrongArguments, "`has_field` takes a field of one thing")
+                    .at(span)
+                    .help("write it like `has_field(it.damage)`"),
+            ),
+            (Meaning::Different, _) => {
+                let (list, _) = self.as_list(inner);
+                let ty = list.ty.clone();
+                Expr::new(Op::Different(Box::new(list)), ty, span)
+            }
+            (Meaning::Pick, _) if inner.ty.is_numeric() => self.fail(
+                Problem::new(
+                    Code::NoEffect,
+                    format!("`{}` is one number, so there is nothing to pick", self.quote(inner.span)),
+                )
+                .at(span)
+                .write(span, format!("pick(1 to {})", self.game.sources.text(inner.span))),
+            ),
             (Meaning::Has, _) => {
                 let wanted = if inner.ty == Type::Thing { Type::Thing } else { Type::Thing.list() };
                 Expr::new(Op::Has(Box::new(self.coerce(inner, &wanted))), Type::Flag, span)
@@ -195,7 +259,7 @@ impl Compiler {
     /// A stat's stored value, for the stat that an expression reads.
     pub(super) fn base(&mut self, expr: Expr) -> Expr {
         match expr.op {
-            _ if expr.ty == Type::Stat => self.deref(expr, true),
+            _ if expr.ty.stat_type().is_some() => self.deref(expr, true),
             Op::Value(id) | Op::Stored(id) if id.index() < self.game.stat_count => Expr { op: Op::Stored(id), ..expr },
             Op::Of(parts) => {
                 let [member, inner] = *parts;
@@ -212,7 +276,16 @@ impl Compiler {
         }
     }
 
-    fn fold(&mut self, fold: Fold, parts: Vec<Expr>, span: Span) -> Expr {
+    pub(super) fn fold(&mut self, fold: Fold, parts: Vec<Expr>, span: Span) -> Expr {
+        if let ([only], Fold::Count) = (&parts[..], fold)
+            && only.ty == Type::Thing
+        {
+            let thing = self.game.sources.text(only.span);
+            let problem =
+                Problem::new(Code::WrongArguments, format!("`{thing}` is one thing, so this would always be 1"))
+                    .at(span);
+            return self.fail(problem.write(span, format!("{thing}.count")));
+        }
         if let ([only], Fold::Min | Fold::Max | Fold::Count) = (&parts[..], fold)
             && matches!(only.op, Op::Roll(_) | Op::RollShaped(_))
         {

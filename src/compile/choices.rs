@@ -1,7 +1,9 @@
 //! Steps that ask the player.
 
 use super::declare::label;
-use super::entries::{Reading, is_range};
+use super::entries::Entry;
+use super::names::Want;
+use super::reading::is_range;
 use super::{Compiler, Symbol};
 use crate::diagnostic::{Code, Key, Problem, Span, Text};
 use crate::game::*;
@@ -18,23 +20,32 @@ impl Compiler {
     /// things is one option, where a tag is many.
     pub(super) fn options(&mut self, node: &Node) -> (Expr, Type) {
         if !node.is_list() {
-            let mut list = self.formula(node);
+            let problem = |written: &str| {
+                Problem::new(Code::WrongType, format!("`{written}` is one number, but this needs a list")).at(node.span)
+            };
+            let mut list = match node.text().filter(|text| is_range(text)) {
+                Some(range) => {
+                    self.fail(problem(range).write(node.span, range.replace(' ', "").replace(['-', '–'], " to ")))
+                }
+                None => self.formula_for(node, Want::Link),
+            };
             if list.ty == Type::Number {
-                let written = self.quote(list.span);
-                let problem =
-                    Problem::new(Code::WrongType, format!("`{written}` is one number, but this needs a list"))
-                        .at(list.span);
-                list = self.fail(match is_range(&written) {
-                    true => problem.write(list.span, written.replace(['-', '–'], " to ")),
-                    false => problem.help("write a range like `1 to 6`, a list like `[1, 2]`, or a tag like `#weapon`"),
-                });
+                list = self.fail(
+                    problem(&self.quote(list.span))
+                        .help("it can be a range like `1 to 6`, a list like `[1, 2]`, or a tag like `#weapon`"),
+                );
             }
             return self.as_list(list);
         }
-        let reading = self.reading([node], None);
-        let entries: Vec<Expr> = node.list().iter().map(|entry| self.entry(entry, reading)).collect();
+        let whole = self.read_entry(node, None);
+        let company = self.company(std::slice::from_ref(&whole), None).inside_list();
+        let Entry::List(read, _) = &whole else { return (Expr::unknown(node.span), Type::Unknown) };
+        let mut entries: Vec<Expr> = read.iter().map(|entry| self.entry(entry, &company)).collect();
+        self.prefer_links(&mut entries);
         let is_group = |(entry, node): (&Expr, &Node)| node.is_list() || matches!(entry.op, Op::Copies(_));
-        if reading == Reading::Text || !entries.iter().zip(node.list()).any(is_group) {
+        let has_text =
+            entries.iter().any(|entry| matches!(entry.ty.entry().unwrap_or(&entry.ty), Type::Text | Type::Unknown));
+        if has_text || !entries.iter().zip(node.list()).any(is_group) {
             let list = self.list(entries, node.span);
             return self.as_list(list);
         }
@@ -82,7 +93,8 @@ impl Compiler {
         self.check_name(name);
         let choice = self.choice(name);
         let table = keys.from.as_ref().and_then(|from| self.table_options(from));
-        let (mut options, rolled) = match (table, &keys.from) {
+        let target = keys.into.as_ref().unwrap_or(name);
+        let (mut options, mut rolled) = match (table, &keys.from) {
             (Some((options, default)), _) => (options, Some(default).filter(|default| default.ty != Type::Unknown)),
             (None, Some(from)) => (self.options(from).0, None),
             (None, None) if choice == ChoiceId::NAME => {
@@ -90,6 +102,11 @@ impl Compiler {
             }
             (None, None) => (self.list_const([1, 0], Type::Flag, span), None),
         };
+        // A stat keeps what is in the stat that was chosen.
+        if self.game.value(target).is_some() {
+            (options, rolled) = (self.through_links(options), rolled.map(|rolled| self.through_links(rolled)));
+        }
+        let weights = rolled.as_ref().and_then(|rolled| self.uneven_chances(rolled, &options));
         let ty = options.ty.entry().cloned().unwrap_or_default();
         let count = keys.count.as_ref().map(|count| self.typed(count, &Type::Number));
         let answer_type =
@@ -105,6 +122,11 @@ impl Compiler {
             };
         }
         let prefer = keys.prefer.as_ref().map(|prefer| self.preference(prefer, &ty));
+        if let Some(Preference::Earliest(order)) = &prefer
+            && keys.prefer.as_ref().is_some_and(|prefer| !prefer.text().is_some_and(|text| text.contains('#')))
+        {
+            self.check_preferred(order, self.game.constant_list(options.unfiltered()).map(<[i64]>::to_vec));
+        }
         if keys.optional && !ty.allows_none() && ty.entry().is_none()
             || ty == Type::Steps
             || choice == ChoiceId::NAME && !matches!(answer_type, Type::Text | Type::Unknown)
@@ -114,16 +136,18 @@ impl Compiler {
                 problem.help("a name is text, and a choice of numbers cannot be `optional`: give it a `default`"),
             );
         }
-        let target = keys.into.as_ref().unwrap_or(name);
         let stat_label = self.game.value(target).map(|stat| self.game.values[stat].label.clone());
         let label = keys.label.as_ref().map(Text::to_string).or(stat_label).unwrap_or_else(|| label(None, name));
         let Some(into) = self.destination(target, &answer_type) else { return };
         let answer = match into {
-            Place::Local(local) => Op::Local(local),
+            Place::Local(local) => {
+                self.scope.options.push((local, options.clone().into()));
+                Op::Local(local)
+            }
             Place::Stat(stat) => Op::Stored(stat),
             _ => return,
         };
-        let default = default.or(rolled.filter(|_| count.is_none()));
+        let default = default.or(rolled.filter(|_| count.is_none() && prefer.is_none()));
         self.emit(
             Does::Choose(Box::new(Choose {
                 choice,
@@ -134,6 +158,7 @@ impl Compiler {
                 count,
                 default,
                 prefer,
+                weights,
                 optional: keys.optional,
                 into,
             })),
@@ -141,6 +166,47 @@ impl Compiler {
             Some(name),
         );
         self.then(&keys.then, &Expr::new(answer, answer_type, name.span), span);
+    }
+
+    /// The weight of each option of a table whose rows are not equally likely.
+    fn uneven_chances(&self, rolled: &Expr, options: &Expr) -> Option<Vec<(i64, u64)>> {
+        let Op::Lookup(table, None) = &rolled.op else { return None };
+        let table = &self.game.tables[TableId::of(table.as_const()?)];
+        let mut weights = table.weights.clone();
+        if let Some(roll) = table.roll {
+            let Op::Roll(pool) = &self.game.functions[roll].body.op else { return None };
+            weights = vec![0; table.rows.len()];
+            let chances = pool.exact(&mut crate::dice::exact::Budget::new(1_000_000, 1e-6)).ok()?;
+            for (total, weight) in chances.outcomes {
+                let row = &mut weights[table.row_for(total)?];
+                *row = row.checked_add(u32::try_from(weight).ok()?.into())?;
+            }
+        }
+        let options = self.game.constant_list(options)?;
+        weights.iter().any(|&weight| weight != weights[0]).then(|| options.iter().copied().zip(weights).collect())
+    }
+
+    /// Refuses a list of preferences with an entry that is not an option.
+    fn check_preferred(&mut self, order: &Expr, options: Option<Vec<i64>>) {
+        let Some((preferred, options)) = self.game.constant_list(order).zip(options) else { return };
+        let word =
+            |value: i64| self.game.heap.get(value).and_then(Object::text).filter(|_| order.ty == Type::Text.list());
+        let is_option = |one: &i64| {
+            options
+                .iter()
+                .any(|option| option == one || word(*option).zip(word(*one)).is_some_and(|(a, b)| Key::same(a, b)))
+        };
+        // One order of things or stats can serve several choices, so it needs only to reach this one.
+        let is_idle = if order.ty == Type::Text.list() {
+            !preferred.iter().all(is_option)
+        } else {
+            !preferred.is_empty() && !preferred.iter().any(is_option)
+        };
+        if is_idle && !options.is_empty() && order.ty.depth() == 1 && !self.named_lists.contains(&order.span) {
+            let problem =
+                Problem::new(Code::NoEffect, "this prefers something that is not one of the options").at(order.span);
+            self.problems.push(problem.help("spell it as the options do, or add it to them"));
+        }
     }
 
     fn default_answer(&mut self, default: &Formula, options: &Expr, ty: &Type) -> Expr {
@@ -239,6 +305,9 @@ impl Compiler {
             );
         }
         let prefer = keys.prefer.as_ref().map(|prefer| self.typed(prefer, &Type::Stat.list()));
+        prefer
+            .iter()
+            .for_each(|order| self.check_preferred(order, Some(stats.iter().map(|stat| stat.value()).collect())));
         let label = label(keys.label.as_ref(), &name);
         self.emit(Does::Arrange(Box::new(Arrange { choice, label, stats, prefer, method })), span, Some(&name));
     }
@@ -246,11 +315,12 @@ impl Compiler {
     fn cost_table(&mut self, name: &Text) -> Option<TableId> {
         let table = self.parsed(name);
         let id = table.as_const().map(TableId::of).filter(|_| table.ty == Type::Table(Type::Number.into()));
-        let is_closed = |row: &Row| {
-            row.heading.range.is_some_and(|range| range.high.checked_sub(range.low).is_some_and(|width| width < 100))
+        let is_closed = |(range, _): &(crate::ruleset::RowRange, usize)| {
+            range.high.checked_sub(range.low).is_some_and(|width| width < 100)
         };
-        let id =
-            id.filter(|&id| self.game.tables[id].rows.iter().all(is_closed) && self.game.tables[id].rows.len() <= 100);
+        let id = id.filter(|&id| {
+            self.game.tables[id].ranges.iter().all(is_closed) && (1..=100).contains(&self.game.tables[id].ranges.len())
+        });
         if id.is_none() && table.ty != Type::Unknown {
             let problem =
                 Problem::new(Code::WrongType, "`cost` names a table of each score that can be bought, and its cost")

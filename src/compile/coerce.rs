@@ -8,6 +8,7 @@ use crate::value::{Arithmetic, Decimal};
 fn common(a: &Type, b: &Type) -> Option<Type> {
     let one_way = |a: &Type, b: &Type| match (a, b) {
         (Type::Unknown, _) => Some(Type::Unknown),
+        (Type::Link(target), other) if *other != Type::None => common(target, other),
         (Type::None, other) if other.allows_none() || other.entry().is_some() => Some(other.clone()),
         (Type::List(a), Type::List(b)) if **a == Type::None => Some(Type::List(b.clone())),
         (Type::List(a), Type::List(b)) => common(a, b).map(Type::list),
@@ -60,7 +61,8 @@ impl Compiler {
             Some(id) => self.read_value(id, span),
             None => {
                 let is_assigned = matches!((&self.scope.assigning, &stat.op), (Some(Op::Local(assigned)), Op::Local(local)) if assigned == local);
-                Expr::new(Op::Deref { stat: Box::new(stat), stored: stored || is_assigned }, Type::Number, span)
+                let ty = stat.ty.stat_type().cloned().unwrap_or_default();
+                Expr::new(Op::Deref { stat: Box::new(stat), stored: stored || is_assigned }, ty, span)
             }
         }
     }
@@ -69,7 +71,7 @@ impl Compiler {
     fn unwrap(&mut self, expr: Expr) -> Result<Expr, Expr> {
         let span = expr.span;
         match expr.ty.clone() {
-            Type::Stat => Ok(self.deref(expr, false)),
+            Type::Stat | Type::Link(_) => Ok(self.deref(expr, false)),
             Type::Dice => Ok(Expr::new(Op::RollDice(Box::new(expr)), Type::Number, span)),
             Type::Table(gives) => Ok(self.roll_table(expr, (*gives).clone())),
             _ => Err(expr),
@@ -124,10 +126,18 @@ impl Compiler {
             (Type::Number, Type::Money) => {
                 let written = self.quote(span);
                 let written = if written.contains(' ') { format!("({written})") } else { written };
-                self.fail(self.game.currency.which_coin(&written).at(span))
+                let coins = self.game.currency.coins.iter();
+                self.fail(coins.fold(self.game.currency.which_coin(&written).at(span), |problem, coin| {
+                    let spelling = format!("{written} {}", coin.plural);
+                    match self.game.sources.with_quotes(span) == span && self.is_bare(span) {
+                        true => problem.fix(span, crate::diagnostic::words::quoted(&spelling)),
+                        false => problem.fix(span, spelling),
+                    }
+                }))
             }
             (Type::Number, Type::Dice) => self.build_dice(expr),
             (_, Type::Stat) if self.as_stat(&expr).is_some() => self.as_stat(&expr).unwrap_or(expr),
+            (_, Type::Link(_)) if let Some(link) = self.as_link(&expr).filter(|link| link.ty == *wanted) => link,
             (found, Type::List(entry)) if !matches!(found, Type::Table(_)) => {
                 let one = self.coerce(expr, entry);
                 self.list_of(vec![one], (**entry).clone(), span)
@@ -139,14 +149,46 @@ impl Compiler {
         }
     }
 
+    /// Whether this is a TOML number, outside any quotes.
+    fn is_bare(&self, span: Span) -> bool {
+        fn holds(node: &crate::ruleset::Node, span: Span) -> bool {
+            match &node.kind {
+                crate::ruleset::Kind::Bare(text) => text.span == span,
+                crate::ruleset::Kind::List(nodes) => nodes.iter().any(|node| holds(node, span)),
+                _ => node.entries().iter().any(|entry| holds(&entry.node, span)),
+            }
+        }
+        !self.problems.is_full() && holds(&self.loaded.tree, span)
+    }
+
+    pub(super) fn how_to_round(&self, problem: Problem, span: Span) -> Problem {
+        let (written, is_bare) = (self.game.sources.text(span), self.is_bare(span));
+        let rounded = |function| {
+            let call = format!("{function}({written})");
+            if is_bare { crate::diagnostic::words::quoted(&call) } else { call }
+        };
+        problem.either(
+            span,
+            [
+                (rounded("floor"), "to round down"),
+                (rounded("ceil"), "to round up"),
+                (rounded("round"), "for the nearest"),
+            ],
+        )
+    }
+
     fn mismatch(&mut self, expr: &Expr, wanted: &Type) -> Expr {
+        if let Some(problem) =
+            (expr.ty == Type::Text && wanted.is_numeric()).then(|| self.text_among_numbers(expr)).flatten()
+        {
+            return self.fail(problem);
+        }
         let (written, span) = (self.quote(expr.span), expr.span);
         let problem =
             Problem::new(Code::WrongType, format!("`{written}` is {}, but {wanted} is needed here", expr.ty)).at(span);
         let unquoted = written.trim_matches(['\'', '"']);
         self.fail(match (&expr.ty, wanted) {
-            (Type::Decimal, Type::Number | Type::Money) => problem
-                .help(format!("say how it is rounded: `floor({written})`, `ceil({written})` or `round({written})`")),
+            (Type::Decimal, Type::Number | Type::Money) => self.how_to_round(problem, span),
             (Type::Money, Type::Number | Type::Decimal) => {
                 let coin = self.game.currency.coins.first().map_or("", |coin| &coin.name);
                 problem.help(format!("to count coins, divide by one: `{written} / 1 {coin}`"))
@@ -158,15 +200,26 @@ impl Compiler {
                 problem.help(format!("compare it with something, as in `{written} > 0`"))
             }
             (Type::Thing, Type::Flag) => problem.write(span, format!("has({written})")),
-            (Type::List(_), Type::Flag) => problem.help(format!("write `any({written})`, or `count({written}) > 0`")),
-            (Type::List(_), Type::Number) => problem.help(format!("write `sum({written})` or `count({written})`")),
+            (Type::List(entry), Type::Flag) => match **entry {
+                Type::Flag => problem.either(
+                    span,
+                    [(format!("any({written})"), "for at least one"), (format!("all({written})"), "for every one")],
+                ),
+                Type::Thing => problem.write(span, format!("has({written})")),
+                _ => problem.write(span, format!("count({written}) > 0")),
+            },
+            (Type::List(_), Type::Number) => {
+                problem.help("a list gives one number through `sum`, `count`, `min`, `max` or `pick`")
+            }
             (Type::Text, _)
-                if written != unquoted && (self.knows_exactly(unquoted) || unquoted.parse::<i64>().is_ok()) =>
+                if written != unquoted
+                    && (self.knows_exactly(unquoted, &crate::diagnostic::Text::new("", span))
+                        || unquoted.parse::<i64>().is_ok()) =>
             {
                 problem.write(span, unquoted)
             }
             (Type::Number | Type::Thing, Type::Text) => {
-                problem.help(format!("to show it as text, write `'{{{written}}}'`"))
+                problem.either(span, [(format!("'{{{written}}}'"), "to show it as text")])
             }
             (_, Type::Stat) => problem.help("name a stat that holds a whole number"),
             _ => problem,

@@ -1,157 +1,355 @@
 //! Entries that may be text or formulas: a table's column, a field, a list of options.
 //!
-//! The entries of one column are read alike. They are formulas if at least half of them look
-//! like formulas, so that one mistyped name is reported, and one plain word that happens to be a
-//! name stays a word.
+//! Each entry is read on its own. The entries of one column then need one type, so beside text a
+//! number is shown as it is written, a table is rolled, a word in a list stays a word, and whatever
+//! else reads two ways is refused.
 
-use super::Compiler;
 use super::names::Want;
+use super::reading::Reading;
 use super::scope::Scope;
-use crate::diagnostic::Text;
-use crate::formula::{self, Binary, Form, Syntax};
+use super::{Compiler, Symbol};
+use crate::diagnostic::{Code, Key, Problem, Span, Text, is_slip, words};
+use crate::formula::{Form, Syntax};
 use crate::game::*;
 use crate::ruleset::{Kind, Node};
-use crate::value::Arithmetic;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Reading {
-    Text,
-    Formula,
+/// An entry, and how it is read.
+pub(super) enum Entry<'n> {
+    Words(&'n Text),
+    Formula(&'n Text, Syntax),
+    Doubtful(&'n Text, Problem),
+    List(Vec<Entry<'n>>, Span),
+    /// It can only be a formula, or is of the wrong shape.
+    Declared(&'n Node),
 }
 
-/// Whether this is like `18-25`, which nobody writes to mean -7.
-pub(super) fn is_range(text: &str) -> bool {
-    text.split_once(['-', '–'])
-        .is_some_and(|ends| <[&str; 2]>::from(ends).iter().all(|end| end.trim().parse::<u64>().is_ok()))
+/// What the entries of one column are compiled beside.
+#[derive(Clone, Default)]
+pub(super) struct Company {
+    /// The first entry that is plain words.
+    words: Option<Span>,
+    has_text: bool,
+    has_lists: bool,
+    is_inside_list: bool,
+    /// Whether its mistakes have been reported at its words.
+    is_reported: bool,
+    /// How the author can declare that all of it is text.
+    declaration: Option<String>,
+}
+
+impl<'n> Entry<'n> {
+    fn leaves<'e>(&'e self, found: &mut Vec<&'e Entry<'n>>) {
+        match self {
+            Self::List(entries, _) => entries.iter().for_each(|entry| entry.leaves(found)),
+            leaf => found.push(leaf),
+        }
+    }
 }
 
 impl Compiler {
-    pub(super) fn reading<'n>(&self, nodes: impl IntoIterator<Item = &'n Node>, ty: Option<&Type>) -> Reading {
-        match ty.map(|ty| ty.entry().unwrap_or(ty)) {
-            Some(Type::Text) => Reading::Text,
-            Some(_) => Reading::Formula,
-            None if nodes.into_iter().map(|node| self.lead_of_formulas(node)).sum::<i64>() >= 0 => Reading::Formula,
-            None => Reading::Text,
-        }
-    }
-
-    /// How many more entries look like formulas than like text.
-    fn lead_of_formulas(&self, node: &Node) -> i64 {
-        match &node.kind {
-            Kind::Bare(_) => 1,
-            Kind::Quoted(text) if &**text == "none" => 0,
-            Kind::Quoted(text) => i64::from(self.looks_like_formula(text)) * 2 - 1,
-            Kind::List(nodes) => nodes.iter().map(|node| self.lead_of_formulas(node)).sum(),
-            Kind::Table(_) | Kind::Broken => 0,
-        }
-    }
-
-    fn looks_like_formula(&self, text: &Text) -> bool {
-        if is_range(text) {
-            return false;
-        }
-        if text.chars().all(|c| c.is_ascii_alphabetic() || c == ' ' || c == '_')
-            && !text.contains(" and ")
-            && !text.contains(" or ")
-            && !text.starts_with("not ")
-            && !text.contains(" in ")
-        {
-            return self.knows_exactly(text.trim()) || matches!(&**text, "true" | "false" | "dF");
-        }
-        let Ok(syntax) = formula::parse(text) else {
-            // A slip in dice or brackets is still a formula, and has to be reported as one.
-            let first = text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
-            let starts_with_dice = first
-                .trim_start_matches(|c: char| c.is_ascii_digit())
-                .strip_prefix('d')
-                .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-            let is_prose = text.contains('{')
-                || text
-                    .split_whitespace()
-                    .filter(|word| word.chars().all(char::is_alphabetic) && !self.knows_exactly(word))
-                    .count()
-                    > 0;
-            return !is_prose && (starts_with_dice || self.knows_exactly(first));
-        };
-        let is_unit = |unit: &Text| {
-            self.game.currency.coin(unit).is_some()
-                || [Some(&**unit), unit.strip_suffix('s'), unit.strip_suffix("es")]
-                    .into_iter()
-                    .flatten()
-                    .any(|name| self.knows_exactly(name))
-        };
-        let (mut known, mut unknown, mut has_operator) = (0, 0, false);
-        let is_prose = syntax.any(&mut |part: &Syntax| {
-            match &part.form {
-                Form::Amounts(amounts) => return !amounts.iter().all(|(_, unit)| is_unit(unit)),
-                Form::Name(name)
-                    if self.knows_exactly(name)
-                        || &**name == "it"
-                        || super::FUNCTIONS.iter().any(|function| function.name == &**name) =>
-                {
-                    known += 1
-                }
-                Form::Name(_) => unknown += 1,
-                Form::Dice(_)
-                | Form::Tag(_)
-                | Form::Binary(Binary::Arithmetic(Arithmetic::Add | Arithmetic::Multiply) | Binary::Compare(_), _) => {
-                    has_operator = true
-                }
-                _ => {}
+    /// Whether an entry is shown as it is written when it stands beside text: a figure, or an everyday word
+    /// that is a name only to rulekit itself or to `--set`.
+    fn is_literal(&self, syntax: &Syntax) -> bool {
+        match &syntax.form {
+            Form::Amounts(amounts) => {
+                syntax.is_figure() && amounts.iter().all(|(_, unit)| self.game.currency.coin(unit).is_some())
             }
-            false
-        });
-        !is_prose && (has_operator || known >= unknown)
+            Form::None | Form::Bool(_) => true,
+            Form::Name(name) if self.scope.find(name).is_none() && self.thing_in_plural(name, name.span).is_none() => {
+                match self.symbols.get(&name.key()) {
+                    Some((Symbol::Value(id), _)) => {
+                        matches!(self.game.values[*id].source, ValueSource::Switch)
+                            || *id == ValueId::NAME
+                            || Some(*id) == self.game.money
+                    }
+                    symbol => symbol.is_none(),
+                }
+            }
+            _ => syntax.is_figure(),
+        }
+    }
+
+    /// Whether an entry is one word, which names something other than a table.
+    fn is_word(&self, syntax: &Syntax) -> bool {
+        syntax.name().is_some() && !self.is_table(syntax)
+    }
+
+    fn is_table(&self, syntax: &Syntax) -> bool {
+        let symbol = syntax.name().and_then(|name| self.symbols.get(&name.key()));
+        symbol.is_some_and(|(symbol, _)| matches!(symbol, Symbol::Table(_) | Symbol::List(_)))
+    }
+    pub(super) fn read_entry<'n>(&self, node: &'n Node, declared: Option<&Type>) -> Entry<'n> {
+        match (&node.kind, declared.map(|ty| ty.entry().unwrap_or(ty))) {
+            (Kind::List(nodes), _) => {
+                Entry::List(nodes.iter().map(|node| self.read_entry(node, declared)).collect(), node.span)
+            }
+            (Kind::Quoted(text) | Kind::Bare(text), Some(Type::Text)) => Entry::Words(text),
+            (Kind::Quoted(text) | Kind::Bare(text), None) => match self.reading(text) {
+                Reading::Text | Reading::Figures if matches!(node.kind, Kind::Bare(_)) => Entry::Declared(node),
+                Reading::Text | Reading::Figures => Entry::Words(text),
+                Reading::Formula(syntax) => Entry::Formula(text, syntax),
+                Reading::Doubtful(problem) => Entry::Doubtful(text, problem),
+            },
+            _ => Entry::Declared(node),
+        }
+    }
+
+    /// Looks over the entries of one column, and reports the words that are out of place in it.
+    pub(super) fn company(&mut self, entries: &[Entry], declaration: Option<String>) -> Company {
+        let mut leaves = Vec::new();
+        entries.iter().for_each(|entry| entry.leaves(&mut leaves));
+        let words: Vec<&Text> =
+            leaves.iter().filter_map(|leaf| if let Entry::Words(text) = leaf { Some(*text) } else { None }).collect();
+        let formulas =
+            || leaves.iter().filter_map(|leaf| if let Entry::Formula(_, syntax) = leaf { Some(syntax) } else { None });
+        let mut company = Company {
+            words: words.first().map(|text| text.span),
+            has_text: !words.is_empty() || formulas().any(|syntax| matches!(syntax.form, Form::Text(_))),
+            has_lists: entries.iter().any(|entry| matches!(entry, Entry::List(..))),
+            is_inside_list: false,
+            is_reported: false,
+            declaration,
+        };
+        let Some(other) = formulas()
+            .find(|syntax| !matches!(syntax.form, Form::Text(_)) && (!self.is_literal(syntax) || syntax.is_figure()))
+        else {
+            return company;
+        };
+        let clashes = |syntax: &&Syntax| {
+            !self.is_literal(syntax)
+                && !self.is_table(syntax)
+                && (matches!(syntax.form, Form::Name(_) | Form::Amounts(_) | Form::Tag(_))
+                    || matches!(syntax.form, Form::Dice(_) | Form::Binary(..)) && syntax.has_dice())
+        };
+        // Either side of a clash could be the mistake. The count only decides which one is pointed at.
+        let (clash, are_odd) = (formulas().find(clashes), formulas().filter(clashes).count() >= words.len());
+        if clash.is_some() && !are_odd || clash.is_none() && !other.is_figure() {
+            return company;
+        }
+        for word in words.into_iter().take(crate::limits::PROBLEMS) {
+            let problem = match (self.slip_in(word, clash.is_some()), clash) {
+                (Some(meant), _) => Problem::new(Code::UnknownName, format!("there is nothing called `{word}`"))
+                    .label(word.span, "not defined")
+                    .label(clash.unwrap_or(other).span, "this entry is not text")
+                    .suggest(word, [meant]),
+                (None, Some(clash)) => Problem::new(
+                    Code::TwoReadings,
+                    format!("`{}` is text, but other entries beside it are not", words::clip(word, 60)),
+                )
+                .label(word.span, if crate::formula::is_name(word) { "nothing has this name" } else { "text" })
+                .label(clash.span, "not text")
+                .help("if they are all text, put the others in single quotes, or in `{...}` to work them out"),
+                _ => continue,
+            };
+            let problem =
+                if clash.is_none() { self.or_text(problem, word, &company) } else { company.declare(problem) };
+            company.is_reported = true;
+            if !(self.is_excused(word) && self.problems.errors() > 0) {
+                self.problems.push(problem);
+            }
+        }
+        company
+    }
+
+    /// The name that a word is nearly. Beside numbers alone, only a value could have been meant.
+    fn slip_in(&self, word: &Text, among_names: bool) -> Option<String> {
+        let things = self
+            .game
+            .things
+            .iter()
+            .filter(|thing| among_names && self.can_see(thing.span, word.span))
+            .map(|thing| &*thing.id);
+        let is_near = |known: &&str| {
+            is_slip(word, known) && word.len() > 3 || among_names && Key::loose(word) == Key::loose(known)
+        };
+        let is_lone = word.split(' ').count() <= 3;
+        self.value_names()
+            .chain(things)
+            .chain(["none", "true", "false"])
+            .filter(|_| is_lone)
+            .filter(is_near)
+            .min()
+            .map(str::to_owned)
+    }
+
+    /// Adds to a problem how its entry is written as text.
+    fn or_text(&self, problem: Problem, text: &Text, company: &Company) -> Problem {
+        let spelling = words::quoted(&format!("'{}'", text.trim()));
+        let problem = match text.contains('\'') || text.len() > 200 {
+            true => problem,
+            false => problem
+                .also(format!("if it is text, write `{spelling}`"))
+                .fix(self.game.sources.with_quotes(text.span), spelling),
+        };
+        company.declare(problem)
     }
 
     /// One entry. Dice in it are kept as dice, to be shown or rolled where they are used.
-    pub(super) fn entry(&mut self, node: &Node, reading: Reading) -> Expr {
-        match (&node.kind, reading) {
-            (Kind::Quoted(text) | Kind::Bare(text), Reading::Text) => self.template(text),
-            (Kind::List(nodes), _) => {
-                let entries = nodes.iter().map(|node| self.entry(node, reading)).collect();
-                self.list(entries, node.span)
+    pub(super) fn entry(&mut self, entry: &Entry, company: &Company) -> Expr {
+        let expr = match entry {
+            Entry::Words(text) if company.is_reported => Expr::unknown(text.span),
+            Entry::Words(text) => self.template(text),
+            Entry::Formula(text, syntax) if self.is_as_written(syntax, company) => return self.template(text),
+            Entry::Formula(text, syntax) => self.worked_out(text, syntax, Want::Thing, company),
+            Entry::Doubtful(text, problem) => self.fail(self.or_text(problem.clone(), text, company)),
+            Entry::Declared(node) => self.formula_for(node, Want::Thing),
+            Entry::List(entries, span) => {
+                let company = company.inside_list();
+                let mut entries: Vec<Expr> = entries.iter().map(|entry| self.entry(entry, &company)).collect();
+                self.prefer_links(&mut entries);
+                return self.list(entries, *span);
             }
-            _ => {
-                let expr = self.formula_for(node, Want::Thing);
-                if expr.rolls && expr.ty == Type::Number && self.is_sum_of_dice(&expr) {
-                    self.build_dice(expr)
-                } else {
-                    expr
-                }
+        };
+        match (entry, company.words) {
+            (Entry::Formula(text, syntax), Some(words)) => self.beside_words(expr, text, syntax, words, company),
+            _ if expr.rolls && expr.ty == Type::Number && self.is_sum_of_dice(&expr) => self.build_dice(expr),
+            _ => expr,
+        }
+    }
+
+    fn is_as_written(&self, syntax: &Syntax, company: &Company) -> bool {
+        let is_shown = match syntax.name() {
+            Some(_) => {
+                company.words.is_some() && (self.is_literal(syntax) || company.is_inside_list && self.is_word(syntax))
+            }
+            None => company.has_text && self.is_literal(syntax),
+        };
+        is_shown && !company.is_reported
+    }
+
+    /// An entry that was taken for a formula. If it is a wrong one, it may have been meant as text.
+    fn worked_out(&mut self, text: &Text, syntax: &Syntax, want: Want, company: &Company) -> Expr {
+        let errors = self.problems.errors();
+        let expr = self.expr(syntax, want);
+        let mut problems = std::mem::take(&mut self.problems);
+        for problem in problems
+            .errors_since(errors)
+            .filter(|problem| problem.span().is_some_and(|span| text.span.contains(span)))
+            .take(1)
+        {
+            if !problem.fixes.iter().any(|fix| fix.span.contains(text.span) && fix.span != text.span) {
+                *problem = self.or_text(problem.clone(), text, company);
+            }
+        }
+        self.problems = problems;
+        expr
+    }
+
+    fn beside_words(&mut self, expr: Expr, text: &Text, syntax: &Syntax, words: Span, company: &Company) -> Expr {
+        let (span, is_list) = (expr.span, self.named_lists.contains(&expr.span));
+        let shown =
+            |expr: Expr| if expr.ty == Type::Text { expr } else { Expr::new(Op::Text(vec![expr]), Type::Text, span) };
+        let is_rolled =
+            expr.as_const().and_then(|table| self.game.tables.get(TableId::of(table))).is_some_and(Table::is_rolled);
+        match &expr.ty {
+            Type::Unknown => expr,
+            _ if company.is_reported => Expr { ty: Type::Unknown, ..expr },
+            Type::Table(gives) if is_rolled && **gives != Type::Steps => {
+                let rolled = self.settle(expr);
+                if company.has_lists && rolled.ty == Type::Text.list() { rolled } else { shown(rolled) }
+            }
+            Type::List(_) if is_list && !company.has_lists => {
+                let (list, entry) = self.as_list(expr);
+                let picked = self.settle(Expr::new(Op::Pick(Box::new(list)), entry, span));
+                shown(picked)
+            }
+            ty if *ty.entry().unwrap_or(ty) == Type::Text && (is_list || syntax.name().is_none()) => expr,
+            ty => {
+                let (written, is_shown) = (text.trim(), !matches!(ty, Type::Table(_) | Type::List(_)));
+                let what = if expr.rolls && expr.ty == Type::Number { &Type::Dice } else { ty };
+                let problem = Problem::new(
+                    Code::TwoReadings,
+                    format!("`{}` could be a formula or text", words::clip(written, 60)),
+                )
+                .label(span, format!("this is {what}"))
+                .label(words, "this is text");
+                let problem = match is_shown {
+                    true => problem.either(text.span, [(format!("{{{written}}}"), "to show what it comes to")]),
+                    false => problem,
+                };
+                self.fail(self.or_text(problem, text, company))
             }
         }
     }
 
     /// A lone value that may be a word, such as a stat's start or a choice's default.
     pub(super) fn text_or_formula(&mut self, node: &Node, ty: Option<&Type>) -> Expr {
-        let reading = self.reading([node], ty.filter(|ty| ty.entry().unwrap_or(ty) != &Type::Text));
-        let is_word =
-            ty == Some(&Type::Text) && node.text().is_some_and(|text| &**text == "none" || text.parse::<i64>().is_ok());
-        let expr = if reading == Reading::Text || is_word {
-            self.entry(node, Reading::Text)
-        } else {
-            self.formula_for(node, if ty == Some(&Type::Thing) { Want::Thing } else { Want::Any })
+        let is_text = ty.is_some_and(|ty| *ty.entry().unwrap_or(ty) == Type::Text);
+        let company = Company { has_text: is_text, ..Company::default() };
+        let expr = match (ty, self.read_entry(node, ty.filter(|_| !is_text))) {
+            (Some(ty), _) if !is_text => return self.typed(node, ty),
+            (Some(_), Entry::List(..)) => {
+                let entries = node.list().iter().map(|node| self.text_or_formula(node, ty)).collect();
+                self.list(entries, node.span)
+            }
+            (Some(_), Entry::Doubtful(text, _)) => self.template(text),
+            (Some(_), Entry::Formula(text, syntax)) if syntax.name().is_none() && self.is_literal(&syntax) => {
+                self.template(text)
+            }
+            (_, Entry::Formula(text, syntax)) => match self.worked_out(text, &syntax, Want::Any, &company) {
+                Expr { ty: Type::Thing, .. } if is_text => self.template(text),
+                expr => expr,
+            },
+            (None, Entry::Words(text)) if matches!(self.reading(text), Reading::Figures) => {
+                let problem =
+                    Problem::new(Code::TwoReadings, format!("`{text}` could be worked out, or shown as it is"))
+                        .at(text.span);
+                self.fail(self.or_text(self.as_number(problem, text), text, &company))
+            }
+            (_, entry) => {
+                let company = self.company(std::slice::from_ref(&entry), None);
+                let expr = self.entry(&entry, &company);
+                self.through_links(expr)
+            }
         };
         match ty {
-            Some(Type::Text) if expr.ty == Type::Thing => self.entry(node, Reading::Text),
             Some(ty) => self.coerce(expr, ty),
             None => expr,
         }
     }
 
-    /// Compiles the entries of one column to functions of one type.
+    /// The entries of one column. Those of a save's custom things follow the ruleset's, and never change how those are read.
+    fn read_column<'n>(&self, nodes: &[&'n Node], declared: Option<&Type>) -> Vec<Entry<'n>> {
+        let mut entries: Vec<Entry> = nodes.iter().map(|node| self.read_entry(node, declared)).collect();
+        let is_custom = |node: &Node| Some(node.span.file) == self.loaded.custom;
+        if declared.is_none() && nodes.iter().any(|node| is_custom(node)) {
+            let (has_own, mut leaves) = (!nodes.iter().all(|node| is_custom(node)), Vec::new());
+            entries
+                .iter()
+                .zip(nodes)
+                .filter(|(_, node)| !(has_own && is_custom(node)))
+                .for_each(|(entry, _)| entry.leaves(&mut leaves));
+            let is_text = leaves.iter().any(|leaf| {
+                matches!(
+                    leaf,
+                    Entry::Words(_) | Entry::Doubtful(..) | Entry::Formula(_, Syntax { form: Form::Text(_), .. })
+                )
+            });
+            for (entry, node) in entries.iter_mut().zip(nodes).filter(|(_, node)| is_custom(node)) {
+                *entry = self.read_entry(node, Some(if is_text { &Type::Text } else { &Type::Number }));
+            }
+        }
+        entries
+    }
+
+    /// Compiles the entries of one column to functions of one type. `declaration` says how to declare that it is text.
     pub(super) fn column(
         &mut self,
         nodes: &[&Node],
         scope: &Scope,
         declared: Option<Type>,
+        declaration: String,
     ) -> (Vec<FunctionId>, Type, bool) {
-        let reading = self.reading(nodes.iter().copied(), declared.as_ref());
+        let ((entries, company), _) = self.within(scope.clone(), |compiler| {
+            let entries = compiler.read_column(nodes, declared.as_ref());
+            let company = compiler.company(&entries, Some(declaration));
+            (entries, company)
+        });
         let (mut bodies, scopes): (Vec<Expr>, Vec<Scope>) =
-            nodes.iter().map(|node| self.within(scope.clone(), |compiler| compiler.entry(node, reading))).unzip();
+            entries.iter().map(|entry| self.within(scope.clone(), |compiler| compiler.entry(entry, &company))).unzip();
         if declared.is_none() {
             self.prefer_stats(&mut bodies);
+            self.prefer_links(&mut bodies);
         }
         let ty = match declared {
             Some(ty)
@@ -174,7 +372,7 @@ impl Compiler {
     /// Entries that hold steps. Each function gives the routine.
     pub(super) fn step_column(
         &mut self,
-        steps: Vec<(Vec<crate::ruleset::Step>, crate::diagnostic::Span)>,
+        steps: Vec<(Vec<crate::ruleset::Step>, Span)>,
         scope: &Scope,
     ) -> Vec<FunctionId> {
         let compile = |(steps, span)| {
@@ -183,5 +381,16 @@ impl Compiler {
             self.function(scope.clone(), |_| Expr::constant(routine.value(), Type::Steps, span))
         };
         steps.into_iter().map(compile).collect()
+    }
+}
+
+impl Company {
+    pub(super) fn inside_list(&self) -> Self {
+        Self { has_lists: true, is_inside_list: true, ..self.clone() }
+    }
+    fn declare(&self, problem: Problem) -> Problem {
+        self.declaration
+            .iter()
+            .fold(problem, |problem, how| problem.also(format!("to keep every entry as it is written, {how}")))
     }
 }

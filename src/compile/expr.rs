@@ -35,7 +35,7 @@ impl Compiler {
             Kind::Quoted(text) | Kind::Bare(text) => self.parsed_for(text, want),
             Kind::List(nodes) => {
                 let entries = nodes.iter().map(|node| self.formula_for(node, want)).collect();
-                self.list(entries, node.span)
+                self.written_list(entries, want, node.span)
             }
             Kind::Table(_) => self.fail(
                 Problem::new(Code::WrongShape, "a value belongs here, not a group of keys").at(node.span).help(
@@ -48,7 +48,17 @@ impl Compiler {
 
     pub(super) fn typed(&mut self, node: &Node, ty: &Type) -> Expr {
         let is_thing = *ty == Type::Thing || ty.entry() == Some(&Type::Thing);
-        let expr = self.formula_for(node, if is_thing { Want::Thing } else { Want::Any });
+        let is_link = matches!(ty.entry().unwrap_or(ty), Type::Link(_));
+        let expr = self.formula_for(
+            node,
+            if is_thing {
+                Want::Thing
+            } else if is_link {
+                Want::Link
+            } else {
+                Want::Any
+            },
+        );
         self.coerce(expr, ty)
     }
 
@@ -115,7 +125,7 @@ impl Compiler {
                     .at(Span::new(self.loaded.top, 0..0)),
             );
         }
-        match &syntax.form {
+        let expr = match &syntax.form {
             Form::Number(number) => Expr::constant(*number, Type::Number, span),
             Form::Decimal(decimal) => Expr::constant(decimal.0, Type::Decimal, span),
             Form::Bool(truth) => Expr::constant((*truth).into(), Type::Flag, span),
@@ -128,9 +138,9 @@ impl Compiler {
             },
             Form::List(entries) => {
                 let entries = entries.iter().map(|entry| self.expr(entry, want)).collect();
-                self.list(entries, span)
+                self.written_list(entries, want, span)
             }
-            Form::Dice(_) => self.pool(syntax),
+            Form::Dice(_) | Form::Kept(..) => self.pool(syntax),
             Form::Amounts(amounts) => self.amounts(amounts, span),
             Form::Negate(inner) => {
                 let inner = self.expr(inner, Want::Any);
@@ -140,7 +150,8 @@ impl Compiler {
             Form::Binary(operator, sides) => self.binary(*operator, sides, want, span),
             Form::Call(callee, arguments) => self.call(callee, arguments, want, span),
             Form::Field(owner, name) => {
-                let owner = self.expr(owner, self.namespace_with_fields(owner));
+                let is_local = owner.name().is_some_and(|name| self.scope.find(name).is_some());
+                let owner = self.expr(owner, if is_local { Want::Link } else { self.namespace_with_fields(owner) });
                 self.field_of(owner, name, span)
             }
             Form::Threshold(..) => self.fail(
@@ -149,7 +160,15 @@ impl Compiler {
                     .help("a threshold follows dice, as in `count(6d10, >= 7)`"),
             ),
             Form::For { each, name, list, filter } => self.comprehension(each, name, list, filter.as_deref(), span),
+        };
+        if want == Want::Link { expr } else { self.through_links(expr) }
+    }
+
+    fn written_list(&mut self, mut entries: Vec<Expr>, want: Want, span: Span) -> Expr {
+        if want == Want::Link {
+            self.prefer_links(&mut entries);
         }
+        self.list(entries, span)
     }
 
     /// In `shield.price`, a number that is also called `shield` cannot be what is meant.
@@ -191,6 +210,7 @@ impl Compiler {
                 if matches!(&expr.ty, Type::Table(gives) if !matches!(**gives, Type::Steps)) {
                     expr = self.settle(expr);
                 }
+                let expr = self.not_a_plain_list(expr);
                 if !signed && !self.is_signed(&expr) {
                     return expr;
                 }

@@ -20,7 +20,7 @@ enum Written {
 pub(super) struct Definition {
     pub key: Span,
     written: Written,
-    things: Vec<ThingId>,
+    pub things: Vec<ThingId>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -29,6 +29,23 @@ pub(super) struct FieldState {
     pub is_read: bool,
     declared: Option<Type>,
     progress: Progress,
+}
+
+/// A field holds no keys of its own, so one that does is meant as a key that things have: `bonuses.AC`.
+fn keys_as_field(name: &Text, node: &Node) -> Option<Problem> {
+    let first = node.entries().first().filter(|_| !name.key().starts_with("on_"))?;
+    let problem = Problem::new(Code::UnknownKey, format!("an item or feature has no group of keys called `{name}`"))
+        .at(name.span);
+    let readings = [
+        ("bonus".to_owned(), "to change the character's values"),
+        ("state".to_owned(), "for numbers that each copy keeps"),
+    ];
+    Some(match crate::diagnostic::closest(name, ["bonus", "state"]) {
+        Some(meant) => problem.suggest(name, [meant]),
+        None => problem
+            .either(name.span, readings)
+            .also(format!("a field of your own holds one value, as in `{name}_{} = ...`", first.key)),
+    })
 }
 
 impl Compiler {
@@ -84,6 +101,11 @@ impl Compiler {
                     _ => "give this field another name",
                 }));
                 self.fields[field].is_read = true;
+            }
+            if let Some(problem) = keys_as_field(name, node) {
+                self.fields[field].is_read = true;
+                self.problems.push(problem);
+                continue;
             }
             let is_steps = name.key().starts_with("on_") && !is_state;
             written.push((
@@ -159,7 +181,11 @@ impl Compiler {
         let (formulas, ty, rolls) = if !steps.is_empty() || nodes.is_empty() && declared == Some(Type::Steps) {
             (self.step_column(steps, &scope), Type::Steps, false)
         } else {
-            self.column(&nodes, &scope, declared)
+            let declaration = format!(
+                "add `{} = \"text\"` under [fields], which is a field's `type = \"text\"`",
+                self.game.fields[field].name
+            );
+            self.column(&nodes, &scope, declared, declaration)
         };
         let is_state = self.game.fields[field].is_state;
         if let (Some(node), true) =
@@ -179,6 +205,7 @@ impl Compiler {
         }
         // State starts at the roll of its dice, and is a number from then on.
         let ty = if is_state && matches!(ty, Type::Dice | Type::Stat) { Type::Number } else { ty };
+        let ty = if let (Type::Link(target), true) = (&ty, is_state) { (**target).clone() } else { ty };
         for &formula in formulas.iter().filter(|_| is_state) {
             let body = std::mem::take(&mut self.game.functions[formula].body);
             let wanted = if ty.is_numeric() || ty == Type::Flag { &ty } else { &Type::Number };

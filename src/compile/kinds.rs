@@ -17,6 +17,8 @@ impl Compiler {
             let create = self.game.routines.push(Routine::default());
             self.add_kind(id, label(None, id), None, create);
         }
+        self.game.on_retire =
+            (!ruleset.party.on_retire.is_empty()).then(|| self.game.routines.push(Routine::default()));
         for (id, kind) in ruleset.kinds.iter() {
             self.check_name(id);
             if self.game.kinds.len() > MOST_KINDS {
@@ -91,6 +93,9 @@ impl Compiler {
         self.routine(self.game.kinds[KindId::PARTY].create, Scope::default(), |compiler| {
             compiler.block(&ruleset.party.create.steps)
         });
+        if let Some(routine) = self.game.on_retire {
+            self.routine(routine, Scope::default(), |compiler| compiler.block(&ruleset.party.on_retire));
+        }
         for (id, kind) in ruleset.kinds.iter() {
             if let Some(create) = self
                 .game
@@ -123,6 +128,7 @@ impl Compiler {
                     count: None,
                     default,
                     prefer: None,
+                    weights: None,
                     optional: false,
                     into: Place::Stat(ValueId::NAME),
                 };

@@ -13,15 +13,23 @@ mod declare;
 mod entries;
 mod expr;
 mod fields;
+mod figures;
+mod idle;
 mod kinds;
+mod links;
+mod lists;
 mod money;
 mod names;
 mod operators;
+mod origins;
 mod pools;
+mod reading;
+mod rounding;
 mod rules;
 mod scope;
 mod sheet;
 mod slips;
+mod slots;
 mod statements;
 mod steps;
 mod tables;
@@ -90,6 +98,11 @@ struct Compiler {
     /// The words of names that were refused, which would be unknown wherever they are used.
     excused: FxHashSet<Key>,
     references: Vec<Reference>,
+    /// Each group of bonuses, wherever it is written, with the value or field that the bonus changes.
+    groups: Vec<(crate::diagnostic::Text, Key)>,
+    /// Where a plain list is named, and where a tag is.
+    named_lists: FxHashSet<Span>,
+    tag_uses: std::collections::BTreeSet<Span>,
     /// The functions whose dice can be shown without rolling them.
     sums_of_dice: FxHashSet<FunctionId>,
     depth: usize,
@@ -134,6 +147,7 @@ impl Compiler {
         self.unused_templates();
         self.check_cycles();
         self.check_slips();
+        self.check_idle(ruleset);
         if is_last && self.guessed_wrong {
             self.problems.push(
                 Problem::new(crate::diagnostic::Code::WrongType, "the types of the stats depend on each other")

@@ -43,12 +43,15 @@ impl Compiler {
             self.game.currency.notation = self.problems.keep(read).unwrap_or_default();
         }
         if let Some(rate) = &money.sell_rate {
-            self.game.sell_rate = rate.text().and_then(|rate| Decimal::parse(rate)).filter(|rate| rate.0 >= 0);
+            self.game.sell_rate = rate
+                .text()
+                .and_then(|rate| Decimal::parse(rate))
+                .filter(|rate| (0..=2 * Decimal::SCALE).contains(&rate.0));
             if self.game.sell_rate.is_none() {
                 self.problems.push(
                     Problem::new(Code::BadMoney, "`sell_rate` is a part of the price")
                         .at(rate.span)
-                        .help("for half the price, write `sell_rate = 0.5`"),
+                        .help("half the price is `sell_rate = 0.5`, and the most is 2"),
                 );
             }
         }
@@ -117,8 +120,7 @@ impl Compiler {
                 }
             };
         }
-        let singulars = [Some(&**unit), unit.strip_suffix('s'), unit.strip_suffix("es")];
-        if let Some(thing) = singulars.into_iter().flatten().find_map(|name| self.game.thing(name)) {
+        if let Some(thing) = self.thing_in_plural(unit, span) {
             self.refer(unit.span, self.game.things[thing].span);
             let pair = [self.coerce(count, &Type::Number), Expr::constant(thing.value(), Type::Thing, unit.span)];
             return Expr::new(Op::Copies(Box::new(pair)), Type::Thing.list(), span);

@@ -36,6 +36,8 @@ pub fn property_names() -> impl Iterator<Item = &'static str> {
 pub(super) enum Want {
     Any,
     Thing,
+    /// Like `Any`, but a link to a stat stays a link.
+    Link,
 }
 
 impl Compiler {
@@ -45,8 +47,8 @@ impl Compiler {
             self.refer(span, local.name.span);
             return Expr::new(local.op, local.ty, span);
         }
-        let thing = self.game.thing_ids.get(&key).copied();
-        if let Some((symbol, definition)) = self.symbols.get(&key).filter(|_| thing.is_none() || want == Want::Any) {
+        let thing = self.thing_called(name, span);
+        if let Some((symbol, definition)) = self.symbols.get(&key).filter(|_| thing.is_none() || want != Want::Thing) {
             let symbol = *symbol;
             self.refer(span, definition.span);
             return self.symbol(symbol, name);
@@ -75,7 +77,10 @@ impl Compiler {
             Symbol::Table(table) => {
                 Expr::constant(table.value(), Type::Table(self.table_type(table, name.span).into()), name.span)
             }
-            Symbol::List(table) => self.plain_list(table, name.span),
+            Symbol::List(table) => {
+                self.named_lists.insert(name.span);
+                self.plain_list(table, name.span)
+            }
         }
     }
 
@@ -85,13 +90,40 @@ impl Compiler {
         Expr::new(if is_assigned { Op::Stored(id) } else { Op::Value(id) }, ty, span)
     }
 
+    /// The ruleset's own text cannot name a save's custom things, so those never change what it means.
+    pub(super) fn can_see(&self, definition: Span, from: Span) -> bool {
+        self.is_typed || Some(definition.file) != self.loaded.custom || from.file == definition.file
+    }
+
+    fn thing_called(&self, name: &str, from: Span) -> Option<ThingId> {
+        self.game.thing(name).filter(|&thing| self.can_see(self.game.things[thing].span, from))
+    }
+
+    /// The thing in `7 ration` or `7 rations`.
+    pub(super) fn thing_in_plural(&self, name: &str, from: Span) -> Option<ThingId> {
+        [Some(name), name.strip_suffix('s'), name.strip_suffix("es")]
+            .into_iter()
+            .flatten()
+            .find_map(|name| self.thing_called(name, from))
+    }
+
+    /// How a name that is used in some text is spelt where it is defined, as a value and as a thing.
+    fn spellings(&self, name: &str, within: &Text) -> impl Iterator<Item = &str> {
+        let local = self.scope.find(name).map(|local| &*local.name);
+        let symbol = self.symbols.get(&Key::new(name)).map(|(_, written)| &**written);
+        let thing = self.thing_called(name, within.span).map(|thing| &*self.game.things[thing].id);
+        let built_in =
+            BUILT_IN_NAMES.iter().map(|(known, _)| *known).find(|known| Key::same(known, name) && *known != "it");
+        [local, symbol, thing, built_in].into_iter().flatten()
+    }
+
+    pub(super) fn knows(&self, name: &str, within: &Text) -> bool {
+        self.spellings(name, within).next().is_some()
+    }
+
     /// Whether a name is known as it is spelt, letter case included.
-    pub(super) fn knows_exactly(&self, name: &str) -> bool {
-        let key = Key::new(name);
-        self.scope.find(name).is_some_and(|local| *local.name == *name)
-            || self.symbols.get(&key).is_some_and(|(_, written)| **written == *name)
-            || self.game.thing_ids.get(&key).is_some_and(|&thing| self.game.things[thing].id == name)
-            || BUILT_IN_NAMES.iter().any(|(known, _)| *known == name && name != "it")
+    pub(super) fn knows_exactly(&self, name: &str, within: &Text) -> bool {
+        self.spellings(name, within).any(|known| known == name)
     }
 
     pub(super) fn is_excused(&self, name: &str) -> bool {
@@ -125,6 +157,9 @@ impl Compiler {
         if let Some(problem) = self.removed_but_used(name) {
             return self.fail(problem);
         }
+        if let Some(problem) = crate::formula::dice_as_name(name) {
+            return self.fail(problem);
+        }
         let key = name.key();
         let things = || self.game.things.iter().map(|thing| &*thing.id);
         let by_title =
@@ -137,7 +172,7 @@ impl Compiler {
             .map(|value| &*value.name);
         let near = match want {
             Want::Thing => closest(name, things()).or(by_title).or_else(|| closest(name, self.value_names())),
-            Want::Any => by_label.or_else(|| {
+            Want::Any | Want::Link => by_label.or_else(|| {
                 closest(name, self.value_names().chain(things()).chain(BUILT_IN_NAMES.map(|(name, _)| name)))
             }),
         };
@@ -150,7 +185,7 @@ impl Compiler {
         } else if &*key == "money" {
             problem.help("add a [money] section, such as `coins = { gold = 1 }`")
         } else if let Some(function) = FUNCTIONS.iter().find(|function| function.name == &*key) {
-            problem.help(format!("it is a function: write `{}`", function.usage))
+            problem.help(format!("it is a function, as in `{}`", function.usage))
         } else if let Some(near) = near {
             problem.help(format!("did you mean `{near}`?")).fix(name.span, near)
         } else if want == Want::Thing {
@@ -163,7 +198,7 @@ impl Compiler {
         } else if self.is_typed {
             problem.help(format!("`rulekit list RULESET` shows the names; text goes in single quotes inside double ones, as in \"name = '{name}'\""))
         } else {
-            problem.help(format!("define it under [stats] or [formulas], or if it is text, write `'{name}'`"))
+            problem.help(format!("define it under [stats] or [formulas]; text goes in single quotes, as in `'{name}'`"))
         };
         self.fail(problem)
     }
@@ -171,6 +206,7 @@ impl Compiler {
     pub(super) fn tagged(&mut self, tag: &Text) -> Option<Vec<ThingId>> {
         let things = self.tags.get(&tag.key()).cloned();
         self.used_tags.insert(tag.key());
+        self.tag_uses.insert(tag.span);
         if things.is_none() && !(self.is_excused(tag) && self.problems.errors() > 0) {
             let problem = Problem::new(Code::UnknownName, format!("nothing has the tag `{tag}`"))
                 .at(tag.span)
@@ -188,7 +224,12 @@ impl Compiler {
                 self.mark_field_read(name);
                 Expr::new(Op::Abs(Box::new(owner)), Type::Unknown, span)
             }
-            Type::Table(_) => {
+            Type::Link(target)
+                if &*key == "label" || &*key == "name" && *target != Type::Thing && *target != Type::Member =>
+            {
+                self.field_of(Expr { ty: Type::Stat, ..owner }, name, span)
+            }
+            Type::Table(_) | Type::Link(_) => {
                 let row = self.settle(owner);
                 self.field_of(row, name, span)
             }

@@ -6,10 +6,11 @@ use crate::diagnostic::{Code, Problem, Span};
 use crate::formula::{Binary, Form, Syntax};
 use crate::game::*;
 use crate::limits;
-use crate::value::{Arithmetic, Comparison, Rounding};
+use crate::value::{Arithmetic, Comparison};
 
 impl Compiler {
-    pub(super) fn binary(&mut self, operator: Binary, [left, right]: &[Syntax; 2], want: Want, span: Span) -> Expr {
+    pub(super) fn binary(&mut self, operator: Binary, sides: &[Syntax; 2], want: Want, span: Span) -> Expr {
+        let [left, right] = sides;
         let flag = |truth: bool| Expr::constant(truth.into(), Type::Flag, span);
         match operator {
             Binary::Arithmetic(operator) => {
@@ -17,6 +18,9 @@ impl Compiler {
                     self.written_in_notation(span).or_else(|| self.hyphenated(operator, left, right, span))
                 {
                     return expr;
+                }
+                if let Some(problem) = self.misread_figures(operator, sides, span) {
+                    return self.fail(problem);
                 }
                 let (left, right) = (self.expr(left, want), self.expr(right, want));
                 self.arithmetic(operator, left, right, span)
@@ -32,6 +36,11 @@ impl Compiler {
             Binary::To => {
                 let ends = [self.wanted(left, &Type::Number), self.wanted(right, &Type::Number)];
                 match (ends[0].as_const(), ends[1].as_const()) {
+                    (Some(low), Some(high)) if high < low && left.is_figure() && right.is_figure() => self.fail(
+                        Problem::new(Code::NoEffect, "this range runs backwards, so it is empty")
+                            .at(span)
+                            .write(left.span.to(right.span), format!("{high} to {low}")),
+                    ),
                     (Some(low), Some(high)) if high.saturating_sub(low) < limits::LIST_LENGTH as i64 => {
                         self.list_const(low..=high, Type::Number, span)
                     }
@@ -49,8 +58,8 @@ impl Compiler {
         let (first, second) = (left.name().filter(|_| operator == Arithmetic::Subtract)?, right.name()?);
         let joined = format!("{first}_{second}");
         let is_meant = first.span.end + 1 == second.span.start
-            && self.knows_exactly(&joined)
-            && !(self.knows_exactly(first) && self.knows_exactly(second));
+            && self.knows_exactly(&joined, first)
+            && !(self.knows_exactly(first, first) && self.knows_exactly(second, first));
         is_meant.then(|| {
             self.fail(
                 Problem::new(Code::BadName, "a hyphen means minus, so a name is joined with `_`")
@@ -75,27 +84,19 @@ impl Compiler {
                 return self.list(vec![left, right], span);
             }
             Arithmetic::Add if left.ty == Type::Text || right.ty == Type::Text => {
+                if let Some(problem) = self.text_among_numbers(&left).or_else(|| self.text_among_numbers(&right)) {
+                    return self.fail(problem);
+                }
                 let problem = Problem::new(Code::WrongType, "text cannot be added").at(span);
                 return self.fail(problem.help("join text with holes in curly brackets, as in `'{first} {second}'`"));
             }
-            Arithmetic::Subtract if left.ty.entry().is_some() => {
-                let (right, ty) = (self.coerce(right, &left.ty), left.ty.clone());
-                if let (Some(all), Some(unwanted), Some(entry @ (Type::Thing | Type::Stat))) =
-                    (self.game.constant_list(&left), self.game.constant_list(&right), ty.entry())
-                {
-                    let unwanted: rustc_hash::FxHashSet<i64> = unwanted.iter().copied().collect();
-                    let kept: Vec<i64> = all.iter().copied().filter(|one| !unwanted.contains(one)).collect();
-                    return self.list_const(kept, entry.clone(), span);
-                }
-                return Expr::new(Op::Without(Box::new([left, right])), ty, span);
-            }
+            Arithmetic::Subtract if left.ty.entry().is_some() => return self.without(left, right, span),
             _ => {}
         }
         let (left, right) = (self.numeric(left), self.numeric(right));
         let rounding = |what: &str, compiler: &mut Self| {
-            let written = compiler.quote(span);
             let problem = Problem::new(Code::WrongType, format!("{what} has to be rounded")).at(span);
-            compiler.fail(problem.help(format!("write `floor({written})`, `ceil({written})` or `round({written})`, or multiply a decimal, as in `* 0.5`")))
+            compiler.fail(compiler.how_to_round(problem, span).also("or multiply by a decimal, as in `* 0.5`"))
         };
         use {Arithmetic::*, Type::*};
         let (operator, ty) = match (operator, &left.ty, &right.ty) {
@@ -153,14 +154,26 @@ impl Compiler {
             return self
                 .fail(Problem::new(Code::FormulaSyntax, "comparisons cannot be chained").at(span).write(span, better));
         }
-        let left = self.expr(left, Want::Any);
-        let right = self.expr(right, if left.ty == Type::Thing { Want::Thing } else { Want::Any });
+        let asks_whether = matches!(
+            (comparison, &right.form),
+            (_, Form::Number(0)) | (Comparison::AtLeast | Comparison::Less, Form::Number(1))
+        );
+        self.scope.only_whether = asks_whether.then_some(left.span);
+        let left = self.expr(left, Want::Link);
+
+        let right = self.expr(right, if left.ty == Type::Thing { Want::Thing } else { Want::Link });
         let mut sides = [left, right];
+        if comparison.is_equality() && sides.iter().any(|side| matches!(side.ty, Type::Link(_))) {
+            self.prefer_links(&mut sides);
+        }
+        if !comparison.is_equality() || sides[0].ty != sides[1].ty {
+            sides = sides.map(|side| self.through_links(side));
+        }
         if comparison.is_equality() && sides.iter().any(|side| side.ty == Type::Stat) {
             self.prefer_stats(&mut sides);
         }
         let is_identity = comparison.is_equality()
-            && sides.iter().all(|side| matches!(side.ty, Type::Stat | Type::None | Type::Table(_)))
+            && sides.iter().all(|side| matches!(side.ty, Type::Stat | Type::Link(_) | Type::None | Type::Table(_)))
             || sides.iter().any(|side| side.ty == Type::None);
         let sides = if is_identity { sides } else { sides.map(|side| self.settle(side)) };
         if !comparison.is_equality() || sides.iter().all(|side| side.ty.is_numeric()) {
@@ -169,6 +182,16 @@ impl Compiler {
         }
         let [left, right] = sides;
         let sides = match (&left.ty, &right.ty) {
+            (one, Type::List(entry)) | (Type::List(entry), one) if **entry == *one => {
+                let [one, list] = if left.ty == *one { [&left, &right] } else { [&right, &left] }
+                    .map(|side| self.game.sources.text(side.span));
+                let better = format!("{one} {}in {list}", if comparison == Comparison::Equal { "" } else { "not " });
+                return self.fail(
+                    Problem::new(Code::WrongType, "this compares one value with a whole list")
+                        .at(span)
+                        .write(left.span.to(right.span), better),
+                );
+            }
             (Type::Thing | Type::Flag | Type::Number, Type::Text) => [self.coerce(right, &left.ty), left],
             _ => self.alike([left, right]),
         };
@@ -195,43 +218,5 @@ impl Compiler {
         };
         let entry = self.coerce(entry, &ty);
         Expr::new(Op::Contains(Box::new([entry, list])), Type::Flag, span)
-    }
-
-    pub(super) fn round(&mut self, rounding: Rounding, inner: &Syntax, span: Span) -> Expr {
-        let inner = self.exact(inner);
-        let ty = if matches!(inner.ty, Type::Money | Type::Unknown) { inner.ty.clone() } else { Type::Number };
-        Expr::new(Op::Round(rounding, Box::new(inner)), ty, span)
-    }
-
-    /// Arithmetic on fractions. It stops at anything that is not an operator.
-    fn exact(&mut self, syntax: &Syntax) -> Expr {
-        let (operator, [left, right]) = match &syntax.form {
-            Form::Binary(Binary::Arithmetic(operator), sides) => {
-                (*operator, [self.exact(&sides[0]), self.exact(&sides[1])])
-            }
-            Form::Negate(inner) => {
-                (Arithmetic::Multiply, [Expr::constant(-1, Type::Number, syntax.span), self.exact(inner)])
-            }
-            _ => {
-                let leaf = self.expr(syntax, Want::Any);
-                return self.numeric(leaf);
-            }
-        };
-        let is_money = [&left, &right].map(|side| side.ty == Type::Money);
-        let adds = !matches!(operator, Arithmetic::Multiply | Arithmetic::Divide);
-        let (left, right) = match is_money {
-            [true, false] if adds => (left, self.coerce(right, &Type::Money)),
-            [false, true] if adds => (self.coerce(left, &Type::Money), right),
-            [true, true] if operator == Arithmetic::Multiply => (left, self.coerce(right, &Type::Number)),
-            [false, true] if operator == Arithmetic::Divide => (left, self.coerce(right, &Type::Number)),
-            _ => (left, right),
-        };
-        let gives_money = if operator == Arithmetic::Divide {
-            is_money == [true, false] && self.game.currency.has_several_coins()
-        } else {
-            is_money.contains(&true)
-        };
-        let ty = if gives_money { Type::Money } else { Type::Number };
-        Expr { is_exact: true, ..Expr::new(Op::Arithmetic(operator, Box::new([left, right])), ty, syntax.span) }
     }
 }

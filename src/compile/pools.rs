@@ -52,6 +52,11 @@ impl Compiler {
                     })
                     .collect(),
             }),
+            Form::Kept(dice, SuffixSyntax::Fixed(suffix)) => {
+                let mut pool = self.shape_pool(dice)?;
+                pool.suffixes.push(SuffixExpr::Fixed(*suffix));
+                Ok(pool)
+            }
             Form::Call(callee, arguments)
                 if let Some((name, make)) =
                     callee.name().and_then(|name| Some((name, threshold_function(&name.key())?))) =>
@@ -65,12 +70,9 @@ impl Compiler {
                 pool.suffixes.push(SuffixExpr::On(make, *comparison, self.wanted(value, &Type::Number)));
                 Ok(pool)
             }
-            _ => Err(Problem::new(
-                Code::WrongArguments,
-                "a threshold looks at each die, so it needs the dice written here",
-            )
-            .at(syntax.span)
-            .help("write them like `4d10` or `(skill)d10`")),
+            _ => Err(Problem::new(Code::WrongArguments, "this looks at each die, so it needs the dice written here")
+                .at(syntax.span)
+                .help("write them like `4d10` or `(skill)d10`")),
         }
     }
 

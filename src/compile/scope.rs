@@ -1,5 +1,7 @@
 //! Local names, and the functions and routines that hold them.
 
+use std::sync::Arc;
+
 use super::Compiler;
 use crate::diagnostic::{Code, Key, Problem, Span, Text};
 use crate::game::*;
@@ -15,6 +17,11 @@ pub(super) struct Scope {
     pub unrolled: Vec<ValueId>,
     /// The id of the step being compiled.
     pub step_id: Option<Text>,
+    /// What each `let` was first given, and what each choice or `each` goes through.
+    pub first_values: Vec<(LocalId, Arc<Expr>)>,
+    pub options: Vec<(LocalId, Arc<Expr>)>,
+    /// A count that is only compared with 0.
+    pub only_whether: Option<Span>,
 }
 
 #[derive(Clone, Debug)]
@@ -42,6 +49,14 @@ impl Scope {
         let local = self.temporary();
         self.locals.push(Local { name, op: Op::Local(local), ty });
         local
+    }
+
+    pub fn first_value(&self, local: LocalId) -> Option<&Expr> {
+        self.first_values.iter().rfind(|(known, _)| *known == local).map(|(_, value)| &**value)
+    }
+
+    pub fn options_of(&self, local: LocalId) -> Option<&Expr> {
+        self.options.iter().rfind(|(known, _)| *known == local).map(|(_, options)| &**options)
     }
 
     pub fn find(&self, name: &str) -> Option<&Local> {

@@ -120,7 +120,7 @@ impl Compiler {
         let value = self.game.value(name);
         match value {
             Some(value) => self.refer(name.span, self.game.values[value].span),
-            None if crate::formula::is_name(name) && !self.knows_exactly(name) => {
+            None if crate::formula::is_name(name) && !self.knows_exactly(name, name) => {
                 drop(self.unknown_name(name, Want::Any))
             }
             None if self.is_excused(&name.replace([' ', '-'], "_")) && self.problems.errors() > 0 => {}
@@ -146,6 +146,7 @@ impl Compiler {
     fn list_section(&mut self, list: &crate::ruleset::Formula, section: &Section) -> Content {
         let list = self.function(Scope::default(), |compiler| {
             let (list, _) = compiler.options(list);
+            let list = compiler.through_links(list);
             compiler.without_dice(list, "")
         });
         let scope = Scope::about(self.game.functions[list].body.ty.entry().cloned().unwrap_or_default());

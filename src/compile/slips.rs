@@ -4,7 +4,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Compiler;
-use crate::diagnostic::{Code, Problem, Span, Text, closest, is_slip};
+use crate::diagnostic::{Code, Key, Problem, Span, Text, closest, is_slip};
 use crate::game::FieldId;
 use crate::ruleset::declarations::Thing;
 
@@ -16,6 +16,7 @@ impl Compiler {
         self.check_lookalikes();
         self.check_fields();
         self.check_slots_and_tags();
+        self.check_groups();
     }
 
     fn check_lookalikes(&mut self) {
@@ -42,6 +43,36 @@ impl Compiler {
         }
     }
 
+    /// Two groups of bonuses to one value, whose names are nearly the same.
+    fn check_groups(&mut self) {
+        let mut uses = std::mem::take(&mut self.groups);
+        uses.sort_by_cached_key(|(name, target)| (target.clone(), name.key(), name.span));
+        for of_target in uses.chunk_by(|a, b| a.1 == b.1) {
+            let mut groups: Vec<&[(Text, Key)]> =
+                of_target.chunk_by(|a, b| Key::same(&a.0, &b.0)).take(MOST_COMPARED).collect();
+            // A base is read after its variant, and has the last word on spelling.
+            groups.sort_by_key(|group| {
+                std::cmp::Reverse((
+                    group.iter().map(|(name, _)| name.span.file).max(),
+                    group.len(),
+                    std::cmp::Reverse(group[0].0.span),
+                ))
+            });
+            for (index, (name, _)) in groups.iter().map(|group| &group[0]).enumerate() {
+                let is_near = |known: &&Text| is_slip(name, known) || Key::loose(name) == Key::loose(known);
+                if let Some(meant) = groups[..index].iter().map(|group| &group[0].0).find(is_near) {
+                    let problem = Problem::new(
+                        Code::UnknownName,
+                        format!("the group `{name}` is nearly `{meant}`, and their bonuses would add up"),
+                    );
+                    let problem = problem.at(name.span).label(meant.span, "the other group").write(name.span, &**meant);
+                    self.problems
+                        .push(problem.also("if it is meant to be another group, give it a name that is less alike"));
+                }
+            }
+        }
+    }
+
     fn check_fields(&mut self) {
         let read = || {
             self.game.fields.iter().zip(&self.fields).filter(|(_, state)| state.is_read).map(|(field, _)| &*field.name)
@@ -50,20 +81,22 @@ impl Compiler {
         let mut problems = Vec::new();
         for (field, state) in own.filter(|(_, state)| !state.is_read).take(MOST_COMPARED) {
             let known = || Thing::RECORD.keys.iter().map(|key| key.name).chain(read());
-            let meant = known().find(|known| is_slip(&field.name, known)).or_else(|| {
-                closest(&field.name, Thing::RECORD.keys.iter().map(|key| key.name))
-                    .filter(|key| key.starts_with(&field.name))
-            });
+            // One that is named like a value is reported as the bonus that it looks like.
+            let meant = known()
+                .filter(|_| self.game.value(&field.name).is_none())
+                .find(|known| is_slip(&field.name, known))
+                .or_else(|| {
+                    closest(&field.name, Thing::RECORD.keys.iter().map(|key| key.name))
+                        .filter(|key| key.starts_with(&field.name))
+                });
             let name = &field.name;
             let unread = |code, key| Problem::new(code, format!("nothing reads the field `{name}`")).at(key);
-            let help = match self.game.value(name) {
-                Some(_) => format!("to change the character's {name}, write `bonus.{name}`"),
-                None => format!("use it in a formula or a sheet column, as `it.{name}`, or remove it"),
-            };
+            let help = format!("use it in a formula or a sheet column, as `it.{name}`, or remove it");
             let mut keys = state.definitions.iter().map(|definition| definition.key);
             match meant {
                 Some(meant) => problems
                     .extend(keys.map(|key| unread(Code::UnknownKey, key).suggest(&Text::new(name, key), [meant]))),
+                None if self.game.value(name).is_some() => {}
                 None => problems.extend(keys.next().map(|key| unread(Code::Unused, key).warning().help(help))),
             }
         }
@@ -85,8 +118,7 @@ impl Compiler {
             [slots, ("tag", tags, "if it is meant to be new, use it in a formula or under [every]")]
         {
             names.sort_by_cached_key(|name| (name.key(), name.span));
-            let groups: Vec<&[&Text]> =
-                names.chunk_by(|a, b| crate::diagnostic::Key::same(a, b)).take(MOST_COMPARED).collect();
+            let groups: Vec<&[&Text]> = names.chunk_by(|a, b| Key::same(a, b)).take(MOST_COMPARED).collect();
             for once in groups.iter().filter(|group| group.len() == 1).map(|group| group[0]) {
                 let is_used = noun == "tag" && self.used_tags.contains(&once.key());
                 // A base is read after its variant, and has the last word on spelling.

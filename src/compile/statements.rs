@@ -34,7 +34,9 @@ impl Compiler {
             );
             return None;
         };
-        Some((Place::Local(self.declare_local(name, value.ty.clone())), value))
+        let local = self.declare_local(name, value.ty.clone());
+        self.scope.first_values.push((local, value.clone().into()));
+        Some((Place::Local(local), value))
     }
 
     /// A value as it is kept: rolled, unless it was written as `dice(...)`.
@@ -46,7 +48,8 @@ impl Compiler {
                     .help("run them with `{ run = \"...\" }`"),
             );
         }
-        if matches!(value.op, Op::BuildDice(_)) { value } else { self.settle(value) }
+        let value = if matches!(value.op, Op::BuildDice(_)) { value } else { self.settle(value) };
+        self.not_a_plain_list(value)
     }
 
     /// `home = homes` takes one entry, as it would from a table with dice.
@@ -65,7 +68,11 @@ impl Compiler {
             Some(Place::Named { member: None, stat }) => Some(stat.op.clone()),
             _ => None,
         };
-        let holds_thing = matches!(&place, Some(Place::Stat(stat)) if self.game.values[*stat].ty == Type::Thing);
+        let holds_thing = match &place {
+            Some(Place::Stat(stat)) => self.game.values[*stat].ty == Type::Thing,
+            Some(Place::Named { stat, .. }) => stat.ty.stat_type() == Some(&Type::Thing),
+            _ => false,
+        };
         let picked = self.pick_from_plain_list(value).filter(|_| operator.is_none());
         let mut expr = self.expr(picked.as_ref().unwrap_or(value), if holds_thing { Want::Thing } else { Want::Any });
         let place = place.inspect(|place| {
@@ -73,7 +80,7 @@ impl Compiler {
                 if let (Place::Stat(stat), Type::Money) = (place, &expr.ty) {
                     self.learn_type(*stat, &expr.ty, target.span);
                 }
-                let old = self.expr(target, Want::Any);
+                let old = self.expr(target, Want::Link);
                 let old = if matches!(place, Place::Named { .. }) { self.base(old) } else { old };
                 expr = self.arithmetic(operator, old, std::mem::take(&mut expr), target.span.to(value.span));
             }
@@ -90,9 +97,17 @@ impl Compiler {
                 }
                 (Some(stat), _) => {
                     expr = self.kept(std::mem::take(&mut expr));
+                    expr = self.not_a_list_of_words(std::mem::take(&mut expr));
                     self.learn_type(stat, &expr.ty, target.span)
                 }
-                (_, Place::Named { .. }) => Type::Number,
+                (_, Place::Named { stat, .. }) => {
+                    let ty = stat.ty.stat_type().cloned().unwrap_or_default();
+                    if !matches!(ty, Type::Dice | Type::Stat | Type::Table(_)) {
+                        expr = self.kept(std::mem::take(&mut expr));
+                        self.learn_types_through(stat, &expr.ty, target.span);
+                    }
+                    ty
+                }
                 _ => self.expr(target, Want::Any).ty,
             };
             (place, self.coerce(expr, &ty))
@@ -111,12 +126,17 @@ impl Compiler {
             let stat = Expr::constant(self.stat_named(name)?.value(), Type::Stat, name.span);
             return Some(Place::Named { member: Some(Box::new(member)), stat: Box::new(stat) });
         }
-        let expr = self.expr(target, Want::Any);
+        let expr = self.expr(target, Want::Link);
         match expr.op {
             _ if expr.ty == Type::Unknown => None,
             Op::Const(stat) if expr.ty == Type::Stat => Some(Place::Stat(ValueId::of(stat))),
-            _ if expr.ty == Type::Stat && !expr.rolls => Some(Place::Named { member: None, stat: Box::new(expr) }),
-            Op::Local(local) if target.name().is_some_and(|name| &*name.key() != "it") => Some(Place::Local(local)),
+            _ if expr.ty.stat_type().is_some() && !expr.rolls => {
+                Some(Place::Named { member: None, stat: Box::new(expr) })
+            }
+            Op::Local(local) if let Some(name) = target.name().filter(|name| &*name.key() != "it") => {
+                self.check_not_a_copy(local, name);
+                Some(Place::Local(local))
+            }
             Op::Field(thing, field) if self.game.fields[field].is_state && !thing.rolls => {
                 Some(Place::State(thing, field))
             }

@@ -134,17 +134,20 @@ impl Compiler {
                 }
             }
             Verb::Retire => {
-                let member = self.typed(&formula(&keys.retire), &Type::Member);
+                let mut member = self.typed(&formula(&keys.retire), &Type::Member);
+                if let Some(routine) = self.game.on_retire {
+                    let written = member.span;
+                    member = Expr { span: written, ..self.remember(member, Some("retire")) };
+                    let routine = Expr::constant(routine.value(), Type::Steps, span);
+                    self.as_member(member.clone(), None, span, |compiler| {
+                        compiler.emit(Does::Call { routine, arguments: Vec::new(), as_party: false }, span, None);
+                    });
+                }
                 self.emit(Does::Retire(member), span, Some("retire"));
             }
             Verb::As => {
-                let (member, me) = (
-                    self.typed(&formula(&keys.member), &Type::Member),
-                    self.remember(Expr::new(Op::Me, Type::Member, span), None),
-                );
-                self.emit(Does::Focus(member), span, Some("as"));
-                self.block(&keys.body);
-                self.emit(Does::Focus(me), span, None);
+                let member = self.typed(&formula(&keys.member), &Type::Member);
+                self.as_member(member, Some("as"), span, |compiler| compiler.block(&keys.body));
             }
             Verb::Share => {
                 let Some(into) = keys.into.as_ref().and_then(|name| self.stat_named(name)) else { return };
@@ -156,6 +159,13 @@ impl Compiler {
             }
         }
         self.scope.step_id = None;
+    }
+
+    fn as_member(&mut self, member: Expr, name: Option<&str>, span: Span, body: impl FnOnce(&mut Self)) {
+        let me = self.remember(Expr::new(Op::Me, Type::Member, span), None);
+        self.emit(Does::Focus(member), span, name);
+        body(self);
+        self.emit(Does::Focus(me), span, None);
     }
 
     fn member_kind(&mut self, name: &Text) -> Option<KindId> {
@@ -212,14 +222,35 @@ impl Compiler {
             }
             return;
         }
+        let options = std::sync::Arc::new(self.scope_of_options(&list));
         let list = self.remember(list, Some(name));
         let length = Expr::new(Op::Fold(Fold::Count, Box::new(list.clone())), Type::Number, span);
         self.counted_loop(length, span, |compiler, turn| {
             let entry = Expr::new(Op::Index(Box::new([list, turn])), ty.clone(), span);
             let local = compiler.declare_local(name, ty);
+            compiler.scope.options.push((local, options));
             compiler.emit(Does::Assign(Place::Local(local), entry), span, None);
             compiler.block(&keys.body);
         });
+    }
+
+    /// What an `each` goes through. For the answers of an earlier choice, that is its options.
+    fn scope_of_options(&self, list: &Expr) -> Expr {
+        let chosen = if let Op::Local(local) = list.op { self.scope.options_of(local) } else { None };
+        chosen.unwrap_or(list).clone()
+    }
+
+    /// A list of what is held stands for the whole of each stack, and any other thing for one.
+    fn take_held(&mut self, things: Expr, name: &str, span: Span) {
+        let parts = match things.op {
+            Op::List(parts) => parts,
+            _ => vec![things],
+        };
+        for part in parts {
+            let handling = if self.is_held(&part) { Handling::TakeAll } else { Handling::Take };
+            let things = self.coerce(part, &Type::Thing.list());
+            self.emit(Does::Handle { handling, things, count: None }, span, Some(name));
+        }
     }
 
     fn handle(&mut self, handling: Handling, written: &Formula, keys: &StepKeys, span: Span) {
@@ -228,11 +259,31 @@ impl Compiler {
         // What is handled goes by its own text, so that each table of a kit has its own dice.
         let name =
             written.list().iter().filter_map(|entry| entry.text()).map(Text::to_string).collect::<Vec<_>>().join(",");
+        if handling == Handling::Take && count.is_none() && self.is_held(&things) {
+            return self.take_held(things, &name, span);
+        }
+        if matches!(handling, Handling::Give | Handling::Buy) && count.is_none() {
+            things = self.whole_stacks(things);
+        }
         if things.rolls && !keys.then.is_empty() {
             things = self.remember(things, Some(&name));
         }
         self.emit(Does::Handle { handling, things: things.clone(), count }, span, Some(&name));
         self.then(&keys.then, &things, span);
+    }
+
+    /// Another member's items, with each piece of each stack.
+    fn whole_stacks(&mut self, things: Expr) -> Expr {
+        let Op::Of(parts) = &things.op else { return things };
+        if !self.is_held(&parts[1]) {
+            return things;
+        }
+        let ([member, held], span) = ((**parts).clone(), things.span);
+        let pieces = self.map(held, &Type::Thing, span, |_, thing| {
+            let count = Expr::new(Op::Property(Box::new(thing.clone()), Property::Count), Type::Number, span);
+            Expr::new(Op::Copies(Box::new([count, thing])), Type::Thing.list(), span)
+        });
+        Expr::new(Op::Of(Box::new([member, pieces])), things.ty, span)
     }
 
     pub(super) fn then(&mut self, then: &[Then], things: &Expr, span: Span) {

@@ -24,7 +24,30 @@ pub(super) struct TableState {
 }
 
 fn heading(key: &Text) -> Heading {
-    Heading { written: key.to_string(), span: key.span, range: RowRange::parse(key) }
+    Heading { written: key.to_string(), span: key.span, ranges: RowRange::parse_all(key) }
+}
+
+/// Every range with its row, in order. Percentile dice show 100 as 00, so a row that starts there takes it.
+fn index(rows: &[(Heading, Node)], is_rolled: bool) -> Vec<(RowRange, usize)> {
+    let ranges =
+        rows.iter().enumerate().flat_map(|(row, (heading, _))| heading.ranges.iter().map(move |&range| (range, row)));
+    let mut ranges: Vec<(RowRange, usize)> = ranges.collect();
+    if is_rolled && !ranges.iter().any(|(range, _)| range.high >= 100) {
+        let first = rows.iter().position(|(heading, _)| heading.written.trim().starts_with("00"));
+        ranges.extend(first.map(|row| (RowRange { low: 100, high: 100 }, row)));
+    }
+    ranges.sort_unstable();
+    ranges
+}
+
+/// The columns that a row is shown by: its `name`, or else its text where its key is only a number.
+fn naming_columns(table: &Table, are_ordered: bool) -> Vec<usize> {
+    let texts = || (0..table.columns.len()).filter(|&column| table.columns[column].ty == Type::Text);
+    match texts().find(|&column| Key::same(&table.columns[column].heading.written, "name")) {
+        Some(name) => vec![name],
+        None if table.is_numbered() => texts().take(if are_ordered { 1 } else { usize::MAX }).collect(),
+        None => Vec::new(),
+    }
 }
 
 fn is_plain_list(table: &declarations::Table) -> bool {
@@ -79,7 +102,8 @@ impl Compiler {
         let mut table = self.game.tables[id].clone();
         let mut rows = self.rows(&mut table, &declaration);
         if table.weights.is_empty() {
-            rows.sort_by_key(|(heading, _)| heading.range);
+            rows.sort_by_key(|(heading, _)| heading.ranges.first().copied());
+            table.ranges = index(&rows, declaration.roll.is_some());
             self.check_keys(&table, &rows);
         }
         let (headings, cells) = self.cells(&declaration, &rows);
@@ -91,7 +115,11 @@ impl Compiler {
                 let steps = nodes.iter().map(|node| (steps_in(node, &mut self.problems), node.span)).collect();
                 (self.step_column(steps, &Scope::default()), Type::Steps, false)
             } else {
-                self.column(&nodes, &Scope::default(), declared)
+                let declaration = match declaration.list {
+                    Some(_) => format!("write the table like `{} = {{ type = \"text\", list = [...] }}`", table.name),
+                    None => "give the table `type = \"text\"`".to_owned(),
+                };
+                self.column(&nodes, &Scope::default(), declared, declaration)
             };
             let mut functions = functions.into_iter();
             table
@@ -106,6 +134,7 @@ impl Compiler {
             [only] if only.heading.written.is_empty() => only.ty.clone(),
             _ => Type::Row(id),
         };
+        table.named_by = naming_columns(&table, !declaration.columns.is_empty());
         if table.gives.depth() > crate::limits::FORMULA_DEPTH {
             table.gives = self
                 .fail(
@@ -140,6 +169,11 @@ impl Compiler {
         if let Some(list) = &declaration.list {
             let nodes: Vec<Node> = list.clone();
             if is_plain_list(declaration) {
+                if let Some(column) = declaration.columns.first() {
+                    let problem = Problem::new(Code::NoEffect, "a plain list has no columns").at(column.span);
+                    self.problems
+                        .push(problem.help(format!("give the table its dice, as in `roll = \"1d{}\"`", list.len())));
+                }
                 return vec![(Heading::default(), Node { kind: Kind::List(nodes), span: table.span })];
             }
             let numbered = |(number, node): (i64, Node)| (heading(&Text::new(&number.to_string(), node.span)), node);
@@ -162,7 +196,7 @@ impl Compiler {
         let weighted = declaration
             .weights
             .iter()
-            .map(|(key, _)| (Heading { range: None, ..heading(key) }, Node::quoted(key.clone())));
+            .map(|(key, _)| (Heading { ranges: Vec::new(), ..heading(key) }, Node::quoted(key.clone())));
         let written = declaration
             .rows
             .iter()
@@ -173,8 +207,8 @@ impl Compiler {
 
     fn check_keys(&mut self, table: &Table, rows: &[(Heading, Node)]) {
         let numbered: Vec<(&Heading, RowRange)> =
-            rows.iter().filter_map(|(heading, _)| Some((heading, heading.range?))).collect();
-        for (heading, _) in rows.iter().filter(|(heading, _)| heading.range.is_none() && !numbered.is_empty()) {
+            table.ranges.iter().map(|&(range, row)| (&rows[row].0, range)).collect();
+        for (heading, _) in rows.iter().filter(|(heading, _)| heading.ranges.is_empty() && !numbered.is_empty()) {
             let key = Text::new(&heading.written, heading.span);
             let problem = Problem::new(
                 Code::BadRow,
@@ -186,7 +220,7 @@ impl Compiler {
         }
         for (heading, range) in numbered.iter().filter(|(_, range)| range.low > range.high) {
             let problem = Problem::new(Code::BadRow, "this range runs backwards").at(heading.span);
-            self.problems.push(problem.write(heading.span, RowRange { low: range.high, high: range.low }.to_string()));
+            self.problems.push(problem.write(heading.span, format!("{}-{}", range.high, range.low)));
         }
         for pair in
             numbered.windows(2).filter(|pair| pair[0].1.high >= pair[1].1.low && pair[1].1.low <= pair[1].1.high)
@@ -219,7 +253,7 @@ impl Compiler {
         let mut names = declaration.columns.clone();
         if names.is_empty() {
             names = rows.iter().flat_map(|(_, row)| row.entries()).map(|entry| entry.key.clone()).collect();
-            names.sort_by_cached_key(|name| (RowRange::parse(name), name.key()));
+            names.sort_by_cached_key(|name| (RowRange::parse_all(name), name.key()));
             names.dedup_by_key(|name| name.key());
         }
         if names.len().saturating_mul(rows.len().max(names.len())) > MOST_CELLS {
@@ -274,10 +308,10 @@ impl Compiler {
                 format!("`{}` is a table with no dice, so it needs a row to look up", named.name),
             )
             .at(span);
-            return self.fail(
-                problem
-                    .help(format!("write `{}(...)`, or give the table its dice, as in `roll = \"1d6\"`", named.name)),
-            );
+            return self.fail(problem.help(format!(
+                "look one up, as in `{}(...)`, or give the table its dice, as in `roll = \"1d6\"`",
+                named.name
+            )));
         }
         Expr::new(Op::Lookup(Box::new(table), None), gives, span)
     }
@@ -285,7 +319,6 @@ impl Compiler {
     fn key(&mut self, key: &Syntax, is_numbered: Option<bool>) -> Expr {
         let key = self.expr(key, Want::Any);
         match is_numbered {
-            Some(true) if key.ty == Type::Money => key,
             Some(true) => self.coerce(key, &Type::Number),
             Some(false) if self.as_stat(&key).is_some() => self.as_stat(&key).unwrap_or(key),
             Some(false) if !matches!(key.ty, Type::Thing | Type::Flag) => self.coerce(key, &Type::Text),
@@ -319,7 +352,7 @@ impl Compiler {
             ([position], Type::List(_)) => self.index(found, position, span),
             ([column], Type::Row(id)) => {
                 let columns = self.game.tables[id].columns.clone();
-                let key = self.key(column, Some(columns.iter().all(|column| column.heading.range.is_some())));
+                let key = self.key(column, Some(columns.iter().all(|column| !column.heading.ranges.is_empty())));
                 if let Some(other) = columns.iter().find(|column| column.ty != columns[0].ty) {
                     let problem = Problem::new(
                         Code::WrongType,

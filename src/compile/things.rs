@@ -139,11 +139,6 @@ impl Compiler {
         thing
     }
 
-    fn slot(&mut self, name: &Text) -> SlotId {
-        let slots = &mut self.game.slots;
-        *self.slot_ids.entry(name.key()).or_insert_with(|| slots.push(Slot { name: name.to_string(), capacity: None }))
-    }
-
     pub(super) fn condition(
         &mut self,
         rule: &crate::ruleset::Formula,
@@ -188,11 +183,7 @@ impl Compiler {
                 bonuses.iter().for_each(|bonus| self.bonus(thing, target, bonus, &mut groups));
             }
         }
-        for (name, capacity) in ruleset.slots.iter() {
-            let capacity = self.steady(Scope::default(), capacity, &Type::Number);
-            let slot = self.slot(name);
-            self.game.slots[slot].capacity = Some(capacity);
-        }
+        self.slot_capacities(ruleset);
         self.fields.indices().for_each(|field| self.compile_field(field, Span::default()));
         self.game
             .values
@@ -206,7 +197,9 @@ impl Compiler {
         let Some((target_of, ty, aimed_at)) = self.bonus_target(target) else { return };
         let scope = Scope::about(Type::Thing);
         let when = bonus.when.as_ref().map(|when| self.steady(scope.clone(), when, &Type::Flag));
+        self.check_bonus_keys(bonus, &ty);
         let group = bonus.group.as_ref().map(|group| {
+            self.groups.push((group.clone(), target.key()));
             groups.iter().position(|known| *known == group.key()).unwrap_or_else(|| {
                 groups.push(group.key());
                 groups.len() - 1

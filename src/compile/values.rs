@@ -45,6 +45,16 @@ impl Compiler {
             self.add_stat(name, stat, Owner::Party);
         }
         for (name, label) in ruleset.switches.iter() {
+            if matches!(&**label, "true" | "false") {
+                let problem = Problem::new(
+                    Code::NoEffect,
+                    format!("`{label}` would only be the label of `{name}`, which starts off"),
+                )
+                .at(label.span);
+                self.problems.push(problem.help(format!(
+                    "give it a label in words; for a rule that is always on, move it to [formulas] as `{name} = true`"
+                )));
+            }
             let switch = self.add_stat(
                 name,
                 &Stat { label: Some(label.clone()), type_name: Some(TypeName::Flag), ..Stat::default() },
@@ -96,6 +106,7 @@ impl Compiler {
             source,
             is_plain: false,
             is_tallied: false,
+            set_by: Vec::new(),
             bonuses: Vec::new(),
         };
         self.add_value(name, value, Declaration::Stat(stat.clone()))
@@ -115,6 +126,7 @@ impl Compiler {
             source,
             is_plain: false,
             is_tallied: false,
+            set_by: Vec::new(),
             bonuses: Vec::new(),
         };
         self.add_value(name, value, Declaration::Formula(derived.formula.clone()));
@@ -163,7 +175,10 @@ impl Compiler {
     fn start_type(&mut self, id: ValueId) -> Option<Type> {
         let declaration = self.values[id].declaration.clone();
         let Declaration::Stat(Stat { start: Some(start), .. }) = &*declaration else { return None };
-        let (start, _) = self.within(Scope::default(), |compiler| compiler.text_or_formula(start, None));
+        let (start, _) = self.within(Scope::default(), |compiler| {
+            let start = compiler.text_or_formula(start, None);
+            compiler.not_a_plain_list(start)
+        });
         Some(start.ty).filter(|ty| *ty != Type::None && ty.entry() != Some(&Type::None))
     }
 
@@ -208,9 +223,36 @@ impl Compiler {
                     max: self.bound(&stat.max, &ty),
                 };
                 self.game.values[id].source = ValueSource::Stat(bounds);
+                self.game.values[id].set_by = stat.set_by.iter().filter_map(|action| self.keeper(action, id)).collect();
                 self.game.values[id].is_plain = bounds.min.or(bounds.max).is_none() && ty != Type::Thing;
             }
         }
+    }
+
+    /// The action that a stat is kept for.
+    fn keeper(&mut self, name: &Text, stat: ValueId) -> Option<String> {
+        let game = &self.game;
+        let Some(action) = self.action_ids.get(&name.key()).map(|&index| &game.actions[index]) else {
+            // A variant that takes the action away leaves the stat free.
+            let problem = Problem::new(Code::UnknownName, format!("there is no action called `{name}`")).at(name.span);
+            let problem = problem.among(name, game.actions.iter().map(|action| &action.name));
+            self.problems.extend(self.removed_but_used(name).is_none().then_some(problem));
+            return None;
+        };
+        let (action, span, routine) = (action.name.clone(), action.span, action.routine);
+        let sets = game.instructions_from(routine).any(|step| game.may_set(&step.does).contains(&stat));
+        if !sets
+            && self.problems.errors() == 0
+            && span.file == name.span.file
+            && game.routines[routine].code.iter().all(|step| step.span.file == span.file)
+        {
+            let problem =
+                Problem::new(Code::NoEffect, format!("`{action}` never changes `{}`", game.values[stat].name))
+                    .at(name.span);
+            self.problems.push(problem.help("name the action whose steps set it"));
+        }
+        self.refer(name.span, span);
+        sets.then_some(action)
     }
 
     fn start(&mut self, id: ValueId, start: &Formula) -> FunctionId {

@@ -9,7 +9,7 @@ mod text;
 pub mod words;
 
 pub use code::Code;
-pub use problem::{Label, Problem, Problems, Severity};
+pub use problem::{Fix, Label, Problem, Problems, Severity};
 pub use render::{Look, Report};
 pub use source::{FileId, Position, SourceFile, Sources, Span};
 pub use suggest::{closest, is_slip};

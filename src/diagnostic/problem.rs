@@ -48,7 +48,8 @@ pub struct Details {
     /// The first label is the place at fault.
     pub labels: Vec<Label>,
     pub help: Option<String>,
-    pub fix: Option<Fix>,
+    /// Ways to mend it, the likeliest first.
+    pub fixes: Vec<Fix>,
 }
 
 /// Boxed, so that a `Result` with a number in it fits in registers.
@@ -59,11 +60,28 @@ impl Problem {
     #[cold]
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self(Box::new(Details { severity: Severity::Error, code, message, labels: Vec::new(), help: None, fix: None }))
+        Self(Box::new(Details {
+            severity: Severity::Error,
+            code,
+            message,
+            labels: Vec::new(),
+            help: None,
+            fixes: Vec::new(),
+        }))
     }
 
     pub fn refusal(message: impl Into<String>) -> Self {
         Self::new(Code::Refused, message)
+    }
+
+    /// An answer that does not suit the character at hand, where nobody will read why.
+    pub fn unqualified() -> Self {
+        Self::new(Code::Unqualified, "")
+    }
+
+    /// Whether creation gives up on this one character, while others can be made.
+    pub fn rules_out_character(&self) -> bool {
+        matches!(self.code, Code::Unqualified | Code::Refused)
     }
 
     /// Input past one of the [`limits`].
@@ -102,7 +120,7 @@ impl Problem {
     }
 
     pub fn fix(mut self, span: Span, replacement: impl Into<String>) -> Self {
-        self.fix = Some(Fix { span, replacement: replacement.into() });
+        self.fixes.push(Fix { span, replacement: replacement.into() });
         self
     }
 
@@ -110,6 +128,25 @@ impl Problem {
     pub fn write(self, span: Span, replacement: impl Into<String>) -> Self {
         let replacement = replacement.into();
         self.help(format!("write `{replacement}`")).fix(span, replacement)
+    }
+
+    /// Like [`Problem::write`], for a part of a formula. The help shows the whole of it.
+    pub fn write_in(self, formula: &Text, span: Span, replacement: impl Into<String>) -> Self {
+        let replacement = replacement.into();
+        self.help(format!("write `{}`", formula.corrected(span, &replacement))).fix(span, replacement)
+    }
+
+    /// Shows each way that something can be read, as its spelling and what that is for, and offers each as a fix.
+    pub fn either<const N: usize>(self, span: Span, readings: [(String, &str); N]) -> Self {
+        self.either_in(&Text::new("", span), span, readings)
+    }
+
+    /// Like [`Problem::either`], for a part of a formula. The help shows the whole of it.
+    pub fn either_in<const N: usize>(self, formula: &Text, span: Span, readings: [(String, &str); N]) -> Self {
+        let shown =
+            readings.iter().map(|(spelling, purpose)| format!("`{}` {purpose}", formula.corrected(span, spelling)));
+        let problem = self.also(format!("write {}", shown.collect::<Vec<_>>().join(", or ")));
+        readings.into_iter().fold(problem, |problem, (spelling, _)| problem.fix(span, spelling))
     }
 
     /// Suggests the closest known name, or else lists them all.
@@ -180,6 +217,12 @@ impl Problems {
 
     pub fn errors(&self) -> usize {
         self.errors
+    }
+
+    /// The errors found since there were `count` of them.
+    pub fn errors_since(&mut self, count: usize) -> impl Iterator<Item = &mut Problem> {
+        let new = self.errors - count;
+        self.found.iter_mut().rev().filter(|problem| problem.severity == Severity::Error).take(new)
     }
 
     /// Whether no more will be shown, so that slow searches for suggestions can stop.

@@ -7,7 +7,7 @@ use miette::{
     SpanContents,
 };
 
-use super::{FileId, Label, Position, Problem, Severity, SourceFile, Sources, words};
+use super::{FileId, Fix, Label, Position, Problem, Severity, SourceFile, Sources, words};
 
 /// Characters kept on each side of a label in a long line.
 const CONTEXT: usize = 100;
@@ -101,6 +101,11 @@ impl Report {
 
     /// One JSON object for each problem.
     pub fn json(&self) -> Vec<serde_json::Value> {
+        let fix = |Fix { span, replacement }: &Fix| {
+            let file = self.sources.get(span.file);
+            let Position { line, column } = file.position(span.start as usize);
+            serde_json::json!({ "file": file.name, "line": line, "column": column, "old": self.sources.text(*span), "new": replacement })
+        };
         let object = |problem: &Problem| {
             let start = self.start(problem);
             serde_json::json!({
@@ -111,6 +116,7 @@ impl Report {
                 "file": start.map(|start| start.0),
                 "line": start.map(|start| start.1.line),
                 "column": start.map(|start| start.1.column),
+            "fixes": problem.fixes.iter().map(fix).collect::<Vec<_>>(),
             })
         };
         self.problems.iter().map(object).collect()

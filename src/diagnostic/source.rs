@@ -110,6 +110,19 @@ impl Sources {
         self.text(span).split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
+    /// A whole TOML string, given the span of what is inside its quotes.
+    pub fn with_quotes(&self, inside: Span) -> Span {
+        let text = &self.get(inside.file).text;
+        let (before, after) = (
+            text.get(..inside.start as usize).unwrap_or_default(),
+            text.get(inside.end as usize..).unwrap_or_default(),
+        );
+        let quote =
+            ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| before.ends_with(quote) && after.starts_with(quote));
+        let width = quote.map_or(0, str::len) as u32;
+        Span { start: inside.start - width, end: inside.end + width, ..inside }
+    }
+
     /// `hyrule.toml:12`, or nothing for typed text.
     pub fn place(&self, span: Span) -> Option<String> {
         let file = self.get(span.file);

@@ -54,6 +54,18 @@ impl Text {
         self.slice(start..start + part.len())
     }
 
+    /// This text with a part replaced, for a message. Of a long text it is only that part.
+    pub fn corrected(&self, part: Span, replacement: &str) -> String {
+        const LONGEST: usize = 100;
+        if self.len() > LONGEST || self.contains('\n') {
+            return replacement.to_owned();
+        }
+        let offset = |place| {
+            (0..self.len()).find(|&at| self.is_char_boundary(at) && self.in_file(at) >= place).unwrap_or(self.len())
+        };
+        format!("{}{replacement}{}", &self[..offset(part.start)], &self[offset(part.end)..]).trim().to_owned()
+    }
+
     pub fn key(&self) -> Key {
         Key::new(self)
     }

@@ -45,6 +45,13 @@ impl Die {
         }
     }
 
+    /// For sides that books write for dice that are read as digits, as in d666: how many dice, and of what size.
+    pub fn digit_dice(sides: u32) -> Option<(u32, u32)> {
+        let (digits, size) = (sides.checked_ilog10()? + 1, sides % 10);
+        (matches!(size, 4 | 6 | 8) && (2..=4).contains(&digits) && sides == (10u32.pow(digits) - 1) / 9 * size)
+            .then_some((digits, size))
+    }
+
     pub fn top(self) -> i64 {
         self.face(self.sides() - 1)
     }
@@ -70,7 +77,7 @@ impl Die {
 impl fmt::Display for Die {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Sided(66) => f.write_str("d(66)"),
+            Self::Sided(sides) if Self::digit_dice(*sides).is_some() => write!(f, "d({sides})"),
             Self::Sided(sides) => write!(f, "d{sides}"),
             Self::Fudge => f.write_str("dF"),
             Self::TensAndUnits => f.write_str("d66"),

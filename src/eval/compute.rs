@@ -5,7 +5,7 @@ use super::{Machine, Outcome, Source};
 use crate::diagnostic::{Code, Key, Problem};
 use crate::game::*;
 use crate::limits;
-use crate::value::{Decimal, NONE, Ratio};
+use crate::value::{Arithmetic, Decimal, NONE, Ratio};
 
 impl<'g, S: Source> Machine<'g, S> {
     #[inline(always)]
@@ -126,15 +126,15 @@ impl<'g, S: Source> Machine<'g, S> {
             }
             Op::Index(parts) => self.index(&parts[0], &parts[1])?,
             Op::Fold(fold, list) => self.fold(*fold, list)?,
-            Op::Pick(list) => {
-                let list = self.list(list)?;
-                let picked = list.get(self.source.pick(list.len().max(1)));
-                *picked.ok_or_else(|| {
-                    Problem::new(Code::NoOptions, "there is nothing to pick from")
-                        .help("check first with `count(...) > 0`")
-                })?
-            }
-            Op::Gather(_) | Op::Held(_) | Op::List(_) | Op::Range(_) | Op::Copies(_) | Op::Without(_) | Op::For(_) => {
+            Op::Pick(list) => self.pick(list)?,
+            Op::Gather(_)
+            | Op::Held(_)
+            | Op::List(_)
+            | Op::Range(_)
+            | Op::Copies(_)
+            | Op::Without(..)
+            | Op::Different(_)
+            | Op::For(_) => {
                 let list = self.list(expr)?;
                 self.keep(Object::List(list[..].into()))
             }
@@ -184,6 +184,22 @@ impl<'g, S: Source> Machine<'g, S> {
             Op::Arithmetic(operator, sides) if expr.is_exact => {
                 let (left, right) = (self.exact(&sides[0])?, self.exact(&sides[1])?);
                 left.apply(*operator, right).map_err(|error| Problem::from(error).at(expr.span))
+            }
+            Op::If(parts) if expr.is_exact => {
+                let branch = if self.holds(&parts[0])? { &parts[1] } else { &parts[2] };
+                self.exact(branch)
+            }
+            Op::Abs(inner) if expr.is_exact => Ok(self.exact(inner)?.abs()),
+            Op::Fold(fold, list)
+                if expr.is_exact
+                    && let Op::List(parts) = &list.op =>
+            {
+                let first = self.exact(&parts[0])?;
+                parts[1..].iter().try_fold(first, |so_far, part| match (fold, self.exact(part)?) {
+                    (Fold::Min, next) => Ok(so_far.min(next)),
+                    (Fold::Max, next) => Ok(so_far.max(next)),
+                    (_, next) => Ok(so_far.apply(Arithmetic::Add, next)?),
+                })
             }
             _ => Ok(Ratio::new(self.eval(expr)?, if expr.ty == Type::Decimal { Decimal::SCALE } else { 1 })),
         }

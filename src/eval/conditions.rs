@@ -1,6 +1,7 @@
 //! Requirements and limits: whether they hold, by how much they fail, and how to say so.
 
 use super::{Machine, Outcome, Source, if_any};
+use crate::diagnostic::words;
 use crate::game::*;
 use crate::value::Comparison;
 
@@ -10,6 +11,13 @@ pub struct Breach {
     pub limit: usize,
     /// How far past. A rule that is not a comparison is broken by 1.
     pub excess: i128,
+}
+
+/// Whether figures are those of the character as it is, or as a refused command would have left it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tense {
+    Is,
+    WouldBe,
 }
 
 /// A comparison and the values of its sides.
@@ -48,6 +56,29 @@ impl<'g, S: Source> Machine<'g, S> {
         })
     }
 
+    /// What a limit holds down, as against the room that there is for it: `load` in `load <= might`.
+    fn demand(&mut self, test: &'g Expr) -> Outcome<i128> {
+        match &test.op {
+            Op::If(parts) if parts[2].as_const() == Some(0) => Ok(self.demand(&parts[0])? + self.demand(&parts[1])?),
+            Op::Compare(comparison, sides)
+                if !comparison.is_equality() && sides.iter().all(|side| side.as_const().is_none()) =>
+            {
+                Ok(self
+                    .eval(&sides[usize::from(matches!(comparison, Comparison::AtLeast | Comparison::Greater))])?
+                    .into())
+            }
+            _ => self.excess(test),
+        }
+    }
+
+    /// The demand on each limit, where the subject has the values for it.
+    pub fn demands(&mut self) -> Vec<Option<i128>> {
+        let limits = &self.game.limits;
+        let demand =
+            |limit: &Limit| self.unseen(|machine| machine.in_frame(limit.condition.rule, &[], Self::demand)).ok();
+        limits.iter().map(demand).collect()
+    }
+
     pub fn breaches(&mut self) -> Outcome<Vec<Breach>> {
         let kind = self.member().kind;
         let mut breaches = Vec::new();
@@ -64,7 +95,8 @@ impl<'g, S: Source> Machine<'g, S> {
     }
 
     /// The rule and the figures: `needs might >= 13; Ada has 9`.
-    pub fn figures_of(&mut self, condition: Condition, arguments: &[i64]) -> Outcome<String> {
+    pub fn figures_of(&mut self, condition: Condition, arguments: &[i64], tense: Tense) -> Outcome<String> {
+        let verb = if tense == Tense::Is { "has" } else { "would have" };
         let sources = &self.game.sources;
         let figures = |machine: &mut Self, rule| {
             let part = machine.failing_part(rule)?;
@@ -74,8 +106,9 @@ impl<'g, S: Source> Machine<'g, S> {
                 && machine.game.values[id].bonuses.is_empty()
             {
                 let owner = machine.holder_of(id);
-                let inner = machine
-                    .as_member(owner, |machine| machine.figures_of(Condition { rule: formula, message: None }, &[]))?;
+                let inner = machine.as_member(owner, |machine| {
+                    machine.figures_of(Condition { rule: formula, message: None }, &[], tense)
+                })?;
                 return Ok(format!("needs {}, which {inner}", sources.quote(part.span)));
             }
             let who = if machine.subject == MemberId::PARTY { "the party" } else { machine.name_of(machine.subject) };
@@ -87,7 +120,7 @@ impl<'g, S: Source> Machine<'g, S> {
                     } else {
                         format!(", which is {}", machine.show(needs, &right.ty))
                     };
-                    format!("needs {written}{which}; {who} has {}", machine.show(has, &left.ty))
+                    format!("needs {written}{which}; {who} {verb} {}", machine.show(has, &left.ty))
                 }
                 None => format!("needs {written}"),
             })
@@ -98,7 +131,46 @@ impl<'g, S: Source> Machine<'g, S> {
 
     /// Why a condition fails: the ruleset's message if it has one, then the rule and the figures.
     pub fn why_unmet(&mut self, condition: Condition, arguments: &[i64]) -> Outcome<String> {
-        let figures = self.figures_of(condition, arguments)?;
+        self.why_unmet_in(Tense::Is, condition, arguments)
+    }
+
+    /// What a condition asks, for a player who has not seen the ruleset: `needs Strength 13`.
+    pub fn need_in_words(&mut self, condition: Condition, arguments: &[i64]) -> Outcome<String> {
+        if let Some(message) = self.message_of(condition, arguments)? {
+            return Ok(message);
+        }
+        let game = self.game;
+        let need = |machine: &mut Self, rule| {
+            let part = machine.failing_part(rule)?;
+            let label = |expr: &Expr| {
+                if let Op::Value(id) | Op::Stored(id) = expr.op { Some(&game.values[id].label) } else { None }
+            };
+            Ok(match (&part.op, machine.weigh(part)?.1) {
+                (_, Some((comparison, [(left, _), (right, value)]))) if let Some(label) = label(left) => {
+                    let value = machine.show(value, &right.ty);
+                    Some(match comparison {
+                        Comparison::AtLeast | Comparison::Equal => format!("{label} {value}"),
+                        Comparison::Greater => format!("{label} over {value}"),
+                        Comparison::AtMost => format!("{label} {value} or less"),
+                        Comparison::Less => format!("{label} under {value}"),
+                        Comparison::NotEqual => format!("{label} other than {value}"),
+                    })
+                }
+                (Op::Has(things), _) => game
+                    .named_things(things)
+                    .map(|things| words::list(things.iter().map(|&thing| &game.things[thing].name), "or")),
+                (Op::Same(sides), _) if let (Some(label), Some(value)) = (label(&sides[0]), sides[1].as_const()) => {
+                    Some(format!("{label} {}", machine.show(value, &sides[1].ty)))
+                }
+                _ => label(part).cloned(),
+            })
+        };
+        let need = if_any(self.unseen(|machine| machine.in_frame(condition.rule, arguments, need)))?.flatten();
+        Ok(need.map_or("its requirements are not met".to_owned(), |need| format!("needs {need}")))
+    }
+
+    pub fn why_unmet_in(&mut self, tense: Tense, condition: Condition, arguments: &[i64]) -> Outcome<String> {
+        let figures = self.figures_of(condition, arguments, tense)?;
         Ok(match self.message_of(condition, arguments)? {
             Some(message) if figures.contains(';') => format!("{message} ({figures})"),
             Some(message) => message,

@@ -50,12 +50,24 @@ impl<'g, S: Source> Machine<'g, S> {
                 check_length(count.into())?;
                 entries.extend((0..count).map(|_| thing));
             }
-            Op::Without(lists) => {
-                let (kept, unwanted) = (self.list(&lists[0])?, self.list(&lists[1])?);
-                self.charge((kept.len() * unwanted.len()) as u64)?;
-                entries.extend(
-                    kept.into_iter().filter(|&one| !unwanted.iter().any(|&other| self.same(one, other, entry))),
-                );
+            Op::Without(twins, lists) => {
+                let (all, mut unwanted) = (self.list(&lists[0])?, self.list(&lists[1])?);
+                self.charge((all.len() * unwanted.len()) as u64)?;
+                for one in all {
+                    match unwanted.iter().position(|&other| self.same(one, other, entry)) {
+                        Some(index) if *twins == Twins::Stay => drop(unwanted.swap_remove(index)),
+                        Some(_) => {}
+                        None => entries.push(one),
+                    }
+                }
+            }
+            Op::Different(list) => {
+                for one in self.list(list)? {
+                    self.charge((entries.len() - before) as u64)?;
+                    if !entries[before..].iter().any(|&other| self.same(one, other, entry)) {
+                        entries.push(one);
+                    }
+                }
             }
             Op::For(each) => self.for_each(entries, each, entry)?,
             _ => {
@@ -93,6 +105,28 @@ impl<'g, S: Source> Machine<'g, S> {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn pick(&mut self, list: &'g Expr) -> Outcome {
+        match &list.op {
+            // The dice at the table are for the entry that is picked, and not for those before it.
+            Op::Call(function, arguments, _) if list.rolls && arguments.is_empty() && self.source.has_real_dice() => {
+                self.in_frame(*function, &[], Self::pick)
+            }
+            Op::List(parts)
+                if list.rolls && parts.iter().all(|part| part.ty.entry().is_none()) && self.source.has_real_dice() =>
+            {
+                let picked = &parts[self.source.pick(parts.len())];
+                self.eval(picked)
+            }
+            _ => {
+                let list = self.list(list)?;
+                list.get(self.source.pick(list.len().max(1))).copied().ok_or_else(|| {
+                    Problem::new(Code::NoOptions, "there is nothing to pick from")
+                        .help("check first with `count(...) > 0`")
+                })
+            }
+        }
     }
 
     pub(super) fn index(&mut self, list: &'g Expr, position: &'g Expr) -> Outcome {

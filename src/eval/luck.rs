@@ -23,7 +23,8 @@ pub struct Luck {
     deck: (u64, u64, u64),
     given: Vec<i64>,
     /// How many faces have been drawn since some were given.
-    drawn: usize,
+    pub drawn: usize,
+    is_aside: bool,
     pub prompt: Option<Box<dyn Prompt>>,
 }
 
@@ -136,7 +137,7 @@ impl Source for Luck {
 
     #[inline]
     fn roll(&mut self, pool: &Pool, dice: Option<&mut Vec<RolledDie>>) -> Outcome {
-        if dice.is_none() && self.given.is_empty() && self.prompt.is_none() {
+        if dice.is_none() && self.given.is_empty() && self.prompt.is_none() || self.is_aside {
             return pool.roll(self.stream());
         }
         let (total, rolled) = pool.roll_each(self)?;
@@ -166,6 +167,14 @@ impl Source for Luck {
             self.deck = (count, start, stride.unwrap_or(1));
         }
         ((self.deck.1 + (self.character % count) * self.deck.2) as u32 % count as u32) as usize
+    }
+
+    fn has_real_dice(&self) -> bool {
+        !self.is_aside && (self.drawn < self.given.len() || self.prompt.is_some())
+    }
+
+    fn set_aside(&mut self, is_aside: bool) -> bool {
+        std::mem::replace(&mut self.is_aside, is_aside)
     }
 
     #[inline]

@@ -14,7 +14,7 @@ mod things;
 mod trace;
 mod values;
 
-pub use conditions::Breach;
+pub use conditions::{Breach, Tense};
 pub use luck::Luck;
 pub use show::times;
 pub use source::{Answer, Asking, Offer, Prompt, Question, Source};
@@ -50,6 +50,10 @@ pub struct Machine<'g, S = Luck> {
     pub answers: Vec<Answer>,
     /// Whether the game master has overruled requirements.
     pub force: bool,
+    /// Whether characters are being tried in bulk, so that nobody reads why one is unqualified.
+    pub is_terse: bool,
+    /// The stats that were past a bound before the command.
+    pub overruled: Vec<(MemberId, ValueId)>,
     pub work: u64,
     pub restarts: u32,
     /// The member that names refer to.
@@ -72,6 +76,8 @@ impl<'g, S: Source> Machine<'g, S> {
             trace: None,
             answers: Vec::new(),
             force: false,
+            is_terse: false,
+            overruled: Vec::new(),
             work: 0,
             restarts: 0,
             subject: MemberId::PARTY,

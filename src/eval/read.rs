@@ -54,7 +54,7 @@ impl<S: Source> Machine<'_, S> {
                 let loose = Key::loose(text);
                 let names = |option| [self.show(option, ty), self.id_of(option, ty)];
                 let label = |option| {
-                    *ty == Type::Stat
+                    ty.stat_type().is_some()
                         && option != NONE
                         && Key::loose(&self.game.values[ValueId::of(option)].label) == loose
                 };
@@ -69,6 +69,12 @@ impl<S: Source> Machine<'_, S> {
                                     .strip_suffix('s')
                                     .is_some_and(|one| names(option).iter().any(|name| *Key::loose(name) == *one))
                         })
+                    })
+                    .or_else(|| {
+                        let Type::Link(target) = ty else { return None };
+                        let kept =
+                            |stat| self.run.members[self.holder_of(ValueId::of(stat))].stats[ValueId::of(stat).index()];
+                        find(&|option| option != NONE && self.find_option(text, &[kept(option)], target).is_some())
                     });
             }
         };

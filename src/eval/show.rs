@@ -24,7 +24,7 @@ impl<S: Source> Machine<'_, S> {
                 }
             }
             Type::Thing => game.things[ThingId::of(value)].name.clone(),
-            Type::Stat => game.values[ValueId::of(value)].name.clone(),
+            Type::Stat | Type::Link(_) => game.values[ValueId::of(value)].name.clone(),
             Type::Member => self.name_of(MemberId::of(value)).to_owned(),
             Type::Table(_) => crate::diagnostic::words::title(&game.tables[TableId::of(value)].name),
             Type::Row(table) => self.row_name(&game.tables[*table], value as usize),
@@ -32,12 +32,11 @@ impl<S: Source> Machine<'_, S> {
         }
     }
 
-    /// A row goes by its `name`, if that is plain text.
     fn row_name(&self, table: &Table, row: usize) -> String {
-        let column =
-            table.columns.iter().position(|column| column.heading.written == "name" && column.ty == Type::Text);
-        let name = column.and_then(|column| self.game.functions[table.rows[row].cells[column]?].body.as_const());
-        name.map_or(&*table.rows[row].heading.written, |name| self.text(name)).to_owned()
+        let Row { heading, cells } = &table.rows[row];
+        let text = |&column: &usize| Some(self.text(self.game.functions[cells[column]?].body.as_const()?));
+        let names: Vec<&str> = table.named_by.iter().filter_map(text).collect();
+        if names.is_empty() { heading.written.clone() } else { names.join(", ") }
     }
 
     pub fn show_list(&self, entries: &[i64], ty: &Type) -> String {
@@ -103,7 +102,7 @@ impl<S: Source> Machine<'_, S> {
         let about = match ty {
             _ if value == NONE => String::new(),
             Type::Thing => self.describe(value).join("; "),
-            Type::Stat => {
+            Type::Stat | Type::Link(_) => {
                 let stat = ValueId::of(value);
                 let now = self
                     .unseen(|machine| machine.value(stat, game.values[stat].span))

@@ -24,6 +24,16 @@ pub trait Source {
         self.pick(count)
     }
 
+    /// Whether dice that are rolled now come from the table.
+    fn has_real_dice(&self) -> bool {
+        false
+    }
+
+    /// Keeps the table's dice out of rolls that are rulekit's own, or lets them in again. Gives the old setting.
+    fn set_aside(&mut self, _is_aside: bool) -> bool {
+        false
+    }
+
     fn prompt(&mut self) -> Option<&mut dyn Prompt> {
         None
     }

@@ -33,6 +33,8 @@ pub struct Holding {
     pub count: i64,
     pub equipped: i64,
     pub state: Vec<(FieldId, i64)>,
+    /// Tells the copies of one thing apart, from 1, while others come and go.
+    pub serial: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,13 +67,13 @@ impl Member {
     /// The value that names the holding at this index. Copies with state are told apart.
     pub fn reference(&self, index: usize) -> i64 {
         let holding = &self.held[index];
-        holding.thing.value() | if holding.state.is_empty() { 0 } else { (index as i64 + 1) << 32 }
+        holding.thing.value() | if holding.state.is_empty() { 0 } else { i64::from(holding.serial) << 32 }
     }
 
     /// The holding that a value names, if it names one copy.
     pub fn copy(&self, thing: i64) -> Option<usize> {
-        let index = usize::try_from((thing >> 32) - 1).ok()?;
-        (self.held.get(index)?.thing == ThingId::of(thing)).then_some(index)
+        let serial = u32::try_from(thing >> 32).ok().filter(|&serial| serial > 0)?;
+        self.held.iter().position(|holding| holding.thing == ThingId::of(thing) && holding.serial == serial)
     }
 
     /// That copy, or else the first holding of the thing.

@@ -50,7 +50,7 @@ impl<'g, S: Source> Machine<'g, S> {
         ty: &Type,
     ) -> Option<usize> {
         if ty.is_numeric() {
-            return headings.into_iter().position(|heading| heading.range.is_some_and(|range| range.contains(key)));
+            return headings.into_iter().position(|heading| heading.ranges.iter().any(|range| range.contains(key)));
         }
         [self.id_of(key, ty), self.show(key, ty)]
             .iter()

@@ -90,7 +90,7 @@ impl<'g, S: Source> Machine<'g, S> {
             Property::StatName => self.keep_text(&game.values[ValueId::of(owner)].name),
             Property::Label => self.keep_text(&game.values[ValueId::of(owner)].label),
             Property::Name => self.keep_text(&game.things[id].name),
-            Property::Count if copy.is_some() => 1,
+            Property::Count if let Some(copy) = copy.filter(|_| game.things[id].is_item()) => copy.count,
             Property::Count if game.things[id].is_item() => self.member().count(id),
             Property::Count => self.has(owner)?.into(),
             Property::Rank => self

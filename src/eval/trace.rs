@@ -170,6 +170,14 @@ impl<'g, S: Source> Machine<'g, S> {
         result
     }
 
+    /// Does something whose dice are no part of the rules, so that nobody rolls them or is told of them.
+    pub(crate) fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.source.set_aside(true);
+        let result = self.unseen(work);
+        self.source.set_aside(outer);
+        result
+    }
+
     #[cold]
     pub(super) fn traced(&mut self, expr: &'g Expr) -> Outcome {
         let mark = self.mark();

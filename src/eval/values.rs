@@ -126,13 +126,17 @@ impl<'g, S: Source> Machine<'g, S> {
             if bonus.effect == Effect::Add && bonus.group.is_none() {
                 amount = Arithmetic::Multiply.apply(amount, copies)?;
             }
-            let competes = |other: &Bonus| {
+            let is_penalty = bonus.effect == Effect::Add && amount < 0;
+            let competes = |other: &Bonus, its: i64| {
                 other.effect == bonus.effect
                     && (bonus.effect == Effect::Set
-                        || bonus.effect == Effect::Add && bonus.group.is_some() && other.group == bonus.group)
+                        || bonus.effect == Effect::Add
+                            && bonus.group.is_some()
+                            && other.group == bonus.group
+                            && (its < 0) == is_penalty)
             };
-            match active.iter_mut().find(|(other, _)| competes(other)) {
-                Some(rival) if rival.1 < amount => *rival = (bonus, amount),
+            match active.iter_mut().find(|(other, its)| competes(other, *its)) {
+                Some(rival) if rival.1 != amount && (amount < rival.1) == is_penalty => *rival = (bonus, amount),
                 Some(_) => {}
                 None => active.push((bonus, amount)),
             }

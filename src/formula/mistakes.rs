@@ -97,6 +97,9 @@ pub fn explain(text: &Text, at: usize) -> Problem {
                 .write(text.span, replaced(from, wrong.len(), right));
         }
     }
+    if let Some(problem) = super::foreign::explain(text) {
+        return problem;
+    }
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let last = before.trim_end_matches(is_word).len();
     let last = if last < before.len() {
@@ -120,16 +123,26 @@ pub fn explain(text: &Text, at: usize) -> Problem {
         "!" if before.is_empty() || wants_value => {
             problem("`!` is written `not`".into(), next).write(text.span, replaced(at, 1, "not"))
         }
-        "{" | "}" => problem("curly brackets belong in text, not in a formula".into(), next)
-            .write(text.span, text.replace(['{', '}'], "")),
+        "{" | "}" => {
+            let problem = problem("curly brackets belong in text, not in a formula".into(), next);
+            match text.replace(['{', '}'], "") {
+                bare if super::parse::is_well_formed(&bare) && !text.contains(',') => problem.write(text.span, bare),
+                _ => problem.help("text goes in single quotes, and a list in square brackets"),
+            }
+        }
         "^" => problem("there is no operator for powers".into(), next)
             .help("multiply the number by itself, or use a table"),
         "?" => problem("a choice between two values is written with `if`".into(), next)
-            .help("write `if(test, value, other_value)`"),
+            .help("it goes like `if(test, value, other_value)`"),
         ";" => problem("arguments are separated by commas".into(), next).write(text.span, text.replace(';', ",")),
         _ if wants_value => problem(format!("a value must follow `{last}`"), last)
             .help(format!("add a number, some dice or a name after it, or remove the `{last}`")),
         "" => problem("this formula stops too soon".into(), text),
+        "," if let Some(number) = super::commas::number_around(text, at) => problem(
+            "a number inside a formula is written without commas".into(),
+            &text[number.clone()],
+        )
+        .write_in(text, text.span_of(number.clone()), text[number].replace(',', "")),
         "," => problem("this comma is out of place".into(), next)
             .help("write numbers like `1500` and `0.5`, and a list like `[a, b]`"),
         _ if !before.is_empty() && (next.contains(is_word) || next == "(") => problem(

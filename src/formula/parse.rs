@@ -7,7 +7,7 @@ use pest::Parser;
 use pest::iterators::{Pair, Pairs};
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
-use super::{Binary, Form, Statement, Syntax, mistakes, parse_template};
+use super::{Binary, Commas, Form, Statement, Syntax, check_commas, mistakes, parse_template};
 use crate::diagnostic::{Code, Key, Problem, Span, Text};
 use crate::limits;
 use crate::value::{Arithmetic, Comparison, Decimal, MathError};
@@ -59,6 +59,12 @@ pub fn parse_statement(text: &Text) -> Result<Statement, Problem> {
 pub fn is_name(text: &str) -> bool {
     let is_whole = |rule| Grammar::parse(rule, text).is_ok_and(|pairs| pairs.as_str() == text);
     text.len() <= limits::FORMULA_LENGTH && is_whole(Rule::name) && !is_whole(Rule::die) && literal(text).is_none()
+}
+
+/// Whether a formula or step is well formed, whatever its names mean.
+pub(super) fn is_well_formed(text: &str) -> bool {
+    mistakes::check_brackets(&Text::new(text, Span::default())).is_ok()
+        && [Rule::formula, Rule::statement].into_iter().any(|rule| Grammar::parse(rule, text).is_ok())
 }
 
 fn literal(name: &str) -> Option<Form> {
@@ -151,7 +157,11 @@ impl<'t> Reader<'t> {
                 let quote = written.chars().next().map_or(1, char::len_utf8);
                 Form::Text(parse_template(&self.text.slice(start + quote..start + written.len() - quote))?)
             }
-            Rule::list => Form::List(inner.map(|entry| self.node(entry)).collect::<Result<_, _>>()?),
+            Rule::list => {
+                let entries = self.entries(inner, Commas::Doubtful)?;
+                self.check_inline_roll(&entries, span)?;
+                Form::List(entries)
+            }
             Rule::group => {
                 let inside = self.node(self.next(&mut inner)?)?;
                 return Ok(if inside.name().is_some() { inside } else { Syntax { span, ..inside } });
@@ -167,6 +177,13 @@ impl<'t> Reader<'t> {
             _ => return self.term(inner),
         };
         Ok(Syntax { form, span })
+    }
+
+    /// What stands between the commas of a list or call.
+    fn entries(&self, pairs: Pairs<Rule>, commas: Commas) -> Result<Vec<Syntax>, Problem> {
+        let range = |pair: Pair<Rule>| pair.as_span().start()..pair.as_span().start() + pair.as_str().trim_end().len();
+        check_commas(self.text, pairs.clone().map(range), commas)?;
+        pairs.map(|entry| self.node(entry)).collect()
     }
 
     fn each(&self, pairs: Pairs<Rule>) -> Parsed {
@@ -198,6 +215,7 @@ impl<'t> Reader<'t> {
                 let (left, right) = (left?, right?);
                 let span = left.span.to(right.span);
                 let binary = binary(operator.as_rule()).unwrap_or(Binary::And);
+                self.check_dice_operator(&left, binary, &operator, &right)?;
                 let joined = Syntax { form: Form::Binary(binary, Box::new([left, right])), span };
                 Ok(if operator.as_rule() == Rule::not_in {
                     Syntax { form: Form::Not(Box::new(joined)), span }
@@ -214,6 +232,7 @@ impl<'t> Reader<'t> {
         while let (Some(number), Some(name)) = (count, pairs.next()) {
             self.count_operators(1)?;
             span = start.to(self.span(&name));
+            self.check_repeats(&number, &self.text.part(name.as_str()))?;
             amounts.push((number, self.text.part(name.as_str())));
             count = pairs.next().map(|number| self.node(number)).transpose()?;
         }
@@ -233,8 +252,17 @@ impl<'t> Reader<'t> {
                 Rule::unit => self.amounts(term, pair)?,
                 Rule::field => Syntax { form: Form::Field(Box::new(term), self.text.part(&pair.as_str()[1..])), span },
                 Rule::call => {
-                    let arguments = self.next(&mut pair.into_inner())?.into_inner().map(|argument| self.node(argument));
-                    Syntax { form: Form::Call(Box::new(term), arguments.collect::<Result<_, _>>()?), span }
+                    let arguments = self.next(&mut pair.into_inner())?.into_inner();
+                    // Nobody asks for the highest of two numbers that are both written out, beside a third.
+                    let folds = term.name().is_some_and(|name| match &*name.key() {
+                        "min" | "max" => arguments.len() > 2,
+                        name => name == "sum",
+                    });
+                    let arguments = self.entries(arguments, if folds { Commas::Unlikely } else { Commas::Likely })?;
+                    Syntax { form: Form::Call(Box::new(term), arguments), span }
+                }
+                Rule::keep_highest | Rule::keep_lowest | Rule::drop_highest | Rule::drop_lowest => {
+                    Syntax { form: Form::Kept(Box::new(term), self.suffix(pair, span)?), span }
                 }
                 _ => return Err(Problem::new(Code::FormulaSyntax, "this cannot be read").at(span)),
             };

@@ -22,6 +22,8 @@ pub enum Form {
     Tag(Text),
     List(Vec<Syntax>),
     Dice(Box<DiceSyntax>),
+    /// `reroll(4d6, <= 2)kh3`.
+    Kept(Box<Syntax>, SuffixSyntax),
     /// Counts of coins or items: `1 gc 15 ss`.
     Amounts(Vec<(Syntax, Text)>),
     Negate(Box<Syntax>),
@@ -95,8 +97,31 @@ impl Syntax {
         }
     }
 
+    pub fn has_dice(&self) -> bool {
+        self.any(&mut |part| matches!(part.form, Form::Dice(_)))
+    }
+
+    /// Whether this is a number as it stands, or so many of a coin or thing.
+    pub fn is_figure(&self) -> bool {
+        match &self.form {
+            Form::Number(_) | Form::Decimal(_) => true,
+            Form::Negate(inner) => inner.is_figure(),
+            Form::Amounts(amounts) => amounts.iter().all(|(count, _)| count.is_figure()),
+            _ => false,
+        }
+    }
+
+    /// The whole number that this is, or that it has of one coin or thing.
+    pub fn whole_figure(&self) -> Option<i64> {
+        match &self.form {
+            Form::Number(number) => Some(*number),
+            Form::Amounts(amounts) if amounts.len() == 1 => amounts[0].0.whole_figure(),
+            _ => None,
+        }
+    }
+
     /// Whether this, or any part of it, passes a test.
-    pub fn any(&self, test: &mut impl FnMut(&Syntax) -> bool) -> bool {
+    pub fn any<'s>(&'s self, test: &mut impl FnMut(&'s Syntax) -> bool) -> bool {
         test(self)
             || match &self.form {
                 Form::Number(_) | Form::Decimal(_) | Form::Bool(_) | Form::None | Form::Name(_) | Form::Tag(_) => false,
@@ -109,9 +134,11 @@ impl Syntax {
                         || matches!(&dice.sides, Sides::Formula(sides) if sides.any(test))
                 }
                 Form::Amounts(amounts) => amounts.iter().any(|(count, _)| count.any(test)),
-                Form::Negate(inner) | Form::Not(inner) | Form::Field(inner, _) | Form::Threshold(_, inner) => {
-                    inner.any(test)
-                }
+                Form::Negate(inner)
+                | Form::Not(inner)
+                | Form::Kept(inner, _)
+                | Form::Field(inner, _)
+                | Form::Threshold(_, inner) => inner.any(test),
                 Form::Binary(_, sides) => sides.iter().any(|side| side.any(test)),
                 Form::Call(callee, arguments) => {
                     callee.any(test) || arguments.iter().any(|argument| argument.any(test))

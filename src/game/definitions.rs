@@ -24,6 +24,8 @@ pub struct ValueDef {
     pub is_plain: bool,
     /// Whether an action adds its input to it, as with experience, so that a sheet leaves room for a pencil.
     pub is_tallied: bool,
+    /// The actions that it is kept for, by name. Setting it by hand overrules them.
+    pub set_by: Vec<String>,
     pub bonuses: Vec<Bonus>,
 }
 
@@ -108,6 +110,16 @@ impl Thing {
 
     pub fn is_item(&self) -> bool {
         self.nature == Nature::Item
+    }
+
+    /// Whether each copy is held on its own, since it has its own state.
+    pub fn keeps_copies_apart(&self) -> bool {
+        self.has_state && self.is_item()
+    }
+
+    /// How many places of a slot one copy takes.
+    pub fn fills(&self, slot: SlotId) -> i64 {
+        self.slots.iter().filter(|&&own| own == slot).count() as i64
     }
 
     /// Whether its bonuses wait until it is equipped. Other items work while they are carried.

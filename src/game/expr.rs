@@ -72,7 +72,8 @@ pub enum Op {
     Range(Box<[Expr; 2]>),
     /// A count, and what to repeat.
     Copies(Box<[Expr; 2]>),
-    Without(Box<[Expr; 2]>),
+    Without(Twins, Box<[Expr; 2]>),
+    Different(Box<Expr>),
     Contains(Box<[Expr; 2]>),
     /// A list, and a position from 1.
     Index(Box<[Expr; 2]>),
@@ -129,6 +130,20 @@ pub struct ForExpr {
     pub list: Expr,
     pub filter: Option<Expr>,
     pub each: Expr,
+}
+
+impl ForExpr {
+    /// Whether it only filters its list.
+    pub fn passes_on(&self) -> bool {
+        matches!(self.each.op, Op::Local(local) if local == self.entry)
+    }
+}
+
+/// When an entry is taken from a list, what happens to those that are equal to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Twins {
+    Stay,
+    Go,
 }
 
 #[derive(Clone, Debug)]
@@ -226,6 +241,7 @@ impl Expr {
             | Op::Field(inner, _)
             | Op::HasField(inner, _)
             | Op::Property(inner, _)
+            | Op::Different(inner)
             | Op::Held(inner)
             | Op::Has(inner)
             | Op::Fold(_, inner)
@@ -239,7 +255,7 @@ impl Expr {
             | Op::Of(pair)
             | Op::Range(pair)
             | Op::Copies(pair)
-            | Op::Without(pair)
+            | Op::Without(_, pair)
             | Op::Contains(pair)
             | Op::Index(pair) => pair.iter().for_each(visit),
             Op::If(parts) => parts.iter().for_each(visit),
@@ -263,7 +279,7 @@ impl Expr {
     /// For a list that is only filtered, the whole list.
     pub fn unfiltered(&self) -> &Expr {
         match &self.op {
-            Op::For(each) if matches!(each.each.op, Op::Local(local) if local == each.entry) => &each.list,
+            Op::For(each) if each.passes_on() => &each.list,
             _ => self,
         }
     }

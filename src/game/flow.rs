@@ -52,6 +52,31 @@ impl Game {
             .filter(|things| things.iter().all(|&thing| self.things[thing].field(FieldId::CONTAINS).is_none()))
     }
 
+    /// The stats that an instruction might set.
+    pub fn may_set(&self, does: &Does) -> Vec<ValueId> {
+        match does.place() {
+            Some(Place::Named { stat, .. }) if stat.as_const().is_none() => {
+                self.stats().filter(|(_, other)| Some(&other.ty) == stat.ty.stat_type()).map(|(id, _)| id).collect()
+            }
+            _ => does.stats_set(),
+        }
+    }
+
+    /// Those of them that it might give their first value. `x += 1` needs one from somewhere else.
+    pub fn first_sets(&self, does: &Does) -> Vec<ValueId> {
+        let builds_on_old = match does {
+            Does::Arrange(arrange) => matches!(arrange.method, Method::Swap),
+            Does::Share { .. } => true,
+            Does::Assign(place, Expr { op: Op::Arithmetic(_, sides), .. }) => match (place, &sides[0].op) {
+                (Place::Stat(stat), Op::Stored(read)) => stat == read,
+                (Place::Named { .. }, Op::Deref { stored: true, .. } | Op::Of(_)) => true,
+                _ => false,
+            },
+            _ => false,
+        };
+        if builds_on_old { Vec::new() } else { self.may_set(does) }
+    }
+
     /// Some routines, and all that can run in the course of them.
     pub fn reachable(&self, starts: impl IntoIterator<Item = RoutineId>) -> IndexSet<RoutineId> {
         let mut found = IndexSet::from_iter(starts);

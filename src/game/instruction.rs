@@ -80,6 +80,8 @@ pub enum Place {
 pub enum Handling {
     Give,
     Take,
+    /// Takes every piece, or every rank.
+    TakeAll,
     Buy,
     Equip,
     Unequip,
@@ -105,6 +107,8 @@ pub struct Choose {
     pub count: Option<Expr>,
     pub default: Option<Expr>,
     pub prefer: Option<Preference>,
+    /// The weight of each option, where they come from a table whose rows are not equally likely.
+    pub weights: Option<Vec<(i64, u64)>>,
     pub optional: bool,
     pub into: Place,
 }

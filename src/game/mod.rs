@@ -7,6 +7,7 @@ mod heap;
 mod ids;
 mod instruction;
 mod layout;
+mod possible;
 mod reads;
 mod table;
 mod types;
@@ -17,6 +18,7 @@ pub use heap::{Heap, Object};
 pub use ids::*;
 pub use instruction::*;
 pub use layout::*;
+pub use possible::Possible;
 pub use reads::Read;
 pub use table::*;
 pub use types::Type;
@@ -51,6 +53,8 @@ pub struct Game {
     pub limits: Vec<Limit>,
     pub routines: IndexVec<RoutineId, Routine>,
     pub actions: Vec<Action>,
+    /// What a member does on leaving play.
+    pub on_retire: Option<RoutineId>,
     pub choices: IndexVec<ChoiceId, Choice>,
     pub kinds: IndexVec<KindId, MemberKind>,
     pub streams: IndexVec<StreamId, StreamKey>,

@@ -19,6 +19,7 @@ pub enum Read {
     Thing(ThingId),
     /// A stat, thing, requirement or table that is only known at run time.
     AnyStat,
+    AnyLink,
     AnyThing,
     AnyRequirement,
     AnyTable,
@@ -52,7 +53,7 @@ impl Game {
             match &node.op {
                 Op::Value(value) => note(Read::Value(*value)),
                 Op::Stored(value) => note(Read::Stored(*value)),
-                Op::Deref { .. } => note(Read::AnyStat),
+                Op::Deref { stat, .. } => note(if stat.ty == Type::Stat { Read::AnyStat } else { Read::AnyLink }),
                 Op::Call(function, ..) => note(Read::Function(*function)),
                 Op::Lookup(table, _) => {
                     note(table.as_const().map_or(Read::AnyTable, |table| Read::Table(TableId::of(table))))
@@ -123,8 +124,11 @@ impl Game {
                 continue;
             }
             match read {
-                Read::AnyStat => pending
-                    .extend(self.stats().filter(|(_, stat)| stat.ty == Type::Number).map(|(id, _)| Read::Value(id))),
+                Read::AnyStat | Read::AnyLink => pending.extend(
+                    self.stats()
+                        .filter(|(_, stat)| (stat.ty == Type::Number) == (read == Read::AnyStat))
+                        .map(|(id, _)| Read::Value(id)),
+                ),
                 Read::AnyThing => pending.extend(self.things.indices().map(Read::Thing)),
                 Read::AnyTable => pending.extend(self.tables.indices().map(Read::Table)),
                 Read::AnyRequirement => pending.extend(
@@ -144,7 +148,9 @@ impl Game {
         match read {
             Read::Stored(stat) => Some(self.values[stat].owner),
             Read::Members => Some(Owner::Party),
-            Read::Thing(_) | Read::AnyStat | Read::AnyThing | Read::AnyRequirement | Read::Me => Some(Owner::Member),
+            Read::Thing(_) | Read::AnyStat | Read::AnyLink | Read::AnyThing | Read::AnyRequirement | Read::Me => {
+                Some(Owner::Member)
+            }
             _ => None,
         }
     }

@@ -13,6 +13,10 @@ pub struct Table {
     pub weights: Vec<u64>,
     /// Sorted by key.
     pub rows: Vec<Row>,
+    /// The numbers that the rows cover, in order, each with its row.
+    pub ranges: Vec<(RowRange, usize)>,
+    /// The columns that a row is shown by. Without any, it goes by its key.
+    pub named_by: Vec<usize>,
     /// A table of single entries has one column with no name.
     pub columns: Vec<Column>,
     /// What a lookup gives: an entry, or a row.
@@ -38,7 +42,7 @@ pub struct Column {
 pub struct Heading {
     pub written: String,
     pub span: Span,
-    pub range: Option<RowRange>,
+    pub ranges: Vec<RowRange>,
 }
 
 impl Heading {
@@ -54,7 +58,7 @@ impl Table {
     }
 
     pub fn is_numbered(&self) -> bool {
-        self.rows.first().is_some_and(|row| row.heading.range.is_some())
+        !self.ranges.is_empty()
     }
 
     pub fn is_rolled(&self) -> bool {
@@ -62,8 +66,8 @@ impl Table {
     }
 
     pub fn row_for(&self, number: i64) -> Option<usize> {
-        let index = self.rows.partition_point(|row| row.heading.range.is_some_and(|range| range.high < number));
-        self.rows.get(index)?.heading.range?.contains(number).then_some(index)
+        let &(range, row) = self.ranges.get(self.ranges.partition_point(|(range, _)| range.high < number))?;
+        range.contains(number).then_some(row)
     }
 
     pub fn formulas(&self) -> impl Iterator<Item = FunctionId> {

@@ -26,6 +26,8 @@ pub enum Type {
     Thing,
     /// A stat itself, not its value.
     Stat,
+    /// A stat of another type than a whole number.
+    Link(Arc<Type>),
     Member,
     /// A routine.
     Steps,
@@ -45,6 +47,15 @@ impl Type {
     pub fn entry(&self) -> Option<&Type> {
         match self {
             Self::List(entry) => Some(entry),
+            _ => None,
+        }
+    }
+
+    /// For a stat itself, the type of its value.
+    pub fn stat_type(&self) -> Option<&Type> {
+        match self {
+            Self::Stat => Some(&Self::Number),
+            Self::Link(target) => Some(target),
             _ => None,
         }
     }
@@ -78,7 +89,7 @@ impl fmt::Display for Type {
             Self::Text => "text",
             Self::Dice => "dice",
             Self::Thing => "an item or feature",
-            Self::Stat => "a stat",
+            Self::Stat | Self::Link(_) => "a stat",
             Self::Member => "a party member",
             Self::Steps => "steps",
             Self::Row(_) => "a table row",
@@ -86,7 +97,7 @@ impl fmt::Display for Type {
             Self::List(entry) => match **entry {
                 Self::Number | Self::Decimal => "a list of numbers",
                 Self::Thing => "a list of items or features",
-                Self::Stat => "a list of stats",
+                Self::Stat | Self::Link(_) => "a list of stats",
                 Self::Text => "a list of texts",
                 Self::Member => "a list of party members",
                 _ => "a list",

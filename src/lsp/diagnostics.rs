@@ -4,7 +4,7 @@ use gen_lsp_types::{self as lsp, Uri};
 
 use super::positions;
 use super::workspace::{Document, Workspace, location};
-use crate::diagnostic::{FileId, Problem, Severity, Span};
+use crate::diagnostic::{FileId, Fix, Problem, Severity, Span};
 
 impl Document {
     pub fn diagnostic(&self, uri: &Uri, problem: &Problem) -> lsp::Diagnostic {
@@ -49,11 +49,8 @@ impl Document {
 impl Workspace<'_> {
     pub fn fixes(&self, uri: &Uri, range: lsp::Range) -> Vec<lsp::CodeAction> {
         let Some(document) = self.documents.get(uri) else { return Vec::new() };
-        let action = |problem: &Problem| {
-            let (fix, diagnostic) = (
-                problem.fix.as_ref().filter(|fix| fix.span.file == FileId::default())?,
-                document.diagnostic(uri, problem),
-            );
+        let action = |(problem, (index, fix)): (&Problem, (usize, &Fix))| {
+            let diagnostic = document.diagnostic(uri, problem);
             let title = match (fix.span.range().is_empty(), &*fix.replacement) {
                 (_, "") => "Remove it".to_owned(),
                 (true, text) => format!("Add `{text}`"),
@@ -63,15 +60,19 @@ impl Workspace<'_> {
             let edit = lsp::WorkspaceEdit { changes: Some([(uri.clone(), vec![edit])].into()), ..Default::default() };
             let is_near =
                 diagnostic.range.start.line <= range.end.line && range.start.line <= diagnostic.range.end.line;
-            is_near.then(|| lsp::CodeAction {
+            (is_near && fix.span.file == FileId::default()).then(|| lsp::CodeAction {
                 title,
                 kind: Some(lsp::CodeActionKind::QuickFix),
                 diagnostics: Some(vec![diagnostic]),
-                is_preferred: Some(true),
+                is_preferred: Some(index == 0),
                 edit: Some(edit),
                 ..Default::default()
             })
         };
-        document.report.problems.iter().filter_map(action).collect()
+        let problems = document.report.problems.iter();
+        problems
+            .flat_map(|problem| std::iter::repeat(problem).zip(problem.fixes.iter().enumerate()))
+            .filter_map(action)
+            .collect()
     }
 }

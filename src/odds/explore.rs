@@ -9,6 +9,7 @@ use fixedbitset::FixedBitSet as Bits;
 use super::Stop;
 use super::forks::{Forks, each_path};
 use super::slice::{Layout, Slice};
+use crate::diagnostic::Problem;
 use crate::dice::exact::{Pile, Weights, ratio};
 use crate::eval::{Machine, Run};
 use crate::game::*;
@@ -100,11 +101,16 @@ impl<'g> Explorer<'_, 'g> {
             machine.step()
         };
         each_path(self.machine, step, |machine, done, chance, out_of| {
-            done?;
+            // Once the party's own steps run, there is no character left to make again.
+            let is_character = machine.run.frames.first().is_some_and(|frame| frame.creating != Some(MemberId::PARTY));
+            let is_unfit = is_character && done.as_ref().is_err_and(Problem::rules_out_character);
+            if !is_unfit {
+                done?;
+            }
             machine.source.budget.spend(cost)?;
-            match machine.source.started_over {
+            match machine.source.started_over || is_unfit {
                 // A companion who starts over does not undo the rest, so that cannot be scaled away.
-                true if machine.subject.index() > 1 => return Err(Stop::TooHard),
+                true if machine.subject.index() > 1 && !is_unfit => return Err(Stop::TooHard),
                 true => rejected.add((), weight * chance, &(total * out_of)),
                 false => results.push((std::mem::take(&mut machine.run), weight * chance, total * out_of)),
             }

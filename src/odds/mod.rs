@@ -6,7 +6,7 @@
 mod compare;
 mod explore;
 mod forks;
-mod possible;
+
 mod query;
 mod result;
 mod simulate;

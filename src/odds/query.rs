@@ -89,8 +89,7 @@ impl<'q> Question<'q> {
     pub fn answer(&self, formulas: &[FunctionId], runner: &mut dyn Runner) -> Outcome<Vec<Option<Odds>>> {
         // A real character shows up wrong answers to choices, which the exact work might skip.
         if let Subject::Generated(plan) = self.subject {
-            Maker::new(Party::empty(self.game, Luck::default())?, &Plan { filter: None, ..plan.clone() })?
-                .with_own_party(0)?;
+            Maker::new(Party::empty(self.game, Luck::default())?, &Plan { filter: None, ..plan.clone() })?.sample(0)?;
         }
         let (mut left, mut dependencies) = (if self.samples.is_some() { 0 } else { limits::EXACT_WORK }, None);
         let mut answers: Vec<Option<Option<Odds>>> = Vec::new();
@@ -104,10 +103,10 @@ impl<'q> Question<'q> {
         let hard: Vec<FunctionId> =
             formulas.iter().zip(&answers).filter(|(_, answer)| answer.is_none()).map(|(&formula, _)| formula).collect();
         let tally = if hard.is_empty() { Default::default() } else { self.simulate(&hard, runner)? };
-        let mut estimates = hard
-            .iter()
-            .zip(tally.counts)
-            .map(|(&formula, counts)| Odds::estimated(self.game, formula, counts, tally.samples));
+        let thrown_away = tally.thrown_away as f64 / (tally.thrown_away + tally.samples).max(1) as f64;
+        let mut estimates = hard.iter().zip(tally.counts).map(|(&formula, counts)| {
+            Odds::estimated(self.game, formula, counts, tally.samples).map(|odds| odds.after_losing(thrown_away))
+        });
         Ok(answers.into_iter().map(|answer| answer.or_else(|| estimates.next()).flatten()).collect())
     }
 
@@ -175,7 +174,9 @@ impl<'q> Question<'q> {
             outcomes: weights.outcomes.into_iter().map(|(value, weight)| (value, weight * &whole)).collect(),
             total: weights.total * counted,
         };
-        Ok((!weights.outcomes.is_empty()).then(|| Odds::exact(machine, formula, weights, without)))
+        let thrown_away = crate::dice::exact::ratio(&rejected.sum(), &rejected.total);
+        Ok((!weights.outcomes.is_empty())
+            .then(|| Odds::exact(machine, formula, weights, without).after_losing(thrown_away)))
     }
 
     /// Every way that a finished character can be, as far as the formula can tell them apart.
@@ -202,9 +203,16 @@ impl<'q> Question<'q> {
         machine.set_answers(plan.answers.clone());
         machine.begin_creating(character, 0)?;
         let start = Weights::certain(std::mem::take(&mut machine.run));
+        machine.is_terse = true;
         let made = Explorer { machine, slice: &slice, layout, rejected, waiting: Default::default() }.run(start)?;
+        machine.is_terse = false;
         let mut kept = Pile::default();
         for (run, weight) in made.outcomes {
+            let is_unused = |(answer, used): (&crate::eval::Answer, &bool)| !used && answer.choice != ChoiceId::NAME;
+            if plan.answers.iter().zip(&run.answered).any(is_unused) {
+                rejected.add((), weight, &made.total);
+                continue;
+            }
             let verdict = match plan.filter.map(|filter| in_state(machine, run.clone(), filter)) {
                 Some(Err(Stop::Problem(problem))) if problem.code == Code::NoValue => Weights::certain(0),
                 verdict => verdict.transpose()?.unwrap_or(Weights::certain(1)),

@@ -24,6 +24,8 @@ pub struct Odds {
     samples: Option<u64>,
     /// The share of characters that have no such value, and are not counted.
     pub(crate) absent: f64,
+    /// The share of the characters rolled that were thrown away.
+    pub(crate) thrown_away: f64,
 }
 
 /// One outcome.
@@ -45,7 +47,12 @@ impl Odds {
             labels: Vec::new(),
             samples,
             absent,
+            thrown_away: 0.0,
         }
+    }
+
+    pub(super) fn after_losing(self, thrown_away: f64) -> Self {
+        Self { thrown_away, ..self }
     }
 
     fn with_labels(mut self, labelled: impl IntoIterator<Item = (String, (Value, UBig))>) -> Self {
@@ -242,6 +249,7 @@ impl Odds {
             ("spread", self.spread().map(Into::into)),
             ("percentiles", self.ty.is_numeric().then(|| serde_json::Value::Object(percentiles()))),
             ("absent", (self.absent > 0.0).then(|| self.absent.into())),
+            ("thrown_away", (self.thrown_away > 0.0).then(|| self.thrown_away.into())),
             ("total", Some(self.total().into())),
             (
                 "left_out",

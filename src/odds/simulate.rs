@@ -20,6 +20,7 @@ const MOST_OUTCOMES: usize = 1_000_000;
 pub struct Tally {
     pub(super) counts: Vec<Counts>,
     pub(super) samples: u64,
+    pub(super) thrown_away: u64,
     work: u64,
 }
 
@@ -78,6 +79,7 @@ impl Tally {
 
     fn add(&mut self, other: Tally) -> Outcome<()> {
         (self.samples, self.work) = (self.samples + other.samples, self.work + other.work);
+        self.thrown_away += other.thrown_away;
         for (own, more) in self.counts.iter_mut().zip(other.counts) {
             more.numbers.into_iter().for_each(|(value, count)| *own.numbers.entry(value).or_default() += count);
             more.others
@@ -112,8 +114,9 @@ impl Question<'_> {
             Subject::Generated(plan) => {
                 let mut maker = Maker::new(Party::empty(self.game, Luck::default())?, plan)?;
                 for index in samples {
-                    let member = maker.with_own_party(index)?;
-                    tally.work += maker.spent;
+                    let member = maker.sample(index)?;
+                    tally.work += maker.spent.work;
+                    tally.thrown_away += maker.spent.thrown_away;
                     tally.count(maker.party.machine.look_at(member), formulas)?;
                 }
             }

@@ -7,7 +7,6 @@ use fixedbitset::FixedBitSet as Bits;
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::possible::Possible;
 use crate::dice::exact::{Budget, TooHard};
 use crate::game::*;
 
@@ -115,7 +114,9 @@ impl<'g> Dependencies<'g> {
                 _ => {}
             });
             game.reads_of_expr(expr, &mut |read, span| {
-                reads.extend((read != Read::AnyStat || !known_stats.contains(&span)).then_some(read))
+                reads.extend(
+                    (!matches!(read, Read::AnyStat | Read::AnyLink) || !known_stats.contains(&span)).then_some(read),
+                )
             });
         }
         let mut stats = does.stats_set();
@@ -235,14 +236,7 @@ impl<'g> Dependencies<'g> {
             live: self.effects.iter().map(|code| vec![Bits::new(); code.len() + 1]).collect(),
         };
         let [party, character] = [KindId::PARTY, KindId::CHARACTER].map(|kind| game.kinds[kind].create);
-        let mut pass = Pass {
-            dependencies: self,
-            slice: &mut slice,
-            answered,
-            needed_choices: FxHashSet::default(),
-            has_several: false,
-            changed: true,
-        };
+        let mut pass = Pass { dependencies: self, slice: &mut slice, answered, has_several: false, changed: true };
         while std::mem::take(&mut pass.changed) {
             budget.spend(
                 self.routines
@@ -267,7 +261,7 @@ struct Pass<'a> {
     dependencies: &'a Dependencies<'a>,
     slice: &'a mut Slice,
     answered: &'a [ChoiceId],
-    needed_choices: FxHashSet<ChoiceId>,
+
     /// With several members in play, setting one's stat does not replace another's.
     has_several: bool,
     changed: bool,
@@ -298,7 +292,9 @@ impl Pass<'_> {
             Does::Branch { otherwise, .. } => &self.slice.live[routine][*otherwise] | &self.slice.live[routine][at + 1],
             _ => self.slice.live[routine][at + 1].clone(),
         };
-        let is_recruit = matches!(does, Does::Recruit { .. });
+        // A companion whom a character brings along may use up the character's answers.
+        let may_answer = !self.answered.is_empty() && routine != game.kinds[KindId::PARTY].create;
+        let is_recruit = matches!(does, Does::Recruit { .. }) && !may_answer;
         let changes_something = !effects.writes.is_disjoint(&live);
         if !is_recruit || changes_something {
             // Several things' steps can run one after another.
@@ -310,20 +306,18 @@ impl Pass<'_> {
             effects.callees.iter().for_each(|&callee| self.add_at_end(callee, &others));
         }
         let matters = changes_something
-            || !is_recruit && effects.callees.iter().any(|&callee| self.slice.matters[callee].contains(&true))
-            || does.choice().is_some_and(|choice| self.needed_choices.contains(&choice))
+|| !is_recruit && effects.callees.iter().any(|&callee| self.slice.matters[callee].contains(&true))
+            // Only a character who can take the answers is made, so every asking of them counts.
+|| does.choice().is_some_and(|choice| choice != ChoiceId::NAME && self.answered.contains(&choice))
             || match does {
                 Does::Branch { controls, .. } => self.slice.matters[routine][controls.clone()].contains(&true),
-                Does::Tell(Telling::Restart, _) | Does::Focus(_) | Does::Become(_) => true,
+                Does::Tell(Telling::Restart | Telling::Refuse, _) | Does::Focus(_) | Does::Become(_) => true,
                 _ => false,
             };
         let is_idle_swap = matches!(does, Does::Arrange(arrange) if matches!(arrange.method, Method::Swap) && !self.answered.contains(&arrange.choice));
         if matters && !is_idle_swap {
             self.changed |= !std::mem::replace(&mut self.slice.matters[routine][at], true);
-            // Answers are used in order, so if one asking of a choice is run, all have to be.
-            self.changed |= does
-                .choice()
-                .is_some_and(|choice| self.answered.contains(&choice) && self.needed_choices.insert(choice));
+
             effects
                 .replaces
                 .iter()

@@ -1,12 +1,10 @@
 //! Running the ruleset's actions, and the game master's assignments.
 
+use super::advance::ADVANCE;
 use super::{Order, Party};
 use crate::diagnostic::{Code, Problem, words};
-use crate::eval::{Outcome, if_any};
+use crate::eval::{Happened, Outcome, if_any};
 use crate::game::*;
-use crate::limits;
-
-pub(crate) const ADVANCE: &str = "advance";
 
 impl Game {
     pub fn open_actions(&self) -> impl Iterator<Item = &Action> {
@@ -41,12 +39,12 @@ impl<'g> Party<'g> {
         Ok(())
     }
 
-    fn run(&mut self, routine: RoutineId) -> Outcome<()> {
+    pub(super) fn run(&mut self, routine: RoutineId) -> Outcome<()> {
         self.machine.push_routine(routine, 0)?;
         self.machine.finish()
     }
 
-    fn doers(&self, action: &Action, order: &Order) -> Outcome<Vec<MemberId>> {
+    pub(super) fn doers(&self, action: &Action, order: &Order) -> Outcome<Vec<MemberId>> {
         if action.kinds == [KindId::PARTY] {
             order
                 .who
@@ -82,7 +80,30 @@ impl<'g> Party<'g> {
             _ if is_shared => vec![self.select_one(None).unwrap_or(MemberId::PARTY)],
             who => self.select(who, None)?,
         };
-        self.for_each(&members, |party| party.run(routine))
+        self.for_each(&members, |party| party.run(routine))?;
+        if order.force { Ok(()) } else { self.check_set_by() }
+    }
+
+    /// Refuses an assignment that has changed a stat which is kept for its actions.
+    fn check_set_by(&self) -> Outcome<()> {
+        let changed =
+            self.machine.trace.iter().flat_map(|trace| &trace.events).filter_map(|event| match event.happened {
+                Happened::Set { stat, old, new, .. } if old != new && old != crate::value::UNSET => {
+                    Some(&self.game().values[stat])
+                }
+                _ => None,
+            });
+        let Some(stat) = changed.into_iter().find(|stat| !stat.set_by.is_empty()) else { return Ok(()) };
+        let command = |action: &String| {
+            if action == ADVANCE { "rulekit advance SAVE".to_owned() } else { format!("rulekit do SAVE {action}") }
+        };
+        let (actions, commands) =
+            (words::names(&stat.set_by, "and"), words::names(stat.set_by.iter().map(command), "or"));
+        Err(Problem::refusal(format!(
+            "`{}` is kept for {actions}, and setting it by hand would skip those steps",
+            stat.name
+        ))
+        .help(format!("run {commands}, or take one back with `rulekit undo`; `--force` changes only the stat")))
     }
 
     /// Whether the subject meets all that an action requires.
@@ -98,40 +119,11 @@ impl<'g> Party<'g> {
             .map(|met| met && action.kinds.contains(&self.machine.member().kind))
     }
 
-    pub(super) fn is_due(&mut self) -> Outcome<bool> {
-        self.game()
-            .action(ADVANCE)
-            .filter(|action| !action.requires.is_empty() && !action.hidden)
-            .map_or(Ok(false), |action| self.can_do(action))
-    }
-
-    pub(super) fn advance(&mut self, once: bool, order: &Order) -> Outcome<()> {
-        let game = self.game();
-        let action = game.action(ADVANCE).filter(|action| !action.hidden).ok_or_else(|| {
-            Problem::refusal(format!("{} has no action called `advance`", game.name))
-                .help("`rulekit do SAVE` lists the actions that it has")
-        })?;
-        let mut members = self.doers(action, order)?;
-        let mut due = Vec::new();
-        for &member in &members {
-            self.machine.subject = member;
-            due.extend(self.can_do(action)?.then_some(member));
-        }
-        // If nobody is due, running it for the first says what is missing.
-        if !due.is_empty() && !order.force {
-            members = due;
-        }
-        let repeats = !once && !order.force && action.inputs.is_empty();
-        self.for_each(&members, |party| {
-            for _ in 0..limits::ADVANCES {
-                party.run(action.routine)?;
-                if !repeats || !party.is_due()? {
-                    return Ok(());
-                }
-            }
-            Err(Problem::over_limit("`advance` is still due", limits::ADVANCES, "time")
-                .at(action.span)
-                .help("its steps have to use up what it requires; to take one, add `--once`"))
+    pub(super) fn retire(&mut self, order: &Order) -> Outcome<()> {
+        self.for_each(&self.select(order.who.as_deref(), None)?, |party| {
+            let on_retire = party.game().on_retire.filter(|_| party.machine.subject != MemberId::PARTY);
+            on_retire.into_iter().try_for_each(|routine| party.run(routine))?;
+            party.machine.retire()
         })
     }
 }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
+use super::update::{Bound, HoldingKey};
 use super::{HeldRecord, MemberRecord, Party, Record, json_text};
 use crate::diagnostic::{Code, Problem, words};
 use crate::eval::{Holding, Luck, Outcome};
@@ -38,6 +39,7 @@ fn bad(message: String) -> Problem {
 impl<'g> Party<'g> {
     pub(super) fn bind(game: &'g Game, record: &Record, dice: &StoredDice) -> Outcome<Self> {
         let mut party = Self::empty(game, Luck::default())?;
+        (party.coinage, party.last_number) = (record.coins.clone(), record.members.keys().copied().max().unwrap_or(0));
         for (&number, member) in record.members.iter().filter(|(number, _)| **number > 0) {
             let kind = member
                 .kind
@@ -59,16 +61,21 @@ impl<'g> Party<'g> {
                 });
             }
         }
+        let (nobody, mut all_homes) = (MemberRecord::default(), Vec::new());
         for id in party.numbers.indices() {
-            if let Some(member) = record.members.get(&party.numbers[id]) {
-                party.machine.look_at(id);
-                party.bind_member(member, dice);
-            }
+            party.machine.look_at(id);
+            all_homes.push(party.bind_member(record.members.get(&party.numbers[id]).unwrap_or(&nobody), dice));
+        }
+        for (id, homes) in party.numbers.indices().zip(all_homes) {
+            let crowded = party.machine.look_at(id).clear_overfull_slots().unwrap_or_default();
+            party.crowded.extend(crowded.into_iter().map(|(thing, slot)| (id, thing, slot)));
+            party.bound.push(Bound { member: party.machine.member().clone(), homes, dropped: Vec::new() });
         }
         Ok(party)
     }
 
-    fn bind_member(&mut self, record: &MemberRecord, dice: &StoredDice) {
+    fn bind_member(&mut self, record: &MemberRecord, dice: &StoredDice) -> Vec<(Spot, HoldingKey)> {
+        let (mut homes, mut to_come) = (Vec::new(), record.items.len() + record.features.len());
         let member = self.number(self.machine.subject);
         for (name, value) in &record.stats {
             if let Err(problem) = self.bind_stat(name, value, dice) {
@@ -84,17 +91,20 @@ impl<'g> Party<'g> {
         for (spot, held) in
             items.chain(record.features.iter().enumerate().map(|(index, held)| (Spot::Feature(index), held)))
         {
-            if let Err(problem) = self.bind_held(held, dice) {
-                self.leftovers.push(Leftover {
+            to_come -= 1;
+            match self.bind_held(held, dice, to_come) {
+                Ok(keys) => homes.extend(keys.into_iter().map(|key| (spot.clone(), key))),
+                Err(problem) => self.leftovers.push(Leftover {
                     member,
                     spot,
                     problem,
                     shown: crate::eval::times(&words::title(&held.id), held.count.unwrap_or(1)),
-                });
+                }),
             }
         }
         let story = record.story.iter().map(|line| self.machine.keep_text(line)).collect();
         self.machine.member_mut().story = story;
+        homes
     }
 
     fn bind_stat(&mut self, name: &str, value: &Json, dice: &StoredDice) -> Outcome<()> {
@@ -120,10 +130,24 @@ impl<'g> Party<'g> {
                 let entries = entries.iter().map(|one| self.read_json(one, entry, dice)).collect::<Outcome<_>>()?;
                 Ok(self.machine.keep(Object::List(entries)))
             }
-            (Json::Number(amount), Type::Money) => self.machine.read(&amount.to_string(), &Type::Number),
+            (Json::Number(amount), Type::Money) => {
+                self.machine.read(&amount.to_string(), &Type::Number).and_then(|amount| {
+                    self.coinage
+                        .revalue(amount, &self.game().currency)
+                        .ok_or_else(|| bad("today's coins cannot make up this amount".to_owned()))
+                })
+            }
+            (Json::String(debt), Type::Money) if let Some(amount) = debt.strip_prefix('-') => {
+                self.machine.read(amount, ty).map(|amount| -amount)
+            }
             // A link to someone who has left is no link.
             (Json::Number(number), Type::Member) => {
-                let member = number.as_u64().and_then(|number| self.numbered(u32::try_from(number).ok()?));
+                let number = number
+                    .as_u64()
+                    .and_then(|number| u32::try_from(number).ok())
+                    .filter(|&number| number < super::MEMBER_NUMBERS);
+                let member = number.and_then(|number| self.numbered(number));
+                self.last_number = self.last_number.max(number.unwrap_or(0));
                 Ok(member.filter(|&member| !self.machine.run.members[member].retired).map_or(NONE, MemberId::value))
             }
             (Json::String(text), Type::Dice) if let Some(&formula) = dice.get(text) => self.machine.call(formula, &[]),
@@ -136,7 +160,8 @@ impl<'g> Party<'g> {
         })
     }
 
-    fn bind_held(&mut self, held: &HeldRecord, dice: &StoredDice) -> Outcome<()> {
+    /// `to_come` is the number of entries after this one, which need room too.
+    fn bind_held(&mut self, held: &HeldRecord, dice: &StoredDice, to_come: usize) -> Outcome<Vec<HoldingKey>> {
         let game = self.game();
         let unknown = || {
             let problem =
@@ -165,7 +190,7 @@ impl<'g> Party<'g> {
             )));
         }
         if count == 0 && definition.nature != Nature::RankedFeature {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let mut state = self.machine.start_state(thing)?;
         for (field, kept) in &mut state {
@@ -175,14 +200,19 @@ impl<'g> Party<'g> {
                 *kept = self.read_json(value, &game.fields[*field].ty, dice)?;
             }
         }
-        let (copies, each) = if definition.has_state && definition.is_item() { (count, 1) } else { (1, count) };
-        if copies as usize > crate::limits::HOLDINGS - self.machine.member().held.len() {
-            return Err(Problem::over_limit("one member holds too many things", crate::limits::HOLDINGS, "thing"));
-        }
-        (0..copies).try_for_each(|copy| {
-            let equipped = if copies == 1 { held.equipped } else { (copy < held.equipped).into() };
-            self.machine.stow(Holding { thing, count: each, equipped, state: state.clone() }).map(drop)
-        })
+        // A stack that is too large to take apart stays one, until a copy's state changes.
+        let room = crate::limits::HOLDINGS.saturating_sub(self.machine.member().held.len() + to_come) / 2;
+        let (copies, each) = match definition.nature {
+            Nature::Feature => (1, self.machine.member().find(thing.value()).is_none().into()),
+            _ if definition.keeps_copies_apart() && count as usize <= room => (count, 1),
+            _ => (1, count),
+        };
+        let stow = |copy| {
+            let equipped = if copies == 1 { held.equipped.min(each) } else { (copy < held.equipped).into() };
+            let index = self.machine.stow(Holding { thing, count: each, equipped, state: state.clone(), serial: 0 })?;
+            Ok((thing, self.machine.member().held[index].serial))
+        };
+        (0..copies).map(stow).collect()
     }
 }
 

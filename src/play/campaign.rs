@@ -11,6 +11,7 @@ use super::gear::Deal;
 use super::generate::unknown_choice;
 use super::history::{Fact, Subject};
 use super::patch::{self, Change, Direction};
+use super::recap::recap;
 use super::{Command, Entry, History, Maker, Options, Order, Party, Past, Plan, Record, Why, json_text};
 use crate::compile::Rules;
 use crate::diagnostic::{Key, Problem, Report, words};
@@ -48,7 +49,10 @@ impl Campaign {
         Ok(campaign)
     }
 
-    pub(crate) fn resume(base: Rules, record: Record, history: History, seed: u64) -> Self {
+    pub(crate) fn resume(base: Rules, mut record: Record, history: History, seed: u64) -> Self {
+        if record.coins.0.is_empty() {
+            record.coins = crate::value::Coinage::of(&base.game().currency);
+        }
         let mut campaign = Self {
             base,
             extended: None,
@@ -129,24 +133,26 @@ impl Campaign {
     ) -> Result<(Entry, usize), Report> {
         let (plan, is_new) = (Plan::new(self.rules_mut(), options)?, self.history.done.is_empty());
         let make = |party: Party| {
-            let before = party.record(&self.record);
             let mut maker = Maker::new(party, &plan)?;
             maker.keep_trace(prompt);
             let entry = maker.assemble(count, is_new)?;
-            Ok((entry, before, maker.party.record(&self.record), maker.party.machine.source.check_faces()?))
+            Ok((entry, maker.party.updated(&self.record), maker.party.machine.source.check_faces()?))
         };
-        let (mut entry, before, after, extra) = make(self.bind()?).map_err(|problem| self.rules().report(problem))?;
+        let (entry, after, extra) = make(self.bind()?).map_err(|problem| self.rules().report(problem))?;
         let answers: String = options.answers.iter().map(|(name, value)| format!(" --set {name}={value}")).collect();
-        entry.command = format!("gen{} --seed {}{answers}", if is_new { "" } else { " --join" }, options.seed);
-        // The first entry is never undone, so it needs no changes.
-        entry.changes = if is_new { Vec::new() } else { patch::difference(&before, &after) };
-        self.commit(&entry, after);
-        Ok((entry, extra))
+        let command = format!("gen{} --seed {}{answers}", if is_new { "" } else { " --join" }, options.seed);
+        let before = self.record.clone();
+        Ok((self.commit(Entry { command, ..entry }, &before, after), extra))
     }
 
-    fn commit(&mut self, entry: &Entry, record: Record) {
-        self.history.push(entry);
-        self.replace_record(record);
+    /// The one way that a command changes the record, so that no change is left out of the history.
+    fn commit(&mut self, entry: Entry, before: &Record, after: Record) -> Entry {
+        // The first entry is never undone, so it needs no changes.
+        let changes = if self.history.done.is_empty() { Vec::new() } else { patch::difference(before, &after) };
+        let entry = Entry { changes, ..entry };
+        self.history.push(&entry);
+        self.replace_record(after);
+        entry
     }
 
     /// Carries out an order, whole. If it is refused, nothing changes.
@@ -161,12 +167,9 @@ impl Campaign {
             _ => {}
         }
         let original = self.record.clone();
-        let done = self.compile(order).and_then(|compiled| self.run(order, compiled, prompt, &original));
+        let done = self.compile(order).and_then(|compiled| self.run(order, compiled, prompt));
         match done {
-            Ok((entry, record)) => {
-                self.commit(&entry, record);
-                Ok(entry)
-            }
+            Ok((entry, record)) => Ok(self.commit(entry, &original, record)),
             Err(report) => {
                 self.replace_record(original);
                 Err(report)
@@ -202,7 +205,7 @@ impl Campaign {
         let game = self.rules().game();
         let action = match &order.command {
             Command::Do(action) => Some(game.action_named(action)?),
-            Command::Advance { .. } => game.action(super::actions::ADVANCE),
+            Command::Advance { .. } => game.action(super::advance::ADVANCE),
             _ => None,
         };
         let choices =
@@ -230,29 +233,21 @@ impl Campaign {
         order: &Order,
         compiled: Compiled,
         prompt: Option<Box<dyn Prompt>>,
-        original: &Record,
     ) -> Result<(Entry, Record), Report> {
         let mut party = self.bind()?;
-        let before = Record {
-            custom_items: original.custom_items.clone(),
-            custom_features: original.custom_features.clone(),
-            ..party.record(&self.record)
-        };
+
         let mut luck = Luck::new(order.seed.unwrap_or(self.seed)).with_faces(order.faces.clone());
         luck.turn_to(if order.seed.is_some() { 0 } else { u64::MAX / 2 + self.history.done.len() as u64 });
         luck.prompt = prompt;
         (party.machine.source, party.machine.force) = (luck, order.force);
-        let mut entry = party.carry_out(order, compiled).map_err(|mut problem| {
+        let entry = party.carry_out(order, compiled).map_err(|mut problem| {
             // A refusal is about the game, not about a mistake at some line.
-            if problem.code == crate::diagnostic::Code::Refused {
+            if problem.rules_out_character() {
                 problem.labels.clear();
             }
             self.rules().report(problem)
         })?;
-        let after = party.record(&self.record);
-        (entry.command, entry.note, entry.changes) =
-            (order.title(), order.note.clone(), patch::difference(&before, &after));
-        Ok((entry, after))
+        Ok((Entry { command: order.title(), note: order.note.clone(), ..entry }, party.updated(&self.record)))
     }
 
     fn travel(&mut self, direction: Direction, note: Option<&str>) -> Result<Entry, Report> {
@@ -267,7 +262,7 @@ impl Campaign {
                 || Problem::refusal(format!("cannot {verb} `{}`: the history does not match the save", entry.command)),
             )?;
         let lines = if direction == Direction::Back {
-            patch::describe(&entry.changes, direction, [&record, &self.record], self.base.game())
+            recap(&self.record, &record, self.base.game())
         } else {
             entry.lines.clone()
         };
@@ -296,10 +291,8 @@ impl Campaign {
                 why,
             })
         };
-        let (facts, lines) = (
-            changes.iter().filter_map(fact).collect(),
-            patch::describe(&changes, Direction::Forward, [&self.record, written], self.base.game()),
-        );
+        let (facts, lines) =
+            (changes.iter().filter_map(fact).collect(), recap(written, &self.record, self.base.game()));
         let entry = Entry { command: "edited by hand".to_owned(), note: None, lines, changes, facts };
         (!entry.changes.is_empty()).then(|| {
             self.history.push(&entry);
@@ -320,6 +313,7 @@ impl Party<'_> {
     fn carry_out(&mut self, order: &Order, compiled: Compiled) -> Outcome<Entry> {
         let before = self.glance_at_all()?;
         self.machine.look_at(MemberId::PARTY).set_answers(compiled.answers);
+        self.allow_overruled(&before);
         self.machine.trace = Some(Trace::default());
         match (&order.command, compiled.assignment) {
             (_, Some(routine)) => self.assign(routine, order)?,
@@ -334,14 +328,12 @@ impl Party<'_> {
                 },
                 order,
             )?,
-            (Command::Retire, _) => {
-                self.for_each(&self.select(order.who.as_deref(), None)?, |party| party.machine.retire())?
-            }
+            (Command::Retire, _) => self.retire(order)?,
             (Command::Assign(_) | Command::Undo | Command::Redo, None) => {}
         }
         self.machine.check_answers_used()?;
         let extra = self.machine.source.check_faces()?;
-        self.settle()?;
+        self.settle(&before)?;
         self.check_names(&before)?;
         self.make_names_distinct(before.len());
         let mut entry = self.narrate();

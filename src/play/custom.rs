@@ -72,7 +72,7 @@ impl CustomThing {
             }
             return Ok(id);
         }
-        thing.extend(price.map(|price| ("price".to_owned(), base.currency.spell(price).into())));
+        thing.extend(price.map(|price| ("price".to_owned(), base.currency.by_names(price).into())));
         things.insert(id.clone(), thing.into());
         Ok(id)
     }
@@ -85,7 +85,7 @@ fn compile(base: &Rules, items: &Map<String, Json>, features: &Map<String, Json>
 }
 
 /// The rules with a record's custom things, and for each that they no longer allow, its id and why.
-/// One that only has a bonus to a value that is gone keeps its other bonuses.
+/// Such a thing keeps those of its keys and bonuses that they do allow.
 pub(super) fn with_custom(base: &Rules, record: &Record) -> (Option<Rules>, Vec<(String, Report)>) {
     if record.custom_items.is_empty() && record.custom_features.is_empty() {
         return Default::default();
@@ -96,20 +96,31 @@ pub(super) fn with_custom(base: &Rules, record: &Record) -> (Option<Rules>, Vec<
     let (mut kept, mut rules, mut failed) = ([Map::new(), Map::new()], None, Vec::new());
     for (section, things) in [&record.custom_items, &record.custom_features].into_iter().enumerate() {
         for (id, thing) in things {
-            let mut trimmed = thing.clone();
-            if let Some(Json::Object(bonuses)) = trimmed.get_mut("bonus") {
-                bonuses.retain(|target, _| base.game().value(target).is_some());
-            }
-            for (attempt, thing) in [thing.clone(), trimmed].into_iter().enumerate() {
-                kept[section].insert(id.clone(), thing);
-                match compile(base, &kept[0], &kept[1]) {
-                    Ok(compiled) => {
-                        rules = Some(compiled);
-                        break;
-                    }
-                    Err(report) => failed.extend((attempt == 0).then(|| (id.clone(), report))),
+            let mut attempt = |thing: &Json| {
+                let earlier = kept[section].insert(id.clone(), thing.clone());
+                let compiled = compile(base, &kept[0], &kept[1]);
+                match (&compiled, earlier) {
+                    (Ok(_), _) => {}
+                    (Err(_), Some(earlier)) => drop(kept[section].insert(id.clone(), earlier)),
+                    (Err(_), None) => drop(kept[section].shift_remove(id)),
                 }
-                kept[section].shift_remove(id);
+                compiled.map(|compiled| rules = Some(compiled))
+            };
+            let Err(report) = attempt(thing) else { continue };
+            failed.push((id.clone(), report));
+            let mut allowed = json!({});
+            for (key, value) in thing.as_object().into_iter().flatten() {
+                let bonuses = value.as_object().filter(|_| key == "bonus");
+                for target in bonuses.map_or(vec![None], |bonuses| bonuses.keys().map(Some).collect()) {
+                    let mut more = allowed.clone();
+                    match target {
+                        Some(target) => more[key][target] = value[target].clone(),
+                        None => more[key] = value.clone(),
+                    }
+                    if attempt(&more).is_ok() {
+                        allowed = more;
+                    }
+                }
             }
         }
     }

@@ -53,7 +53,11 @@ impl Party<'_> {
         self.for_each(&self.select(order.who.as_deref(), None)?, |party| {
             match (party.thing_named(deal.thing), deal.verb) {
                 (Ok(thing), _) => party.deal_in(thing, deal),
-                (Err(unknown), GearVerb::MoveTo(to)) => party.move_money(deal, to, unknown),
+                (Err(_), GearVerb::MoveTo(_) | GearVerb::Give | GearVerb::Drop)
+                    if let Some(amount) = party.amount_in(deal) =>
+                {
+                    party.deal_in_money(amount?, deal.verb)
+                }
                 (Err(unknown), GearVerb::Drop) => party.drop_leftover(deal.thing).ok_or(unknown),
                 (Err(unknown), _) => Err(unknown),
             }?;
@@ -178,28 +182,35 @@ impl Party<'_> {
         })
     }
 
-    fn move_money(&mut self, deal: &Deal, to: &str, unknown: Problem) -> Outcome<()> {
+    /// The money that a deal names in place of a thing, if it does.
+    fn amount_in(&self, deal: &Deal) -> Option<Outcome> {
         let currency = &self.game().currency;
         let is_word = Key::same(deal.thing, "money");
-        if self.game().money.is_none()
-            || !is_word && currency.coin(deal.thing).is_none() && !deal.thing.starts_with(|c: char| c.is_ascii_digit())
-        {
-            return Err(unknown);
-        }
-        let amount = match (currency.coin(deal.thing), deal.count, deal.price) {
-            (Some(coin), count, _) => Arithmetic::Multiply.apply(coin.worth, count.unwrap_or(1))?,
-            (None, None, Some(amount)) if is_word => amount,
-            (None, Some(count), _) if is_word => currency.read(&count.to_string())?,
-            (None, ..) if is_word => {
-                return Err(Problem::refusal("how much money?").help(format!(
-                    "write the amount in place of the item, as in `move SAVE \"{}\" --to {to}`",
-                    currency.spell(5)
-                )));
-            }
-            (None, count, _) => Arithmetic::Multiply.apply(currency.read(deal.thing)?, count.unwrap_or(1))?,
+        let names_coin =
+            deal.thing.split(|c: char| !c.is_alphabetic() && c != '_').any(|word| currency.coin(word).is_some());
+        let is_figure = deal.thing.starts_with(|c: char| c.is_ascii_digit())
+            && (names_coin || !deal.thing.contains(char::is_alphabetic));
+        let times = |each| Ok(Arithmetic::Multiply.apply(each, deal.count.unwrap_or(1))?);
+        self.game().money?;
+        Some(match (currency.coin(deal.thing), deal.count, deal.price) {
+            (Some(coin), ..) => times(coin.worth),
+            (None, None, Some(amount)) if is_word => Ok(amount),
+            (None, Some(count), _) if is_word => currency.read(&count.to_string()),
+            _ if is_word => Err(Problem::refusal("how much money?")
+                .help(format!("write the amount in place of the item, as in \"{}\"", currency.by_names(5)))),
+            _ if is_figure => currency.read(deal.thing).and_then(times),
+            _ => return None,
+        })
+    }
+
+    fn deal_in_money(&mut self, amount: i64, verb: &GearVerb) -> Outcome<()> {
+        let (currency, money, me) = (&self.game().currency, self.purse()?, self.machine.subject);
+        let changes = match verb {
+            GearVerb::MoveTo(to) => vec![(me, -amount), (self.receiver(to)?, amount)],
+            GearVerb::Drop => vec![(me, -amount)],
+            _ => vec![(me, amount)],
         };
-        let (money, receiver) = (self.purse()?, self.receiver(to)?);
-        for (member, change) in [(self.machine.subject, -amount), (receiver, amount)] {
+        for (member, change) in changes {
             let purse = |party: &Self| party.machine.run.members[member].stats[money.index()];
             let before = purse(self);
             self.machine.as_member(member, |machine| machine.add_to_stat(money, change))?;
@@ -225,6 +236,7 @@ impl Party<'_> {
                 && is_named(&leftover.shown)
         })?;
         let dropped = self.leftovers.remove(index);
+        self.bound.get_mut(self.machine.subject)?.dropped.push(dropped.spot);
         self.machine.record(|_| Happened::Told(Telling::Say, format!("loses {}", dropped.shown)));
         Some(())
     }

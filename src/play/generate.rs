@@ -1,11 +1,11 @@
 //! Making characters.
 
+use super::search::{Effort, attempt, search};
 use super::{Character, Entry, Party};
 use crate::compile::Rules;
 use crate::diagnostic::{Code, Key, Problem, Report, words};
 use crate::eval::{Answer, Luck, Machine, Outcome, Prompt, Source, Trace};
 use crate::game::*;
-use crate::limits;
 
 /// The party's own steps draw as this character, whom no batch reaches.
 const PARTY_DRAW: u64 = u64::MAX;
@@ -131,8 +131,19 @@ pub struct Maker<'g> {
     /// The party's own stats before anyone was made, where making someone can change them.
     fresh: Option<crate::eval::Member>,
     fresh_heap: usize,
-    /// The work that the last character took, with all its tries.
-    pub(crate) spent: u64,
+    /// What the last character took, with all its tries.
+    pub(crate) spent: Effort,
+    pub(crate) patience: Patience,
+}
+
+/// Which characters are made again, besides those that fail the filter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Patience {
+    None,
+    /// Those that do not qualify for the answers given.
+    Unqualified,
+    /// Those that the rules refuse, too.
+    Refused,
 }
 
 impl<'g> Maker<'g> {
@@ -141,7 +152,14 @@ impl<'g> Maker<'g> {
         party.machine.set_answers(plan.answers.clone());
         plan.turn_on_switches(&mut party.machine)?;
         let fresh = party.game().creation_is_shared().then(|| party.machine.run.members[MemberId::PARTY].clone());
-        Ok(Self { fresh_heap: party.machine.heap.size(), party, plan, fresh, spent: 0 })
+        Ok(Self {
+            fresh_heap: party.machine.heap.size(),
+            party,
+            plan,
+            fresh,
+            spent: Effort::default(),
+            patience: Patience::Unqualified,
+        })
     }
 
     /// Makes character number `index`, from 0. It does not depend on which others have been made.
@@ -193,11 +211,13 @@ impl<'g> Maker<'g> {
             );
         }
         machine.source.turn_to(index);
-        self.spent = match plan.filter {
-            None => attempt(machine, member).map(|()| machine.work)?,
-            Some(filter) => search(machine, member, filter)?,
+        let is_sure = plan.filter.is_none()
+            && (self.patience == Patience::None || machine.answers.is_empty() && self.patience != Patience::Refused);
+        self.spent = if is_sure {
+            attempt(machine, member)?
+        } else {
+            search(machine, member, plan.filter, self.patience, self.fresh.is_some())?
         };
-        machine.check_answers_used()?;
         let name = ValueId::NAME.index();
         if machine.run.members[member].stats[name] == machine.game.kinds[KindId::CHARACTER].blank[name] {
             let number = index.saturating_add(1).max(machine.run.players().count() as u64);
@@ -217,6 +237,12 @@ impl<'g> Maker<'g> {
         let member = self.alone(index)?;
         self.found_party(index)?;
         Ok(member)
+    }
+
+    /// The same, as one of the characters that can be made.
+    pub(crate) fn sample(&mut self, index: u64) -> Outcome<MemberId> {
+        self.patience = Patience::Refused;
+        self.with_own_party(index)
     }
 
     /// Runs the party's own steps. `number` tells apart the parties of one seed.
@@ -264,66 +290,4 @@ impl<'g> Maker<'g> {
             _ => Ok(()),
         }
     }
-}
-
-#[inline]
-fn attempt(machine: &mut Machine, member: MemberId) -> Outcome<()> {
-    machine.look_at(member).restarts = 0;
-    machine.run.members.truncate(member.index() + 1);
-    machine.run.answered.fill(false);
-    machine.make_blank(KindId::CHARACTER)?;
-    machine.begin_creating(member, 0)?;
-    machine.finish()
-}
-
-/// Makes characters until one passes a test, and gives the work that took. If none does, says how near they came.
-fn search(machine: &mut Machine, member: MemberId, filter: FunctionId) -> Outcome<u64> {
-    let (mut tries, mut work) = (0, 0);
-    // The part of the test that failed furthest in, with the range of its left side.
-    type Seen<'g> = (&'g Expr, i64, i64);
-    let mut nearest: Option<(&Expr, Option<Seen>)> = None;
-    let trace = machine.trace.take();
-    while tries < limits::ATTEMPTS && work < limits::SEARCH_WORK {
-        attempt(machine, member)?;
-        let failure = machine.in_frame(filter, &[], |machine, test| {
-            let part = if test.rolls { test } else { machine.failing_part(test)? };
-            machine.weigh(part).map(|(holds, sides)| (!holds).then_some((part, sides)))
-        });
-        let Some((part, sides)) =
-            crate::eval::if_any(failure)?.unwrap_or(Some((&machine.game.functions[filter].body, None)))
-        else {
-            // Only the character that is kept is traced, by making it again from the same dice.
-            machine.trace = trace;
-            if machine.trace.is_some() {
-                machine.source.repeat_try();
-                attempt(machine, member)?;
-            }
-            return Ok(work + machine.work);
-        };
-        let left = sides.map(|(_, [(left, value), _])| (left, value, value));
-        nearest = match nearest {
-            Some((known, Some((side, low, high)))) if known.span == part.span => {
-                left.map(|(_, value, _)| (known, Some((side, low.min(value), high.max(value)))))
-            }
-            Some((known, range)) if known.span > part.span => Some((known, range)),
-            _ => Some((part, left)),
-        };
-        (tries, work) = (tries + 1, work + machine.work);
-        machine.source.try_again();
-    }
-    let sources = &machine.game.sources;
-    let mut problem =
-        Problem::new(Code::NoMatch, format!("no character passed this test in {}", words::count(tries, "try")));
-    if let Some((part, range)) = nearest {
-        let seen = range.map(|(side, low, high)| {
-            format!(
-                "{} was between {} and {}",
-                sources.quote(side.span),
-                machine.show(low, &side.ty),
-                machine.show(high, &side.ty)
-            )
-        });
-        problem = problem.label(part.span, seen.unwrap_or_else(|| "never true".to_owned()));
-    }
-    Err(problem.help("it is impossible or very rare: ask for less, or see its chance with `rulekit odds`"))
 }

@@ -1,6 +1,7 @@
 //! What a party does: being made, gear, actions, history, undo, and explaining itself.
 
 mod actions;
+mod advance;
 mod bind;
 mod campaign;
 mod command;
@@ -12,10 +13,13 @@ mod history;
 mod narrate;
 mod party;
 mod patch;
+mod recap;
 mod record;
 mod review;
 mod roller;
+mod search;
 mod shop;
+mod update;
 mod who;
 mod why;
 
@@ -25,11 +29,11 @@ pub use campaign::Campaign;
 pub(crate) use campaign::ran_out;
 pub use command::{Command, CustomThing, GearVerb, Order};
 pub use explain::{annotate, faces};
-pub use generate::{Generator, Maker, Options, Plan};
+pub use generate::{Generator, Maker, Options, Patience, Plan};
 pub(crate) use history::encode;
 pub use history::{Entry, History};
 pub use party::{Character, Party, ValueKey};
-pub use record::{HeldRecord, MemberRecord, Record, json_text};
+pub use record::{HeldRecord, MEMBER_NUMBERS, MemberRecord, Record, json_text};
 pub use roller::{Roll, Roller};
 pub use shop::Ware;
 pub(crate) use why::Past;

@@ -150,14 +150,14 @@ impl Party<'_> {
             Happened::Chose { label, answer, .. } => format!("{}: {answer}", label.trim_end_matches(['?', ':'])),
             Happened::Handled { handling, thing, count } => {
                 let thing = &game.things[*thing];
-                let what = if thing.nature == Nature::RankedFeature {
+                let what = if thing.nature == Nature::RankedFeature && *handling != Handling::TakeAll {
                     format!("{} of {}", crate::diagnostic::words::count(count, "rank"), thing.name)
                 } else {
-                    times(&thing.name, *count)
+                    times(&thing.name, if thing.is_item() { *count } else { 1 })
                 };
                 let verb = match handling {
                     Handling::Give | Handling::Buy => "gains",
-                    Handling::Take => "loses",
+                    Handling::Take | Handling::TakeAll => "loses",
                     Handling::Equip => "equips",
                     Handling::Unequip => "puts away",
                 };

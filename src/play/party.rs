@@ -2,11 +2,12 @@
 
 use index_vec::IndexVec;
 
+use super::update::Bound;
 use super::{Leftover, Past};
 use crate::diagnostic::{Code, Problem, Report};
 use crate::eval::{Luck, Machine, Outcome};
 use crate::game::*;
-use crate::value::Value;
+use crate::value::{Coinage, Value};
 
 /// Characters, their companions and what they share, under one ruleset.
 pub struct Party<'g> {
@@ -15,6 +16,14 @@ pub struct Party<'g> {
     pub(crate) numbers: IndexVec<MemberId, u32>,
     /// What the save holds that today's ruleset has no place for.
     pub(crate) leftovers: Vec<Leftover>,
+    /// What the save has as equipped, and the slot that has no room for it.
+    pub(crate) crowded: Vec<(MemberId, ThingId, SlotId)>,
+    /// Each member as it was bound from the record. Those who have joined since have no entry.
+    pub(super) bound: IndexVec<MemberId, Bound>,
+    /// The highest number that the save has given out, or still has a link to.
+    pub(super) last_number: u32,
+    /// What the save's amounts are counted in.
+    pub(crate) coinage: Coinage,
     /// The history, where values are to be explained.
     pub(crate) past: Past,
 }
@@ -55,7 +64,16 @@ impl<'g> Party<'g> {
     pub(crate) fn empty(game: &'g Game, luck: Luck) -> Outcome<Self> {
         let mut machine = Machine::new(game, luck);
         machine.add_member(KindId::PARTY)?;
-        Ok(Self { machine, numbers: IndexVec::from_vec(vec![0]), leftovers: Vec::new(), past: Past::default() })
+        Ok(Self {
+            machine,
+            numbers: IndexVec::from_vec(vec![0]),
+            leftovers: Vec::new(),
+            crowded: Vec::new(),
+            bound: IndexVec::new(),
+            last_number: 0,
+            coinage: Coinage::default(),
+            past: Past::default(),
+        })
     }
 
     pub(crate) fn game(&self) -> &'g Game {
@@ -78,9 +96,7 @@ impl<'g> Party<'g> {
     }
 
     pub(crate) fn number(&self, member: MemberId) -> u32 {
-        let last = || {
-            self.numbers.last().copied().unwrap_or(0).saturating_add((member.index() + 1 - self.numbers.len()) as u32)
-        };
+        let last = || self.last_number.saturating_add((member.index() + 1 - self.numbers.len()) as u32);
         self.numbers.get(member).copied().unwrap_or_else(last)
     }
 

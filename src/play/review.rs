@@ -2,7 +2,7 @@
 
 use super::Party;
 use crate::diagnostic::{Key, Problem, words};
-use crate::eval::{Breach, Entries, Holding, Outcome};
+use crate::eval::{Breach, Entries, Holding, Outcome, Tense};
 use crate::game::*;
 
 /// What a member was like before a command.
@@ -12,6 +12,8 @@ pub(super) struct Glance {
     held: Vec<Holding>,
     automatic: Entries,
     breaches: Vec<Breach>,
+    demands: Vec<Option<i128>>,
+    bounds: Vec<(ValueId, std::ops::RangeInclusive<i64>)>,
     is_due: bool,
 }
 
@@ -24,17 +26,39 @@ impl Party<'_> {
         self.machine.held(|_, thing| thing.when.is_some(), &mut automatic).unwrap_or_default();
         let (breaches, is_due) = (self.machine.breaches().unwrap_or_default(), self.is_due().unwrap_or_default());
         self.machine.trace = trace;
+        let (demands, bounds) = (self.machine.demands(), self.machine.all_bounds());
         let member = self.machine.member();
-        Ok(Glance { stats: member.stats.clone(), values, held: member.held.clone(), automatic, breaches, is_due })
+        Ok(Glance {
+            demands,
+            bounds,
+            stats: member.stats.clone(),
+            values,
+            held: member.held.clone(),
+            automatic,
+            breaches,
+            is_due,
+        })
     }
 
     pub(super) fn glance_at_all(&mut self) -> Outcome<Vec<Glance>> {
         self.machine.run.members.indices().map(|member| self.glance(member)).collect()
     }
 
-    pub(super) fn settle(&mut self) -> Outcome<()> {
+    /// A stat that a hand edit or a change of rules has left past a bound can stay there, and move towards it.
+    pub(super) fn allow_overruled(&mut self, before: &[Glance]) {
+        for (member, glance) in self.machine.run.members.indices().zip(before) {
+            let past = glance.bounds.iter().filter(|(stat, bounds)| !bounds.contains(&glance.stats[stat.index()]));
+            self.machine.overruled.extend(past.map(|(stat, _)| (member, *stat)));
+        }
+    }
+
+    /// Brings stats back within the bounds that the command has narrowed, and clears the slots that it has shrunk.
+    pub(super) fn settle(&mut self, before: &[Glance]) -> Outcome<()> {
+        self.machine.overruled.clear();
         for member in self.machine.run.active().chain([MemberId::PARTY]).collect::<Vec<_>>() {
-            self.machine.look_at(member).settle_bounds()?;
+            let old = before.get(member.index()).map_or(&[][..], |glance| &glance.bounds);
+            self.machine.look_at(member).settle_bounds(old)?;
+            self.machine.clear_overfull_slots()?;
         }
         Ok(())
     }
@@ -93,17 +117,25 @@ impl Party<'_> {
                 before.breaches.iter().all(|old| old.limit != breach.limit || old.excess < breach.excess)
             }) {
                 let limit = &game.limits[breach.limit];
-                let why = self.machine.unseen(|machine| machine.why_unmet(limit.condition, &[]))?;
-                if has_gained(game, before, &now) && !limit.only_warns && !self.machine.force {
+                // A curse that saps strength is not refused for the load that it leaves.
+                let asks_more =
+                    before.demands[breach.limit].zip(now.demands[breach.limit]).is_none_or(|(old, new)| new > old);
+                let is_refused = (has_gained(game, before, &now) || has_grown(game, before, &now) && asks_more)
+                    && !limit.only_warns
+                    && !self.machine.force;
+                let tense = if is_refused { Tense::WouldBe } else { Tense::Is };
+                let why = self.machine.unseen(|machine| machine.why_unmet_in(tense, limit.condition, &[]))?;
+                if is_refused {
+                    let first =
+                        if has_gained(game, before, &now) { "drop, sell or move something first; " } else { "" };
                     let problem = Problem::refusal(format!("{}: {why}", self.machine.name_of(member)))
                         .at(game.functions[limit.condition.rule].body.span);
-                    return Err(problem
-                        .help("drop, sell or move something first; the game master can overrule this with `--force`"));
+                    return Err(problem.help(format!("{first}the game master can overrule this with `--force`")));
                 }
                 told.push(format!("note: {why}"));
             }
             lines.extend(told.into_iter().map(|line| self.prefix(member) + &line));
-            if now.is_due && (!before.is_due || before.stats != now.stats) {
+            if now.is_due && (!before.is_due || before.stats != now.stats || has_grown(game, before, &now)) {
                 lines.push(format!("{} is due to advance: run `rulekit advance`", self.machine.name_of(member)));
             }
         }
@@ -126,6 +158,15 @@ impl Party<'_> {
     }
 }
 
+/// Whether a feature or a rank was gained, or the state of something held was changed.
+fn has_grown(game: &Game, before: &Glance, now: &Glance) -> bool {
+    now.held.iter().any(|new| match before.held.iter().find(|old| (old.thing, old.serial) == (new.thing, new.serial)) {
+        Some(old) => old.state != new.state || new.count > old.count,
+        None => !game.things[new.thing].is_item(),
+    })
+}
+
+/// Whether an item was gained or equipped.
 fn has_gained(game: &Game, before: &Glance, now: &Glance) -> bool {
     let total = |held: &[Holding], thing| {
         held.iter()

@@ -30,9 +30,9 @@ record! {
         features "features": Map<Thing>,
         /// Keys shared by every `item`, every `feature`, or every thing with a tag.
         every "every": Map<Thing>,
-        /// The types of your own fields, where rulekit would guess wrongly.
+        /// The types of your own fields, where their entries do not show it.
         fields "fields": Map<TypeName>,
-        /// How many things fit in a slot, where that is more than one.
+        /// How many things fit in each slot. One that is not listed holds one.
         slots "slots": Map<Formula>,
         /// Rules on what can be held, such as a load.
         limits "limits": Map<Limit>,
@@ -88,6 +88,8 @@ record! {
         min "min": Option<Formula>,
         /// A step that would take it higher leaves it here.
         max "max": Option<Formula>,
+        /// The actions that it is kept for. Setting it by hand then takes `--force`.
+        set_by "set_by": Vec<Text>,
         /// Shows it with its sign, as in +2.
         signed "signed": bool,
         /// Its type, where the steps that set it do not show that.
@@ -118,7 +120,7 @@ record! {
         list "list": Option<Vec<Node>>,
         /// The column names, when each row is written as a list.
         columns "columns": Vec<Text>,
-        /// The type of the entries, where rulekit would guess wrongly; `steps` for rows that act.
+        /// The type of the entries, where they do not show it; `steps` for rows that act.
         type_name "type": Option<TypeName>,
         /// What the handout calls it.
         label "label": Option<Text>,
@@ -210,7 +212,7 @@ record! {
         max "max": Option<Formula>,
         /// Applies only while this is true.
         when "when": Option<Formula>,
-        /// Of the bonuses in one group, only the highest is added.
+        /// Of one group, only the best bonus and the worst penalty are added.
         group "group": Option<Text>,
     }
 }
@@ -226,7 +228,7 @@ record! {
 }
 
 record! {
-    /// A rule that gaining or equipping an item may not break.
+    /// A rule that gaining a thing or a rank, equipping, or a change of state may not break.
     Limit("a limit", short: "rule") {
         /// The test.
         rule "rule": Formula,
@@ -280,6 +282,8 @@ record! {
         stats "stats": Map<Stat>,
         /// Steps that run once, after the party's first characters are made.
         create "create": Steps,
+        /// Steps that a member runs just before it leaves play.
+        on_retire "on_retire": Vec<Step>,
     }
 }
 

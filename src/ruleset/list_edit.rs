@@ -40,6 +40,16 @@ impl ListKind {
         }
     }
 
+    /// The name and place of each entry, the steps inside steps included.
+    pub(super) fn names(self, list: &mut Vec<Node>) -> Vec<(Text, Span)> {
+        let mut known = Vec::new();
+        self.search(list, &mut |list| {
+            known.extend(list.iter().filter_map(|node| Some((self.name(node)?, node.span))));
+            false
+        });
+        known
+    }
+
     /// Calls `visit` with each list, the steps inside steps included, until it returns true.
     fn search(self, list: &mut Vec<Node>, visit: &mut impl FnMut(&mut Vec<Node>) -> bool) -> bool {
         visit(list)
@@ -126,11 +136,7 @@ impl Merger<'_> {
         mut change: impl FnMut(&mut Self, &mut Vec<Node>, usize),
     ) {
         let kind = ListKind::at(path);
-        let mut known: Vec<(Text, Span)> = Vec::new();
-        kind.search(list, &mut |list| {
-            known.extend(list.iter().filter_map(|node| Some((kind.name(node)?, node.span))));
-            false
-        });
+        let known = kind.names(list);
         let mut found: Vec<Span> =
             known.iter().filter(|(known, _)| Key::same(known, name)).map(|&(_, span)| span).collect();
         // A block that only wraps a step goes by that step's name.

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarations::Ruleset;
-use super::merge::{Lookalike, Merger};
+use super::merge::{Lookalike, Merger, ReplacedCreation};
 use super::tidy::{Coverage, tidy};
 use super::{Declared, Files, Node, Origin, decode, parse_toml};
 use crate::diagnostic::{Code, FileId, Problem, Problems, Sources, Span, Text};
@@ -20,6 +20,9 @@ pub struct Loaded {
     /// The game that it is a variant of, if it is one.
     pub base: Option<Base>,
     pub lookalikes: Vec<Lookalike>,
+    pub replaced_creation: Option<ReplacedCreation>,
+    /// The file of a save's custom things.
+    pub custom: Option<FileId>,
     /// Where variants removed things, by path.
     pub removed: FxHashMap<String, Span>,
     /// Whether a mistake has hidden some declarations, so that unknown names are to be expected.
@@ -36,8 +39,9 @@ pub struct Base {
 impl Loaded {
     /// With the items and features of one more file, which replace any of the same id.
     pub fn with_things(&self, file: Node, problems: &mut Problems) -> Self {
+        let custom = Some(file.span.file);
         let more = Ruleset::read(&tidy(file, Ruleset::shape(), "", problems).0, problems).unwrap_or_default();
-        let mut loaded = self.clone();
+        let mut loaded = Self { custom, ..self.clone() };
         for (own, new) in [(&mut loaded.ruleset.items, &more.items), (&mut loaded.ruleset.features, &more.features)] {
             let is_kept = |(id, _): &&(Text, _)| more.items.get(id).or(more.features.get(id)).is_none();
             *own = own.iter().filter(is_kept).chain(new.iter()).cloned().collect();
@@ -64,8 +68,19 @@ pub fn load(origin: &Origin, files: &dyn Files, sources: &mut Sources, problems:
     let Loader { layers, ancestors, is_partial, .. } = loader;
     let mut merger = Merger::new(&ancestors, sources, problems);
     layers.into_iter().for_each(|layer| merger.add_layer(layer));
+    let replaced_creation = merger.replaced_creation.take();
     let (tree, lookalikes, removed) = merger.finish();
-    Some(Loaded { ruleset: Ruleset::read(&tree, problems)?, tree, top, base, lookalikes, removed, is_partial })
+    Some(Loaded {
+        ruleset: Ruleset::read(&tree, problems)?,
+        tree,
+        top,
+        base,
+        lookalikes,
+        replaced_creation,
+        custom: None,
+        removed,
+        is_partial,
+    })
 }
 
 struct Loader<'a> {

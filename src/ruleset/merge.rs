@@ -21,7 +21,16 @@ pub struct Lookalike {
     pub is_described: bool,
 }
 
+/// A variant's steps that stand in place of all its base's.
+#[derive(Clone, Debug)]
+pub struct ReplacedCreation {
+    pub at: Span,
+    /// The names of the base's steps.
+    pub names: Vec<Text>,
+}
+
 pub struct Merger<'a> {
+    pub replaced_creation: Option<ReplacedCreation>,
     tree: Vec<Entry>,
     layer: FileId,
     ancestors: &'a FxHashMap<FileId, FxHashSet<FileId>>,
@@ -36,9 +45,9 @@ pub struct Merger<'a> {
 
 /// `mod(score)` and `mod(n)` are one key, and so are `9-11` and `9 to 11`.
 pub(super) fn identity(key: &str) -> Key {
-    match (RowRange::parse(key), key.split_once('(')) {
-        (Some(range), _) => Key::new(&range.to_string()),
-        (None, Some((name, _))) if is_name(name) => Key::new(name),
+    match (&RowRange::parse_all(key)[..], key.split_once('(')) {
+        (ranges @ [_, ..], _) => Key::new(&ranges.iter().map(RowRange::to_string).collect::<Vec<_>>().join(", ")),
+        ([], Some((name, _))) if is_name(name) => Key::new(name),
         _ => Key::new(key),
     }
 }
@@ -64,6 +73,7 @@ impl<'a> Merger<'a> {
             removed,
             lookalikes,
             comparisons: 0,
+            replaced_creation: None,
         }
     }
 
@@ -161,6 +171,14 @@ impl<'a> Merger<'a> {
                         _ => new.is_list() && self.sources.text(old.node.span) == self.sources.text(new.span),
                     };
                     if !is_same {
+                        if inner == "create.steps" {
+                            let names = ListKind::Steps
+                                .names(&mut old.node.clone().into_list())
+                                .into_iter()
+                                .map(|(name, _)| name)
+                                .collect();
+                            self.replaced_creation = Some(ReplacedCreation { at: key.span, names });
+                        }
                         self.discards(&inner, &old.node, new.span);
                     }
                     old.node = new;

@@ -14,6 +14,7 @@ mod merge;
 mod node;
 mod row_key;
 mod schema;
+mod short_forms;
 mod step;
 mod tidy;
 mod toml_mistakes;

@@ -12,9 +12,37 @@ pub struct RowRange {
 }
 
 impl RowRange {
+    /// Reads a key, which may list several numbers or ranges: `4, 5`. One that is a word has none.
+    pub fn parse_all(key: &str) -> Vec<Self> {
+        if let Some(only) = Self::parse(key) {
+            return vec![only];
+        }
+        let listed = key.replace(" or ", ",").replace(" and ", ",");
+        let parse = |list: &str, separator| list.split(separator).map(Self::parse).collect::<Option<Vec<Self>>>();
+        let mut ranges =
+            parse(key, ", ").or_else(|| parse(key, ",")).or_else(|| parse(&listed, ",")).unwrap_or_default();
+        ranges.sort_unstable();
+        ranges.dedup_by(|next, range| {
+            let joins = range.high.checked_add(1) == Some(next.low) && range.low <= range.high;
+            range.high = if joins { next.high } else { range.high };
+            joins
+        });
+        ranges
+    }
+
     /// Reads `7`, `9-11`, `9 to 11`, `..8`, `8 or less`, `16+`, `16 or more`, `-3..-1` and `1,001`.
-    pub fn parse(key: &str) -> Option<Self> {
-        if !key.contains(|c: char| c.is_ascii_digit()) {
+    fn parse(key: &str) -> Option<Self> {
+        // The spaces are about to go, and `1 2` is not 12, nor `1, 100` 1,100.
+        let is_digit = |c: char| c.is_ascii_digit();
+        let words: Vec<&str> = key.split_whitespace().collect();
+        let is_apart = |pair: &[&str]| {
+            pair[0].ends_with(',')
+                || pair[0].ends_with(is_digit) && (1..3).contains(&pair[1].chars().take_while(|&c| is_digit(c)).count())
+        };
+        let follows = |(first, second): (&str, &str)| {
+            first.parse::<u16>().is_ok_and(|first| second.parse() == Ok(u32::from(first) + 1))
+        };
+        if !key.contains(is_digit) || key.split_once(',').is_some_and(follows) || words.windows(2).any(is_apart) {
             return None;
         }
         let key =
@@ -42,7 +70,8 @@ impl RowRange {
         let only = number(&key).map(|only| (only, only));
         let (low, high) =
             only.or(at_most.map(|high| (i64::MIN, high))).or(at_least.map(|low| (low, i64::MAX))).or_else(between)?;
-        Some(Self { low, high })
+        // At the start of a range, 00 is 0.
+        Some(Self { low: if low > high && key.starts_with("00") { 0 } else { low }, high })
     }
 
     pub fn contains(self, number: i64) -> bool {

@@ -5,8 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::declarations::Ruleset;
+use super::declarations::{Ruleset, Table};
 use super::list_edit::EDIT_KEYS;
+use super::short_forms::{bonus_in_words, check_label, pasted_list};
 use super::{Declared, Entry, Kind, Node, Record, Shape, StepKeys};
 use crate::diagnostic::{Code, Key, Problem, Problems, Span, Text, closest, is_slip, words};
 
@@ -69,8 +70,10 @@ impl Tidier<'_> {
                 let entries = nodes.iter().flat_map(|node| node.entries().iter().cloned()).collect();
                 self.node(Node { kind: Kind::Table(entries), span }, shape, key)
             }
-            (Shape::Record(Record { short: Some(short), .. }), kind) => {
-                self.node(Node { kind, span }.wrapped(short), shape, key)
+            (Shape::Record(record @ Record { short: Some(short), .. }), kind) => {
+                let node = Node { kind, span };
+                self.problems.keep(check_label(record, key, &node));
+                self.node(node.wrapped(short), shape, key)
             }
             (_, kind) => self.wrong_shape(&Node { kind, span }, shape, key),
         }
@@ -88,6 +91,14 @@ impl Tidier<'_> {
             Shape::Step => ("steps", "a step looks like \"luck = 3d6\" or `{ give = \"rope\" }`".to_owned()),
             Shape::Formula | Shape::Any | Shape::Many(_) => {
                 ("a number or formula", format!("write it like `{key} = 2` or `{key} = \"1d6 + 2\"`"))
+            }
+            Shape::Map(_)
+                if let Some(keys) = node.text().filter(|_| key == "bonus").and_then(|text| bonus_in_words(text)) =>
+            {
+                let problem =
+                    Problem::new(Code::WrongShape, "a bonus has the value that it changes as a key").at(node.span);
+                let whole = Span { start: node.span.start - 1, end: node.span.end + 1, ..node.span };
+                return self.broken(problem.write(whole, keys), node.span);
             }
             Shape::Map(_) | Shape::Record(_) => {
                 self.coverage = Coverage::Partial;
@@ -169,7 +180,7 @@ impl Tidier<'_> {
         let unwritten =
             || record.keys.iter().map(|key| key.name).filter(|name| !written.iter().any(|key| &**key == *name));
         let (mut tidied, mut edits) = (Vec::new(), Vec::new());
-        for entry in entries {
+        for mut entry in entries {
             let is_edit = record.edits.is_some() && ["add", "replace"].contains(&&*entry.key);
             if is_edit {
                 edits.push(entry);
@@ -197,6 +208,10 @@ impl Tidier<'_> {
                 }
             };
             self.check_heading(name, &entry);
+            if let (Kind::Quoted(text), true) = (&entry.node.kind, record.name == Table::RECORD.name && name == "list")
+            {
+                entry.node = pasted_list(text).unwrap_or_else(|problem| self.broken(problem, entry.node.span));
+            }
             if let Some(shape) = record.shape_of(name) {
                 let key = if name == &*entry.key { entry.key.clone() } else { Text::new(name, entry.key.span) };
                 tidied.push(Entry { node: self.node(entry.node, shape, &key), key });

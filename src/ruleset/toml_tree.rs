@@ -8,6 +8,7 @@ use toml_parser::decoder::{Encoding, StringBuilder};
 
 use super::{Entry, Kind, Node, toml_mistakes};
 use crate::diagnostic::{FileId, Problems, SourceFile, Span, Text};
+use crate::formula::{Commas, check_commas};
 
 /// A file with a syntax error gives no tree, since the parser would have to invent values.
 pub fn parse_toml(source: &SourceFile, file: FileId, problems: &mut Problems) -> Option<Node> {
@@ -16,17 +17,18 @@ pub fn parse_toml(source: &SourceFile, file: FileId, problems: &mut Problems) ->
         problems.extend(toml_mistakes::explain(source, file, &errors));
         return None;
     }
-    let reader = Reader { source: &source.text, file };
+    let mut reader = Reader { source: &source.text, file, problems };
     Some(Node { kind: reader.table(table.get_ref()), span: Span::new(file, 0..0) })
 }
 
 struct Reader<'a> {
     source: &'a str,
     file: FileId,
+    problems: &'a mut Problems,
 }
 
 impl Reader<'_> {
-    fn table(&self, table: &DeTable) -> Kind {
+    fn table(&mut self, table: &DeTable) -> Kind {
         let entry = |(key, value): (&Spanned<std::borrow::Cow<str>>, _)| Entry {
             key: self.text(key.get_ref(), key.span()),
             node: self.node(value),
@@ -36,7 +38,7 @@ impl Reader<'_> {
         Kind::Table(entries)
     }
 
-    fn node(&self, value: &Spanned<DeValue>) -> Node {
+    fn node(&mut self, value: &Spanned<DeValue>) -> Node {
         let span = Span::new(self.file, value.span());
         let written = self.source.get(value.span()).unwrap_or_default();
         let kind = match value.get_ref() {
@@ -48,7 +50,14 @@ impl Reader<'_> {
             DeValue::Float(number) => Kind::Bare(Text::new(number.as_str(), span)),
             DeValue::Boolean(_) => Kind::Bare(Text::new(written, span)),
             DeValue::Datetime(_) => Kind::Quoted(Text::new(written, span)),
-            DeValue::Array(values) => Kind::List(values.iter().map(|value| self.node(value)).collect()),
+            DeValue::Array(values) => {
+                if values.iter().all(|value| value.get_ref().is_integer()) {
+                    let start = value.span().start;
+                    let numbers = values.iter().map(|number| number.span().start - start..number.span().end - start);
+                    self.problems.keep(check_commas(&Text::new(written, span), numbers, Commas::Likely));
+                }
+                Kind::List(values.iter().map(|value| self.node(value)).collect())
+            }
             DeValue::Table(table) => self.table(table),
         };
         Node { kind, span }

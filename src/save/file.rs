@@ -16,6 +16,8 @@ use crate::sheet::{Card, Header};
 #[serde(default)]
 pub struct Snapshot {
     pub record: Record,
+    /// What the money on the cards is counted in.
+    pub coins: crate::value::Coinage,
     pub header: Header,
     /// By member's number.
     pub cards: BTreeMap<u32, Card>,

@@ -14,4 +14,4 @@ pub use file::{SaveFile, is_save};
 pub use open::Save;
 
 /// The version of the format that this release writes. It reads no later one.
-pub const FORMAT: i64 = 1;
+pub const FORMAT: i64 = 2;

@@ -9,6 +9,7 @@ use crate::eval::Outcome;
 use crate::game::*;
 use crate::play::{Campaign, Entry, Leftover, Party, Record, Spot, derived_edit, json_text};
 use crate::sheet::Header;
+use crate::value::Coinage;
 
 /// A campaign, and the file that it is kept in.
 pub struct Save {
@@ -39,8 +40,14 @@ impl Save {
             history.push(&Entry { command: "written by hand".to_owned(), ..Entry::default() });
         }
         let is_all_by_hand = file.snapshot.is_none() && history.done.len() == 1;
-        let snapshot =
+        let mut snapshot =
             file.snapshot.take().unwrap_or_else(|| Snapshot { record: file.record.clone(), ..Snapshot::default() });
+        // Format 1 and a save that is written from nothing do not name their coins, which are then today's.
+        let known = [&snapshot.record.coins, &file.record.coins].into_iter().find(|coins| !coins.0.is_empty());
+        let coins = known.cloned().unwrap_or_else(|| Coinage::of(&rules.game().currency));
+        for record in [&mut snapshot.record, &mut file.record].into_iter().filter(|record| record.coins.0.is_empty()) {
+            record.coins = coins.clone();
+        }
         let mut campaign = Campaign::resume(rules, snapshot.record.clone(), history, file.seed);
         let mut notices = rule_changes(&mut campaign.bind()?, &snapshot);
         campaign.replace_record(file.record.clone());
@@ -69,7 +76,12 @@ impl Snapshot {
                 .skip(1)
                 .map(|member| Ok((party.number(member), party.member(member).card()?)))
                 .collect::<Outcome<_>>()?;
-            Ok(Self { record: party.record(&campaign.record), header: Header::new(&mut party, campaign.seed)?, cards })
+            Ok(Self {
+                record: campaign.record.clone(),
+                coins: Coinage::of(&party.game().currency),
+                header: Header::new(&mut party, campaign.seed)?,
+                cards,
+            })
         };
         take().map_err(|problem| campaign.rules().report(problem))
     }
@@ -86,7 +98,13 @@ fn rule_changes(party: &mut Party, snapshot: &Snapshot) -> Vec<String> {
         let number = party.number(member);
         let (Some(old), Ok(new)) = (snapshot.values(number), party.member(member).data()) else { continue };
         let kept = snapshot.cards.get(&number).unwrap_or(&snapshot.header.party).data.kept.clone();
+        let game = party.game();
+        let is_same_money = |name: &str, old: &Json, new: &Json| {
+            let amount = old.as_i64().filter(|_| game.value(name).is_some_and(|id| game.values[id].ty == Type::Money));
+            amount.is_some_and(|amount| snapshot.coins.revalue(amount, &game.currency) == new.as_i64())
+        };
         let moved = new.values.iter().filter_map(|(name, new)| match old.get(name) {
+            Some(old) if is_same_money(name, old, new) => None,
             Some(old) => {
                 (old != new && !new.is_null()).then(|| format!("{name} {} -> {}", json_text(old), json_text(new)))
             }

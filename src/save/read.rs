@@ -8,6 +8,7 @@ use super::file::Snapshot;
 use crate::diagnostic::{Code, FileId, Key, Problem, Problems, Span};
 use crate::limits;
 use crate::play::{HeldRecord, History, MemberRecord, Record, Spot};
+use crate::value::Coinage;
 
 /// Where things are written, for problems that only the ruleset shows.
 #[derive(Debug, Default)]
@@ -125,8 +126,8 @@ impl Reader<'_> {
     }
 
     pub fn root(&mut self, root: &dyn TableLike) -> (String, u64, Record) {
-        self.check_keys(root, &["format", "ruleset", "seed", "party", "characters", "custom", "history"]);
-        for (key, example) in [("format", "format = 1"), ("ruleset", "ruleset = \"my-game.toml\"")]
+        self.check_keys(root, &["format", "ruleset", "seed", "coins", "party", "characters", "custom", "history"]);
+        for (key, example) in [("format", "format = 2"), ("ruleset", "ruleset = \"my-game.toml\"")]
             .into_iter()
             .filter(|(key, _)| !root.contains_key(key))
         {
@@ -136,7 +137,7 @@ impl Reader<'_> {
                 &format!("add a line like `{example}` at the top"),
             );
         }
-        self.get(root, "format", "format = 1", |format| {
+        self.get(root, "format", "format = 2", |format| {
             format.as_integer().filter(|version| (1..=super::FORMAT).contains(version))
         });
         let ruleset =
@@ -146,6 +147,12 @@ impl Reader<'_> {
             .unwrap_or_default();
         self.places.ruleset = self.span(root.get("ruleset").and_then(Item::span));
         let mut record = Record::default();
+        let coins = |coins: &Item| {
+            serde_json::from_value(item_json(coins))
+                .ok()
+                .filter(|Coinage(coins)| coins.values().all(|&worth| worth > 0))
+        };
+        record.coins = self.get(root, "coins", "coins = { gold = 10, silver = 1 }", coins).unwrap_or_default();
         let party = self.get(root, "party", "[party]", Item::as_table_like).map(|party| self.member(party, 0));
         record.members.insert(0, party.unwrap_or_default());
         let characters = self.get(root, "characters", "[[characters]]", |characters| match characters {
@@ -174,7 +181,11 @@ impl Reader<'_> {
             return self.problems.push(Problem::over_limit("the party is too large", limits::PARTY, "member"));
         }
         let written = |table: &dyn TableLike| {
-            table.get("id")?.as_integer().and_then(|id| u32::try_from(id).ok()).filter(|id| (1..1_000_000).contains(id))
+            table
+                .get("id")?
+                .as_integer()
+                .and_then(|id| u32::try_from(id).ok())
+                .filter(|id| (1..crate::play::MEMBER_NUMBERS).contains(id))
         };
         let (mut last, mut names) =
             (tables.iter().filter_map(|table| written(*table)).max().unwrap_or(0), FxHashSet::default());

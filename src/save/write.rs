@@ -12,7 +12,7 @@ use crate::play::{HeldRecord, MemberRecord, encode};
 
 const INTRODUCTION: &str = "\
 # A rulekit save. You can edit the stats, items and features, and your comments are kept.
-# Money is counted in the smallest coin. The `derived` values are only there to be read.
+# Money is counted in the smallest of the `coins`. The `derived` values are only to be read.
 ";
 const HISTORY_NOTE: &str = "\n# The rest is rulekit's own, for undo, log and why.\n";
 
@@ -156,6 +156,7 @@ impl Save {
             "seed",
             Some(&i64::try_from(campaign.seed).map_or_else(|_| campaign.seed.to_string().into(), Json::from)),
         );
+        set(root, "coins", serde_json::to_value(&record.coins).ok().filter(|_| !record.coins.0.is_empty()).as_ref());
         let old = root
             .get_mut("characters")
             .and_then(|old| std::mem::take(old).into_array_of_tables().ok())

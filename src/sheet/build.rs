@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::model::{Body, Figure, Listed, Section, Sheet};
 use crate::diagnostic::words;
-use crate::eval::{Entries, Outcome, if_any, times};
+use crate::eval::{Entries, Outcome, Tense, if_any, times};
 use crate::game::*;
 use crate::play::Character;
 
@@ -149,7 +149,7 @@ impl<'g> Builder<'_, '_, 'g> {
                 None => format!(
                     "{}: {}",
                     words::title(&game.limits[breach.limit].name),
-                    machine.figures_of(condition, &[])?
+                    machine.figures_of(condition, &[], Tense::Is)?
                 ),
             });
         }
@@ -163,12 +163,21 @@ impl<'g> Builder<'_, '_, 'g> {
         {
             if let Some(condition) = machine.unmet_requirement(thing.value())? {
                 warnings.push(format!(
-                    "{} {}",
+                    "{} is equipped, but cannot be used: {}",
                     game.things[thing].name,
-                    machine.figures_of(condition, &[thing.value()])?
+                    machine.need_in_words(condition, &[thing.value()])?
                 ));
             }
         }
+        let party = &self.character.party;
+        let crowded = party.crowded.iter().filter(|(member, ..)| *member == self.character.member);
+        warnings.extend(crowded.map(|&(_, thing, slot)| {
+            format!(
+                "{} is not worn, since the {} slot is full",
+                game.things[thing].name,
+                game.slots[slot].name.replace('_', " ")
+            )
+        }));
         let capitalised =
             |text: String| text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect();
         Ok(warnings.into_iter().map(smooth).map(capitalised).collect())
@@ -273,7 +282,9 @@ impl<'g> Builder<'_, '_, 'g> {
                 .iter()
                 .map(|&(_, text)| Ok(self.text(text, &[entry])?.unwrap_or_default()))
                 .collect::<Outcome<Vec<_>>>()?;
-            rows.push(std::iter::once(self.entry_name(entry, ty, has_headings)).chain(cells).collect());
+            let mark = if has_headings && *ty == Type::Thing { self.readiness(entry, false)? } else { None };
+            let name = self.entry_name(entry, ty) + &mark.map(|mark| format!(" ({mark})")).unwrap_or_default();
+            rows.push(std::iter::once(name).chain(cells).collect());
         }
         if !has_headings {
             let figure = |row: &Vec<String>| Figure {
@@ -295,22 +306,39 @@ impl<'g> Builder<'_, '_, 'g> {
         ))
     }
 
-    /// With its count, and in a table whether it is equipped.
-    fn entry_name(&self, entry: i64, ty: &Type, marks_equipped: bool) -> String {
+    /// With its count.
+    fn entry_name(&self, entry: i64, ty: &Type) -> String {
         let machine = &self.character.party.machine;
         let name = smooth(machine.show(entry, ty));
         match machine.member().find(entry).filter(|_| *ty == Type::Thing).map(|index| &machine.member().held[index]) {
-            Some(holding) if self.game.things[holding.thing].is_item() => {
-                times(&name, holding.count) + if marks_equipped && holding.equipped > 0 { " (equipped)" } else { "" }
-            }
+            Some(holding) if self.game.things[holding.thing].is_item() => times(&name, holding.count),
             _ => name,
         }
     }
 
+    /// Whether a held item is equipped, or why it does nothing. A table has less room than a list, so it
+    /// marks spare gear only where a bonus is waiting.
+    fn readiness(&mut self, item: i64, is_listed: bool) -> Outcome<Option<String>> {
+        let (machine, thing) = (&mut self.character.party.machine, &self.game.things[ThingId::of(item)]);
+        let holding =
+            machine.member().find(item).filter(|_| thing.is_item()).map(|index| &machine.member().held[index]);
+        let Some((count, equipped)) = holding.map(|holding| (holding.count, holding.equipped)) else { return Ok(None) };
+        let waits = thing.needs_equipping() && !thing.changes.is_empty() || is_listed && !thing.slots.is_empty();
+        Ok(match equipped {
+            0 => match machine.unmet_requirement(item)? {
+                Some(condition) => Some(smooth(format!("cannot use: {}", machine.need_in_words(condition, &[item])?))),
+                None => waits.then(|| "not equipped".to_owned()),
+            },
+            _ if equipped < count => Some(format!("{equipped} equipped")),
+            _ => Some("equipped".to_owned()),
+        })
+    }
+
     fn listed(&mut self, entry: i64, ty: &Type) -> Outcome<Listed> {
-        let mut name = self.entry_name(entry, ty, false);
+        let mut name = self.entry_name(entry, ty);
+        let mut notes = Vec::from_iter(if *ty == Type::Thing { self.readiness(entry, true)? } else { None });
         let (game, machine) = (self.game, &mut self.character.party.machine);
-        let mut notes = Vec::new();
+
         if *ty == Type::Thing {
             let (id, holding) =
                 (ThingId::of(entry), machine.member().find(entry).map(|index| machine.member().held[index].clone()));
@@ -318,13 +346,7 @@ impl<'g> Builder<'_, '_, 'g> {
                 if game.things[id].nature == Nature::RankedFeature {
                     name = format!("{name} {}", holding.count);
                 }
-                notes.extend((holding.equipped > 0).then(|| {
-                    if holding.equipped < holding.count {
-                        format!("{} equipped", holding.equipped)
-                    } else {
-                        "equipped".to_owned()
-                    }
-                }));
+
                 notes.extend(holding.state.iter().map(|&(field, value)| {
                     format!(
                         "{} {}",

@@ -133,5 +133,13 @@ pub fn summary(odds: &Odds) -> Vec<String> {
         (odds.absent > 0.0)
             .then(|| format!("{} of characters have no such value, and are not counted", percent(odds.absent))),
     );
+    lines.extend(thrown_away(odds));
     lines
+}
+
+pub fn thrown_away(odds: &Odds) -> Option<String> {
+    let about = if odds.is_exact() { "" } else { "about " };
+    (odds.thrown_away > 0.0).then(|| {
+        format!("{about}{} of the characters rolled are thrown away, and are not counted", percent(odds.thrown_away))
+    })
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::chart::{Bar, bars, mean, method, percent, range, summary};
+use super::chart::{Bar, bars, mean, method, percent, range, summary, thrown_away};
 use super::{WIDTH, columns, csv, html, wrap};
 use crate::diagnostic::words;
 use crate::eval::Outcome;
@@ -103,6 +103,13 @@ fn table_rows(table: &Table) -> Vec<Vec<String>> {
 }
 
 fn table_note(table: &Table) -> String {
+    let surest = table.iter().map(|(_, odds)| odds).min_by_key(|odds| !odds.is_exact());
+    let thrown_away =
+        surest.and_then(thrown_away).map(|line| format!("\n{}.", words::title(&line))).unwrap_or_default();
+    method_note(table) + &thrown_away
+}
+
+fn method_note(table: &Table) -> String {
     match table.iter().filter_map(|(_, odds)| odds.samples()).max() {
         Some(samples) => {
             format!("~ is estimated from {}, with a 95% interval. The rest are exact.", words::count(samples, "sample"))

@@ -24,6 +24,9 @@ impl<'g, S: Source> Machine<'g, S> {
         let Some((answer, _)) = self.answers.iter().zip(&self.run.answered).find(|(_, used)| !**used) else {
             return Ok(());
         };
+        if self.is_terse {
+            return Err(Problem::unqualified());
+        }
         let name = &self.game.choices[answer.choice].name;
         let asked = self
             .answers
@@ -31,7 +34,7 @@ impl<'g, S: Source> Machine<'g, S> {
             .zip(&self.run.answered)
             .filter(|(other, used)| other.choice == answer.choice && **used)
             .count();
-        Err(Problem::new(Code::BadAnswer, format!("the answer `{name}={}` was not used", answer.text)).help(
+        Err(Problem::new(Code::Unqualified, format!("the answer `{name}={}` was not used", answer.text)).help(
             match asked {
                 0 => format!("`{name}` did not come up here; it may depend on another choice or roll"),
                 _ => format!("`{name}` came up only {}", words::count(asked, "time")),

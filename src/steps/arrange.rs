@@ -98,7 +98,7 @@ impl<'g, S: Source> Machine<'g, S> {
     }
 
     fn preferred(&mut self, arrange: &'g Arrange) -> Outcome<Entries> {
-        self.unseen(|machine| arrange.prefer.as_ref().map_or(Ok(Entries::new()), |prefer| machine.list(prefer)))
+        self.aside(|machine| arrange.prefer.as_ref().map_or(Ok(Entries::new()), |prefer| machine.list(prefer)))
     }
 
     fn set_all(&mut self, arrange: &Arrange, numbers: &[i64], how: How) -> Outcome<()> {
@@ -171,7 +171,7 @@ impl<'g, S: Source> Machine<'g, S> {
         default: Option<&'g Expr>,
     ) -> Outcome<()> {
         let (points, table, mut costs) = (self.eval(points)?, &self.game.tables[cost], Costs::new());
-        for (row, range) in table.rows.iter().enumerate().filter_map(|(index, row)| Some((index, row.heading.range?))) {
+        for &(range, row) in &table.ranges {
             let cost = self.unseen(|machine| machine.cell_at(table, row, 0))?;
             costs.extend((range.low..=range.high).map(|score| (score, cost)));
         }

@@ -1,5 +1,7 @@
 //! Setting stats, local values and state.
 
+use std::ops::RangeInclusive;
+
 use crate::diagnostic::{Code, Problem, Span};
 use crate::eval::{Happened, Machine, Outcome, Source};
 use crate::game::*;
@@ -56,6 +58,7 @@ impl<'g, S: Source> Machine<'g, S> {
                 let thing = self.unseen(|machine| machine.present(thing))?;
                 let index =
                     self.member().find(thing).ok_or_else(|| self.not_held(&self.game.things[ThingId::of(thing)]))?;
+                self.set_apart(index)?;
                 let Some((_, kept)) = self.member_mut().held[index].state.iter_mut().find(|(id, _)| id == field) else {
                     return self.field(thing, *field).map(drop);
                 };
@@ -95,22 +98,40 @@ impl<'g, S: Source> Machine<'g, S> {
         if !has_stat {
             return Err(Problem::new(Code::NoValue, format!("{} has no {}", self.name_of(holder), definition.name)));
         }
-        let Bounds { min, max, .. } = definition.bounds();
-        if is_money && wanted < 0 && min.is_none() {
-            let purse = member.stats[stat.index()];
+        let purse = member.stats[stat.index()];
+        if is_money && wanted < purse.min(0) && definition.bounds().min.is_none() {
             let (cost, purse) = (game.currency.show(purse.saturating_sub(wanted)), game.currency.show(purse));
             return Err(Problem::refusal(format!("that takes {cost}; {} has {purse}", self.name_of(holder))));
         }
         // A stat holds a thing, never one copy of it.
-        let mut value =
-            if definition.ty == Type::Thing && wanted != NONE { ThingId::of(wanted).value() } else { wanted };
-        if holder != MemberId::PARTY || definition.owner == Owner::Party {
-            value = self.unseen(|machine| {
-                let value = max.map_or(Ok(value), |max| machine.call(max, &[]).map(|max| value.min(max)))?;
-                min.map_or(Ok(value), |min| machine.call(min, &[]).map(|min| value.max(min)))
-            })?;
-        }
-        Ok(value)
+        let value = if definition.ty == Type::Thing && wanted != NONE { ThingId::of(wanted).value() } else { wanted };
+        let (low, high) = self.bounds_of(stat)?.into_inner();
+        let (low, high) =
+            if self.overruled.contains(&(holder, stat)) { (low.min(purse), high.max(purse)) } else { (low, high) };
+        Ok(value.min(high).max(low))
+    }
+
+    fn bounds_of(&mut self, stat: ValueId) -> Outcome<RangeInclusive<i64>> {
+        let definition = &self.game.values[stat];
+        let is_shared_purse = self.holder_of(stat) == MemberId::PARTY && definition.owner != Owner::Party;
+        let Bounds { min, max, .. } = if is_shared_purse { Bounds::default() } else { definition.bounds() };
+        let mut bound = |bound: Option<FunctionId>, open| {
+            bound.map_or(Ok(open), |bound| self.unseen(|machine| machine.call(bound, &[])))
+        };
+        Ok(bound(min, i64::MIN)?..=bound(max, i64::MAX)?)
+    }
+
+    /// The subject's stats that are set and have a bound.
+    fn bounded(&self) -> Vec<ValueId> {
+        let is_bounded = |(id, stat): &(ValueId, &ValueDef)| {
+            stat.bounds().min.or(stat.bounds().max).is_some() && self.member().stats[id.index()] != UNSET
+        };
+        self.game.stats().filter(is_bounded).map(|(id, _)| id).collect()
+    }
+
+    /// Their bounds, in order, where those can be worked out.
+    pub fn all_bounds(&mut self) -> Vec<(ValueId, RangeInclusive<i64>)> {
+        self.bounded().into_iter().filter_map(|stat| Some((stat, self.bounds_of(stat).ok()?))).collect()
     }
 
     pub fn add_to_stat(&mut self, stat: ValueId, amount: i64) -> Outcome<()> {
@@ -118,16 +139,18 @@ impl<'g, S: Source> Machine<'g, S> {
         self.set_stat(stat, Arithmetic::Add.apply(old, amount)?, None)
     }
 
-    /// Brings the subject's stats back within bounds that have moved.
-    pub fn settle_bounds(&mut self) -> Outcome<()> {
-        for (stat, definition) in self.game.stats() {
-            let value = self.member().stats[stat.index()];
-            let is_bounded = definition.bounds().min.or(definition.bounds().max).is_some();
-            if value != UNSET
-                && is_bounded
-                && crate::eval::if_any(self.fit(stat, value))?.is_some_and(|fitted| fitted != value)
-            {
-                self.set_stat(stat, value, None)?;
+    /// Brings the subject's stats back within bounds that are narrower than they were.
+    pub fn settle_bounds(&mut self, before: &[(ValueId, RangeInclusive<i64>)]) -> Outcome<()> {
+        for stat in self.bounded() {
+            let (value, Some(now)) = (self.member().stats[stat.index()], crate::eval::if_any(self.bounds_of(stat))?)
+            else {
+                continue;
+            };
+            let old = before
+                .binary_search_by_key(&stat, |(stat, _)| *stat)
+                .map_or(i64::MIN..=i64::MAX, |index| before[index].1.clone());
+            if value > *now.end() && now.end() < old.end() || value < *now.start() && now.start() > old.start() {
+                crate::eval::if_any(self.set_stat(stat, value, None))?;
             }
         }
         Ok(())

@@ -85,7 +85,7 @@ impl<'g, S: Source> Machine<'g, S> {
             [] if choose.optional => self.none_of(&choose.ty),
             [] => return Err(self.too_few(choose, 0, 1)),
             _ if is_name && choose.prefer.is_none() => self.deal_name(options),
-            _ if choose.prefer.is_none() => options[self.source.pick(options.len())],
+            _ if choose.prefer.is_none() && choose.weights.is_none() => options[self.source.pick(options.len())],
             _ => self.pick_best(choose, options, 1)?[0],
         };
         Ok((value, How::Random))
@@ -141,12 +141,12 @@ impl<'g, S: Source> Machine<'g, S> {
                 self.charge(options.len() as u64 * u64::from(score.size))?;
                 let score = |&option: &i64| {
                     self.run.locals[self.base + local.index()] = option;
-                    if score.rolls { self.eval(score) } else { self.unseen(|machine| machine.eval(score)) }
+                    self.aside(|machine| machine.eval(score))
                 };
                 options.iter().map(score).collect::<Outcome<_>>()?
             }
             Some(Preference::Earliest(order)) => {
-                let order = self.list(order)?;
+                let order = self.aside(|machine| machine.list(order))?;
                 self.charge((options.len() * order.len()) as u64)?;
                 options
                     .iter()
@@ -163,11 +163,24 @@ impl<'g, S: Source> Machine<'g, S> {
             (options.iter().copied().zip(scores).collect(), Entries::new());
         while let Some(best) = left.iter().map(|&(_, score)| score).max().filter(|_| chosen.len() < count) {
             let equals: Entries = left.iter().filter(|&&(_, score)| score == best).map(|&(option, _)| option).collect();
-            let picked = equals[self.source.pick(equals.len())];
+            let picked = self.pick_among(choose, &equals)?;
             left.retain(|&(option, _)| option != picked);
             chosen.push(picked);
         }
         Ok(chosen)
+    }
+
+    /// One of some options, with the chances that their table gives them.
+    fn pick_among(&mut self, choose: &Choose, options: &[i64]) -> Outcome {
+        let rows = choose.weights.as_deref().unwrap_or_default();
+        self.charge((rows.len() * options.len()) as u64)?;
+        let (open, weights): (Vec<i64>, Vec<u64>) =
+            rows.iter().filter(|(option, weight)| *weight > 0 && options.contains(option)).copied().unzip();
+        Ok(if open.is_empty() {
+            options[self.source.pick(options.len())]
+        } else {
+            open[self.source.weighted(&weights)]
+        })
     }
 
     /// Nobody is asked where there is nothing to decide.
@@ -197,17 +210,28 @@ impl<'g, S: Source> Machine<'g, S> {
         if choose.optional && Key::same(text.trim(), "none") {
             return Ok(self.none_of(&choose.ty));
         }
-        if let Some(feature) =
-            self.game.thing(text).filter(|&thing| choose.ty == Type::Thing && !self.game.things[thing].is_item())
-        {
-            self.check_requirements(feature.value())?;
+        // Another character may be able to take it, if it is ever an option.
+        let all = self.game.constant_list(choose.options.unfiltered());
+        let known =
+            all.map(|all| self.find_option(text, all, &choose.ty)).unwrap_or_else(|| self.read(text, &choose.ty).ok());
+        let code = if known.is_some() || all.is_none() && choose.ty.entry().is_some() {
+            Code::Unqualified
+        } else {
+            Code::BadAnswer
+        };
+        if code == Code::Unqualified && self.is_terse {
+            return Err(Problem::unqualified());
         }
-        Err(self.with_options(
-            Problem::new(Code::BadAnswer, format!("`{}` is not an option for `{name}`", words::clip(text, 60))),
-            text,
-            options,
-            &choose.ty,
-        ))
+        if let Some(feature) = known.filter(|&thing| {
+            choose.ty == Type::Thing && thing != NONE && !self.game.things[ThingId::of(thing)].is_item()
+        }) {
+            self.check_requirements(feature).map_err(|mut problem| {
+                problem.code = if problem.code == Code::Refused { code } else { problem.code };
+                problem
+            })?;
+        }
+        let problem = Problem::new(code, format!("`{}` is not an option for `{name}`", words::clip(text, 60)));
+        Err(self.with_options(problem, text, options, &choose.ty))
     }
 
     /// Several options are given with commas between them, or in several answers.
@@ -227,7 +251,14 @@ impl<'g, S: Source> Machine<'g, S> {
                 self.game.choices[choose.choice].name,
                 self.show_list(&chosen, &choose.ty)
             );
-            return Err(self.with_options(Problem::new(Code::BadAnswer, message), "", options, &choose.ty));
+            let varies =
+                different == chosen.len() && choose.count.as_ref().is_some_and(|count| count.as_const().is_none());
+            return Err(self.with_options(
+                Problem::new(if varies { Code::Unqualified } else { Code::BadAnswer }, message),
+                "",
+                options,
+                &choose.ty,
+            ));
         }
         Ok(chosen)
     }

@@ -1,7 +1,7 @@
 //! Gaining, losing and equipping things.
 
 use crate::diagnostic::{Code, Problem};
-use crate::eval::{Happened, Holding, Machine, Outcome, Source, times};
+use crate::eval::{Happened, Holding, Machine, Outcome, Source, Tense, times};
 use crate::game::*;
 use crate::limits;
 use crate::value::{Arithmetic, NONE};
@@ -40,6 +40,7 @@ impl<'g, S: Source> Machine<'g, S> {
                     self.give(thing, count, &mut hooks, 0)?;
                 }
                 Handling::Take => drop(self.take(thing, count)?),
+                Handling::TakeAll => self.take_all(thing)?,
                 Handling::Equip => (0..count.min(limits::HOLDINGS as i64)).try_for_each(|_| self.equip(thing))?,
                 Handling::Unequip => self.unequip(thing, i64::MAX),
             }
@@ -86,12 +87,17 @@ impl<'g, S: Source> Machine<'g, S> {
             Nature::RankedFeature => (count, (!is_held).into()),
         };
         let on_gain = self.hook(id, FieldId::ON_GAIN);
-        let is_separate = definition.has_state && definition.is_item();
+        let is_separate = definition.keeps_copies_apart();
         for _ in 0..if is_separate { count } else { 1 } {
             let state =
                 if definition.has_state && (is_separate || !is_held) { self.start_state(id)? } else { Vec::new() };
-            let index =
-                self.stow(Holding { thing: id, count: if is_separate { 1 } else { count }, equipped: 0, state })?;
+            let index = self.stow(Holding {
+                thing: id,
+                count: if is_separate { 1 } else { count },
+                equipped: 0,
+                state,
+                serial: 0,
+            })?;
             if let Some(routine) = on_gain {
                 let runs = if is_separate { 1 } else { gains };
                 self.charge((runs as u64).saturating_mul(limits::STEP_WORK).min(limits::WORK + 1))?;
@@ -113,10 +119,8 @@ impl<'g, S: Source> Machine<'g, S> {
     pub fn stow(&mut self, holding: Holding) -> Outcome<usize> {
         let definition = &self.game.things[holding.thing];
         let held = &mut self.member_mut().held;
-        let stack = held
-            .iter()
-            .position(|other| other.thing == holding.thing)
-            .filter(|_| !(definition.has_state && definition.is_item()));
+        let stack =
+            held.iter().position(|other| other.thing == holding.thing).filter(|_| !definition.keeps_copies_apart());
         if holding.count > MOST_OF_ONE - stack.map_or(0, |index| held[index].count) {
             return Err(Problem::over_limit(&format!("that is too many of {}", definition.name), MOST_OF_ONE, "piece"));
         }
@@ -128,9 +132,23 @@ impl<'g, S: Source> Machine<'g, S> {
             None if held.len() >= limits::HOLDINGS => {
                 return Err(Problem::over_limit("one member holds too many things", limits::HOLDINGS, "thing"));
             }
-            None => held.push(holding),
+            None => {
+                let last = held.iter().filter(|other| other.thing == holding.thing).map(|other| other.serial).max();
+                held.push(Holding { serial: last.unwrap_or(0) + 1, ..holding });
+            }
         }
         Ok(stack.unwrap_or(held.len() - 1))
+    }
+
+    /// Leaves one copy of a stack in its place, so that its state can differ from the rest.
+    pub(super) fn set_apart(&mut self, index: usize) -> Outcome<()> {
+        let stack = self.member().held[index].clone();
+        if stack.count > 1 && self.game.things[stack.thing].keeps_copies_apart() {
+            let equipped = stack.equipped.min(1);
+            self.stow(Holding { count: stack.count - 1, equipped: stack.equipped - equipped, ..stack.clone() })?;
+            self.member_mut().held[index] = Holding { count: 1, equipped, ..stack };
+        }
+        Ok(())
     }
 
     /// Takes things away, spare ones before equipped ones, and gives them back as holdings.
@@ -166,6 +184,18 @@ impl<'g, S: Source> Machine<'g, S> {
         Ok(taken)
     }
 
+    /// Takes a whole stack, one copy that has state, or a feature with all its ranks.
+    fn take_all(&mut self, thing: i64) -> Outcome<()> {
+        let id = ThingId::of(thing);
+        let find =
+            |member: &crate::eval::Member| if thing == id.value() { member.find(thing) } else { member.copy(thing) };
+        while let Some(index) = find(self.member()) {
+            let count = self.member_mut().held.remove(index).count;
+            self.record(|_| Happened::Handled { handling: Handling::TakeAll, thing: id, count });
+        }
+        Ok(())
+    }
+
     fn next_to_take(&self, thing: i64) -> Option<usize> {
         let member = self.member();
         let spare =
@@ -180,7 +210,7 @@ impl<'g, S: Source> Machine<'g, S> {
         if let Some(rule) = game.things[thing].field(FieldId::FOR_SALE).filter(|_| !self.force)
             && self.unseen(|machine| machine.call(rule, &[thing.value()]))? == 0
         {
-            let figures = self.figures_of(Condition { rule, message: None }, &[thing.value()])?;
+            let figures = self.figures_of(Condition { rule, message: None }, &[thing.value()], Tense::Is)?;
             return Err(Problem::refusal(format!("{name} is not for sale now: it {figures}")));
         }
         let each = match price {
@@ -252,13 +282,8 @@ impl<'g, S: Source> Machine<'g, S> {
         };
         self.check_requirements(thing)?;
         for &slot in &definition.slots {
-            let needs = |thing: ThingId| game.things[thing].slots.iter().filter(|&&other| other == slot).count() as i64;
-            let room =
-                self.unseen(|machine| game.slots[slot].capacity.map_or(Ok(1), |capacity| machine.call(capacity, &[])))?;
-            while self.member().held.iter().map(|holding| holding.equipped * needs(holding.thing)).sum::<i64>()
-                + needs(id)
-                > room
-            {
+            let (needs, room) = (|thing: ThingId| game.things[thing].fills(slot), self.room_in(slot)?);
+            while self.filling(slot) + needs(id) > room {
                 let in_the_way = |other: &Holding| other.equipped > 0 && needs(other.thing) > 0;
                 let held = &self.member().held;
                 match held

@@ -11,3 +11,4 @@ mod describe;
 mod holdings;
 mod members;
 mod run;
+mod slots;

@@ -34,7 +34,12 @@ impl Decimal {
 
     /// The nearest floating-point number.
     pub fn approximate(self) -> f64 {
-        self.0 as f64 / Self::SCALE as f64
+        // Past 2^53 the millionths would be rounded once before the division and once after.
+        if self.0.abs() < 1 << 53 {
+            self.0 as f64 / Self::SCALE as f64
+        } else {
+            self.to_string().parse().unwrap_or_default()
+        }
     }
 }
 

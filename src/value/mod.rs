@@ -1,11 +1,13 @@
 //! Numbers, decimals and money, and values as a program sees them.
 
 mod arithmetic;
+mod coinage;
 mod decimal;
 mod money;
 mod ratio;
 
 pub use arithmetic::{Arithmetic, Comparison, MathError, NONE, UNSET, in_range};
+pub use coinage::Coinage;
 pub use decimal::Decimal;
 pub use money::{Coin, Currency, Notation};
 pub use ratio::{Ratio, Rounding};

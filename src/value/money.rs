@@ -70,8 +70,17 @@ impl Currency {
 
     /// By coins: `1 gc 15 ss`.
     pub fn spell(&self, amount: i64) -> String {
+        self.spell_with(amount, |count, coin| if count == 1 { &coin.name } else { &coin.plural })
+    }
+
+    /// By coins, as a formula names them.
+    pub fn by_names(&self, amount: i64) -> String {
+        self.spell_with(amount, |_, coin| &coin.name)
+    }
+
+    fn spell_with(&self, amount: i64, word: impl Fn(u64, &Coin) -> &String) -> String {
         let counts = self.split(amount, |index| self.coins[index].shown || self.coins[index].worth == 1);
-        let name = |count: u64, coin: &Coin| format!("{count} {}", if count == 1 { &coin.name } else { &coin.plural });
+        let name = |count: u64, coin: &Coin| format!("{count} {}", word(count, coin));
         let parts: Vec<String> = counts
             .into_iter()
             .zip(&self.coins)

@@ -11,7 +11,7 @@ pub enum Rounding {
 }
 
 /// A fraction in lowest terms, with a positive denominator.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Ratio(num_rational::Ratio<i128>);
 
 impl Ratio {
@@ -36,6 +36,10 @@ impl Ratio {
         // Well inside i128, so that rounding cannot overflow.
         let fits = |part: &i128| part.unsigned_abs() < 1 << 120;
         result.filter(|ratio| fits(ratio.numer()) && fits(ratio.denom())).map(Self).ok_or(MathError::TooLarge)
+    }
+
+    pub fn abs(self) -> Self {
+        self.max(Self(-self.0))
     }
 
     pub fn round(self, rounding: Rounding) -> Result<i64, MathError> {

@@ -201,7 +201,7 @@ proptest! {
     #[test]
     fn small_rulesets_agree_with_simulation(
         steps in prop::collection::vec(prop::sample::select(STEPS.to_vec()), 2..7),
-        question in prop::sample::select(vec!["a", "b", "c", "total", "'a - b'", "'c + 1d2 > b'", "'count(items)'", "'b' --where 'a + 1d4 > 2'"]),
+        question in prop::sample::select(vec!["a", "b", "c", "total", "'a - b'", "'c + 1d2 > b'", "'sum(items.count)'", "'b' --where 'a + 1d4 > 2'"]),
     ) {
         let table = Table::new();
         let rules = "stats = { a = { start = 2, min = 0, max = 9 }, b.start = 1, c.start = 0 }\nformulas.total = 'a + c'\n\

@@ -173,8 +173,8 @@ fn nothing_is_written_over_unasked() {
     table.fails("gen adventure --join hero.toml", "one ruleset");
     table.fails("gen hyrule --join hero.toml --set name=tarin", "has a tarin already");
     assert_eq!(table.read("hero.toml"), before);
-    table.edit("hero.toml", "format = 1", "format = 2");
-    table.refuses("buy rope", "save format 2");
+    table.edit("hero.toml", "format = 2", "format = 3");
+    table.refuses("buy rope", "save format 3");
     table.ok("gen hyrule --save hero.toml --overwrite");
 }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::game::*;
+use super::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Holder {
@@ -43,18 +43,29 @@ impl<'g> Possible<'g> {
 
     /// The things that a step could handle, with the contents of bundles.
     pub fn things(&self, expr: &Expr, routine: RoutineId) -> Vec<ThingId> {
+        self.known_things(expr, Some(routine)).unwrap_or_else(|| self.game.things.indices().collect())
+    }
+
+    /// The same, or nothing if they cannot be told from all the others.
+    pub fn known_things(&self, expr: &Expr, routine: Option<RoutineId>) -> Option<Vec<ThingId>> {
         let mut found = FxHashSet::default();
-        let mut is_known = self.gather(expr, Some(routine), &mut found, 0);
+        let mut is_known = self.gather(expr, routine, &mut found, 0);
         let mut opened = FxHashSet::default();
-        while let Some(bundle) = found
-            .iter()
-            .filter_map(|&thing| self.game.things.get(ThingId::of(thing))?.field(FieldId::CONTAINS))
-            .find(|bundle| !opened.contains(bundle))
-        {
-            opened.insert(bundle);
-            is_known &= self.gather(&self.game.functions[bundle].body, None, &mut found, 0);
+        loop {
+            let bundles =
+                found.iter().filter_map(|&thing| self.game.things.get(ThingId::of(thing))?.field(FieldId::CONTAINS));
+            let bundles: Vec<FunctionId> = bundles.filter(|&bundle| opened.insert(bundle)).collect();
+            if bundles.is_empty() {
+                break;
+            }
+            for bundle in bundles {
+                is_known &= self.gather(&self.game.functions[bundle].body, None, &mut found, 0);
+            }
         }
-        self.game.things.indices().filter(|thing| !is_known || found.contains(&thing.value())).collect()
+        let mut things: Vec<ThingId> =
+            found.into_iter().map(ThingId::of).filter(|&thing| self.game.things.get(thing).is_some()).collect();
+        things.sort_unstable();
+        is_known.then_some(things)
     }
 
     pub fn stats(&self, expr: &Expr, routine: RoutineId) -> Vec<ValueId> {
@@ -62,7 +73,9 @@ impl<'g> Possible<'g> {
         let is_known = self.gather(expr, Some(routine), &mut found, 0);
         self.game
             .stats()
-            .filter(|(id, stat)| if is_known { found.contains(&id.value()) } else { stat.ty == Type::Number })
+            .filter(
+                |(id, stat)| if is_known { found.contains(&id.value()) } else { Some(&stat.ty) == expr.ty.stat_type() },
+            )
             .map(|(id, _)| id)
             .collect()
     }
@@ -102,8 +115,8 @@ impl<'g> Possible<'g> {
             Op::List(parts) => all(&mut parts.iter().map(|part| (routine, Some(part)))),
             Op::If(parts) => all(&mut parts[1..].iter().map(|part| (routine, Some(part)))),
             Op::Copies(parts) => all(&mut [(routine, Some(&parts[1]))].into_iter()),
-            Op::Without(parts) | Op::Index(parts) => all(&mut [(routine, Some(&parts[0]))].into_iter()),
-            Op::Held(list) | Op::Pick(list) => all(&mut [(routine, Some(&**list))].into_iter()),
+            Op::Without(_, parts) | Op::Index(parts) => all(&mut [(routine, Some(&parts[0]))].into_iter()),
+            Op::Held(list) | Op::Different(list) | Op::Pick(list) => all(&mut [(routine, Some(&**list))].into_iter()),
             Op::For(each) if passes_on(&each.each, each.entry) => all(&mut [(routine, Some(&each.list))].into_iter()),
             Op::Call(function, ..) => all(&mut [body(*function)].into_iter()),
             Op::Field(_, field) => all(&mut game.fields[*field].formulas.iter().copied().map(body)),
@@ -111,6 +124,9 @@ impl<'g> Possible<'g> {
                 if let Some(table) = table.as_const().map(|table| &game.tables[TableId::of(table)]) =>
             {
                 all(&mut table.rows.iter().flat_map(|row| row.cells.iter().flatten().copied()).map(body))
+            }
+            Op::Cell(row, column) if let Type::Row(table) = row.ty => {
+                all(&mut game.tables[table].rows.iter().filter_map(|row| row.cells[*column]).map(body))
             }
             _ => false,
         }

@@ -1,0 +1,100 @@
+//! Arithmetic on bare numbers that is more likely a fraction or a range, as books print them.
+
+use super::Compiler;
+use super::origins::Through;
+use crate::diagnostic::{Code, Problem, Span, Text, words};
+use crate::formula::{self, Binary, Form, Syntax};
+use crate::game::*;
+use crate::value::{Arithmetic, Decimal};
+
+/// `1/2` as `0.5`, if that is exact.
+fn as_decimal(top: i64, bottom: i64) -> Option<Decimal> {
+    let scaled = top.checked_mul(Decimal::SCALE)?;
+    (scaled.checked_rem(bottom)? == 0).then(|| Decimal(scaled / bottom))
+}
+
+impl Compiler {
+    /// The coin or thing after a number, with its space.
+    fn unit_of(&self, figure: &Syntax) -> String {
+        if let Form::Amounts(amounts) = &figure.form { format!(" {}", amounts[0].1) } else { String::new() }
+    }
+
+    /// Refuses `1/2`, which would be 0, and `10-100 gold`, which would be a debt.
+    pub(super) fn misread_figures(&self, operator: Arithmetic, sides: &[Syntax; 2], span: Span) -> Option<Problem> {
+        let (Form::Number(left), Some(right)) = (&sides[0].form, sides[1].whole_figure()) else { return None };
+        let (written, unit) = (self.quote(sides[0].span.to(sides[1].span)), self.unit_of(&sides[1]));
+        let span = if self.is_typed { span } else { sides[0].span.to(sides[1].span) };
+        // A calculator is asked for sums of numbers, where a ruleset is not.
+        let is_all_typed = self.game.sources.get(span.file).text.trim() == written;
+        match operator {
+            Arithmetic::Divide if !self.is_typed && left.checked_rem(right)? != 0 => {
+                let problem =
+                    Problem::new(Code::TwoReadings, format!("`{written}` rounds down to {}", left / right)).at(span);
+                Some(
+                    match as_decimal(*left, right) {
+                        Some(decimal) => problem.either(span, [(format!("{decimal}{unit}"), "for the fraction")]),
+                        None => problem,
+                    }
+                    .also(format!("for a part of something, divide last, as in `amount * {left} / {right}`")),
+                )
+            }
+            Arithmetic::Subtract
+                if *left < right
+                    && !self.between(sides).contains(' ')
+                    && (!self.is_typed || is_all_typed || !unit.is_empty()) =>
+            {
+                let die = crate::dice::Die::sided(right - left + 1).ok()?;
+                let dice = match left - 1 {
+                    0 => format!("1{die}{unit}"),
+                    -1 => format!("(1{die} - 1){unit}"),
+                    more => format!("(1{die} + {more}){unit}"),
+                };
+                let problem =
+                    Problem::new(Code::TwoReadings, format!("`{written}` could be a range, or a subtraction")).at(span);
+                Some(problem.either(
+                    span,
+                    [(dice, "for any amount in that range"), (format!("{left}{unit} - {right}{unit}"), "to subtract")],
+                ))
+            }
+            _ => None,
+        }
+    }
+
+    /// Adds to a problem how an entry such as `1/2` or `2+1` is written as a number.
+    pub(super) fn as_number(&self, problem: Problem, text: &Text) -> Problem {
+        let Ok(Syntax { form: Form::Binary(Binary::Arithmetic(operator), sides), .. }) = formula::parse(text) else {
+            return problem;
+        };
+        let spelling = match (operator, sides[0].whole_figure().zip(sides[1].whole_figure())) {
+            (Arithmetic::Divide, Some((top, bottom))) => {
+                as_decimal(top, bottom).map(|decimal| format!("{decimal}{}", self.unit_of(&sides[1])))
+            }
+            (Arithmetic::Add, _) if sides.iter().all(Syntax::is_figure) => Some(format!("({text})")),
+            _ => None,
+        };
+        spelling
+            .into_iter()
+            .fold(problem, |problem, spelling| problem.either(text.span, [(spelling, "for the number")]))
+    }
+
+    /// Where a number is needed and a column gives text, the entry that makes it text.
+    pub(super) fn text_among_numbers(&self, expr: &Expr) -> Option<Problem> {
+        let text = |part: &Expr| {
+            part.as_const()
+                .filter(|_| part.ty == Type::Text && part.span != expr.span)
+                .and_then(|text| self.game.heap.get(text)?.text())
+        };
+        let is_number =
+            |text: &str| formula::parse(&Text::new(text, Span::default())).is_ok_and(|syntax| syntax.is_figure());
+        self.origin(expr, Through::Lists, |part| {
+            text(part).is_some_and(|text| text.starts_with(|c: char| c.is_ascii_digit() || c == '+' || c == '-'))
+        })?;
+        let entry = self.origin(expr, Through::Lists, |part| text(part).is_some_and(|text| !is_number(text)))?;
+        let written = Text::new(text(entry)?, entry.span);
+        let problem =
+            Problem::new(Code::WrongType, format!("`{}` is text, but a number is needed", words::clip(&written, 60)))
+                .label(entry.span, "text")
+                .label(expr.span, "used as a number here");
+        Some(self.as_number(problem, &written).or_help("write a number in its place"))
+    }
+}

@@ -1,0 +1,76 @@
+//! The slots that things fill.
+
+use super::Compiler;
+use super::scope::Scope;
+use crate::diagnostic::{Code, Key, Problem, Text, is_slip, words};
+use crate::game::*;
+use crate::ruleset::declarations::Ruleset;
+
+/// The words of a slot's name.
+fn parts(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty())
+}
+
+impl Compiler {
+    pub(super) fn slot(&mut self, name: &Text) -> SlotId {
+        if !self.slot_ids.contains_key(&name.key()) {
+            self.problems.extend(self.not_a_slot(name));
+        }
+        let slots = &mut self.game.slots;
+        *self.slot_ids.entry(name.key()).or_insert_with(|| slots.push(Slot { name: name.to_string(), capacity: None }))
+    }
+
+    pub(super) fn slot_capacities(&mut self, ruleset: &Ruleset) {
+        for (name, capacity) in ruleset.slots.iter() {
+            let capacity = self.steady(Scope::default(), capacity, &Type::Number);
+            let slot = self.slot(name);
+            self.game.slots[slot].capacity = Some(capacity);
+        }
+    }
+
+    /// A slot needs no declaration, so a name that is not meant as a new one has to be caught.
+    fn not_a_slot(&self, name: &Text) -> Option<Problem> {
+        let declared = &self.loaded.ruleset.slots;
+        if declared.get(name).is_some() {
+            return None;
+        }
+        let known = || declared.iter().map(|(known, _)| &**known);
+        let (problem, whole) = (
+            Problem::new(Code::UnknownName, format!("there is no slot called `{name}`")).at(name.span),
+            self.game.sources.with_quotes(name.span),
+        );
+        let if_new = format!(
+            "if it is meant to be new, add `{} = 1` under [slots]",
+            if crate::formula::is_name(name) { name.to_string() } else { words::quoted(name) }
+        );
+        let has_word = |words: &[&str]| parts(name).any(|part| words.iter().any(|word| Key::same(word, part)));
+        if has_word(&["or", "either", "any"]) || name.contains(['/', '|']) {
+            return Some(
+                problem.help("a thing fills each slot that it names, and cannot choose among them, so name one"),
+            );
+        }
+        if has_word(&["and"]) || name.contains([',', '+', '&', ';']) {
+            let each = name
+                .split([',', '+', '&', ';'])
+                .flat_map(|part| part.split(" and "))
+                .map(|part| words::quoted(part.trim()));
+            return Some(problem.write(whole, format!("[{}]", each.collect::<Vec<_>>().join(", "))));
+        }
+        let is_near = |known: &&str| {
+            let (written, known) = (Key::loose(name), Key::loose(known));
+            is_slip(&written, &known) || written == known || written.strip_suffix('s') == Some(&known)
+        };
+        if let Some(meant) = known().find(is_near) {
+            return Some(problem.suggest(name, [meant]).also(if_new));
+        }
+        let is_counted = has_word(&["2", "two", "both"])
+            && known().any(|known| parts(name).any(|part| Key::same(part.trim_end_matches('s'), known)));
+        // Only an author who is listing every slot lists one that holds a single thing.
+        let lists_all = declared
+            .iter()
+            .any(|(slot, room)| slot.span.file == name.span.file && room.text().is_some_and(|room| &**room == "1"));
+        (is_counted || lists_all).then(|| {
+            problem.among(name, known()).also("a thing that fills a slot twice names it twice, in a list").also(if_new)
+        })
+    }
+}
