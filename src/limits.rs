@@ -8,6 +8,26 @@ pub const RULESET_BYTES: usize = 4_000_000;
 pub const RULESET_FILES: usize = 200;
 /// Bytes in a save.
 pub const SAVE_BYTES: usize = 100_000_000;
+/// Keys, values and brackets in a save, those of its history's entries left out. Each takes far more memory than its text.
+pub const SAVE_PARTS: usize = 1_000_000;
+/// Kinds of member.
+pub const KINDS: usize = 100;
+/// Tags on all the things together, since each may bring an `[every]` section.
+pub const TAGS: usize = 500_000;
+/// Rows times columns.
+pub const TABLE_CELLS: usize = 1_000_000;
+/// The weight of one row.
+pub const ROW_WEIGHT: i64 = 1_000_000_000;
+/// Nodes in all the formulas of a ruleset, with each function counted once for each mix of types.
+pub const FORMULA_PARTS: usize = 2_000_000;
+/// Inputs of one action.
+pub const INPUTS: usize = 50;
+/// The most of one thing that a member holds. It keeps every sum of counts far from overflow.
+pub const STACK: i64 = 1_000_000_000_000;
+/// Different outcomes in a simulation.
+pub const OUTCOMES: usize = 1_000_000;
+/// Lists and tables inside one another, which is the TOML reader's own limit.
+pub const NESTING: usize = 80;
 /// Characters in one formula.
 pub const FORMULA_LENGTH: usize = 4_000;
 /// Brackets open at once in one formula.
@@ -50,6 +70,12 @@ pub const QUALIFYING_WORK: u64 = 100_000_000;
 pub const PROBLEMS: usize = 100;
 /// Times that one command repeats `advance`.
 pub const ADVANCES: u32 = 1_000;
+/// Names, numbers and signs in one tag of a user's template, and `elif` tags in all.
+pub const TEMPLATE_TAG: usize = 2_000;
+pub const TEMPLATE_BRANCHES: usize = 1_000;
+/// Instructions that it runs for each character, or for all of them at once.
+pub const TEMPLATE_WORK: u64 = 200_000;
+pub const PARTY_TEMPLATE_WORK: u64 = 20_000_000;
 /// Bytes that a user's template writes at one time.
 pub const TEMPLATE_OUTPUT: usize = 20_000_000;
 /// What the exact odds of one formula may cost, and of a whole table. A unit is about a nanosecond.

@@ -83,13 +83,10 @@ pub fn run(game: &Game) -> Vec<Problem> {
             match found.iter_mut().find(|(known, _)| known.span() == problem.span()) {
                 Some((_, count)) => *count += 1,
                 None => {
-                    let flags: String =
-                        flags
-                            .iter()
-                            .map(|flag| {
-                                if flag.contains(' ') { format!(" --set \"{flag}\"") } else { format!(" --set {flag}") }
-                            })
-                            .collect();
+                    let flags: String = flags
+                        .iter()
+                        .map(|flag| format!(" --set {}", crate::diagnostic::words::argument(flag)))
+                        .collect();
                     found.push((problem.also(format!("`rulekit gen` repeats it with `--seed {seed}{flags}`")), 1));
                 }
             }

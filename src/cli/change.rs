@@ -238,5 +238,6 @@ impl Change {
         let entry = Session::run(asks, |prompt| locked.save.campaign.apply_asking(&order, prompt))?;
         locked.write()?;
         output::print_lines(if entry.lines.is_empty() { vec!["nothing changed".to_owned()] } else { entry.lines })
+            .map_err(|failure| failure.after_saving(&save))
     }
 }

@@ -31,12 +31,21 @@ impl Check {
         let check =
             |ruleset: &PathBuf| disk::origin(ruleset).map_or_else(Report::from, |origin| Rules::check(&origin, &Disk));
         let reports: Vec<Report> = self.rulesets.iter().map(check).collect();
+        let written = self.write(&reports);
+        if reports.iter().any(|report| report.count(Severity::Error) > 0) {
+            written.or_else(Failure::unless_closed_pipe).and(Err(Failure::Told))
+        } else {
+            written
+        }
+    }
+
+    fn write(&self, reports: &[Report]) -> Done {
         let (format, mut output) = self.destination.open()?;
         if format == Format::Json {
             let diagnostics: Vec<_> = reports.iter().flat_map(Report::json).collect();
             output.write(crate::sheet::safe_json(&serde_json::json!({ "diagnostics": diagnostics })) + "\n")?;
         }
-        for (ruleset, report) in self.rulesets.iter().zip(&reports) {
+        for (ruleset, report) in self.rulesets.iter().zip(reports) {
             let counts = [(Severity::Error, "error"), (Severity::Warning, "warning")]
                 .map(|(severity, noun)| (report.count(severity), noun));
             let counts: Vec<String> = counts
@@ -62,7 +71,6 @@ impl Check {
                 _ => {}
             }
         }
-        output.finish()?;
-        if reports.iter().any(|report| report.count(Severity::Error) > 0) { Err(Failure::Told) } else { Ok(()) }
+        output.finish()
     }
 }

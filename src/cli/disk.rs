@@ -1,10 +1,8 @@
 //! Reading rulesets, and writing files so that nothing is lost.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-
-use atomic_write_file::AtomicWriteFile;
 
 use super::{Done, Failure};
 use crate::compile::Rules;
@@ -31,7 +29,7 @@ impl Files for Disk {
     }
 
     fn identify(&self, path: &Path) -> PathBuf {
-        fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+        dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
     }
 }
 
@@ -75,28 +73,19 @@ pub fn reference(origin: &Origin, from: &Path) -> String {
         Origin::Bundled(path) => return Path::new(path).file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         Origin::File(path) => Disk.identify(folder(path)).join(path.file_name().unwrap_or_default()),
     };
-    let relative = pathdiff::diff_paths(&path, Disk.identify(folder(&Disk.identify(from)))).unwrap_or(path);
+    let home = Disk.identify(folder(&super::replace::links(from).last().unwrap_or_default()));
+    // No relative path leads from one drive to another.
+    let relative = pathdiff::diff_paths(&path, &home)
+        .filter(|_| path.components().next() == home.components().next())
+        .unwrap_or(path);
     let text = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     // A name with no ending would be taken for a bundled one.
     if text.contains(['.', '/']) { text } else { format!("./{text}") }
 }
 
-/// A file that replaces another only when it is whole and on the disk.
-pub fn begin_replacing(path: &Path) -> io::Result<AtomicWriteFile> {
-    if fs::metadata(path).is_ok_and(|metadata| metadata.permissions().readonly()) {
-        return Err(io::Error::other("it is read-only"));
-    }
-    // Through a link, it is the file at the far end that is replaced.
-    AtomicWriteFile::open(Disk.identify(path))
-}
-
 pub fn replace(path: &Path, text: &str) -> Done {
-    let write = || {
-        let mut file = begin_replacing(path)?;
-        file.write_all(text.as_bytes())?;
-        file.commit()
-    };
-    write().map_err(|error| Failure::writing(&path.display().to_string(), &error))
+    super::replace::replace(path, &mut text.as_bytes())
+        .map_err(|error| Failure::writing(&path.display().to_string(), &error))
 }
 
 pub fn refuse_existing(path: &Path, overwrite: bool, instead: &str) -> Done {
@@ -104,7 +93,7 @@ pub fn refuse_existing(path: &Path, overwrite: bool, instead: &str) -> Done {
         Ok(_) if !overwrite => Err(Problem::refusal(format!("{} exists already", path.display()))
             .help(format!("choose another name{instead}, or replace it with `--overwrite`"))
             .into()),
-        Ok(_) if !path.is_file() && path.exists() => {
+        Ok(_) if super::replace::is_stream(path) => {
             Err(Problem::refusal(format!("{} is not an ordinary file", path.display())).into())
         }
         _ => Ok(()),

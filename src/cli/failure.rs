@@ -40,6 +40,21 @@ impl Failure {
         Problem::refusal(format!("cannot write {name}: {}", words::cause(error))).into()
     }
 
+    /// For a failure that came after a file was changed, so that nobody runs the command a second time.
+    pub fn after_saving(self, path: &std::path::Path) -> Self {
+        let Self::Report(mut report) = self else { return self };
+        for problem in &mut report.problems {
+            problem.message = format!("{} was saved, but {}", path.display(), problem.message);
+            *problem = problem.clone().also("the command has taken effect, so do not run it again");
+        }
+        Self::Report(report)
+    }
+
+    /// Lets a command go on to its verdict when nobody reads the rest of its output.
+    pub fn unless_closed_pipe(self) -> Done {
+        if matches!(self, Self::ClosedPipe) { Ok(()) } else { Err(self) }
+    }
+
     pub fn is_cancelled(&self) -> bool {
         matches!(self, Self::Report(report) if report.codes() == [Code::Cancelled])
     }

@@ -7,7 +7,7 @@ use super::flags::{self, DiceFlags, SheetFlags, Wishes};
 use super::output::{self, Output};
 use super::progress::Progress;
 use super::prompt::{Asks, Session};
-use super::saves::LockedSave;
+use super::saves::{self, LockedSave};
 use super::{Done, Failure, batch, disk, show};
 use crate::compile::Rules;
 use crate::diagnostic::{Code, Problem, words};
@@ -50,6 +50,29 @@ pub struct Gen {
 
 pub fn tell_extra_dice(extra: usize) {
     ran_out(extra).into_iter().for_each(output::note);
+}
+
+/// The sheets of new members, made before the save is written, since making them can fail.
+struct Sheets {
+    document: Vec<u8>,
+    names: String,
+}
+
+impl Sheets {
+    /// Those of the members from `first` on.
+    fn of(campaign: &Campaign, first: usize, seed: u64, format: Format) -> Done<Self> {
+        let mut party = if format.explains() { campaign.party()? } else { campaign.bind()? };
+        let members: Vec<_> = party.machine.run.active().filter(|member| member.index() >= first).collect();
+        let header = Header::new(&mut party, seed).map_err(|problem| campaign.rules().report(problem))?;
+        let names = words::list(members.iter().map(|&member| party.machine.name_of(member)), "and");
+        Ok(Self { document: show::document(&mut party, &members, header, format)?, names })
+    }
+
+    fn print_saved(self, path: &Path, output: Output) -> Done {
+        output.all(self.document).or_else(Failure::unless_closed_pipe).map_err(|failure| failure.after_saving(path))?;
+        output::note(format!("{} saved in {}", self.names, path.display()));
+        Ok(())
+    }
 }
 
 impl Gen {
@@ -136,14 +159,13 @@ impl Gen {
         let origin = rules.origin().clone();
         let mut campaign = Campaign::resume(rules, Default::default(), Default::default(), options.seed);
         self.add_characters(&mut campaign, options)?;
-        if let Some(path) = &self.save {
-            let _lock = LockedSave::lock(path)?;
-            check_free(path)?;
-            let save = Save::new(campaign, &disk::reference(&origin, path));
-            disk::replace(path, &save.to_text()?)?;
-            campaign = save.campaign;
-        }
-        self.print(&campaign, 1, options.seed, format, output)
+        let sheets = Sheets::of(&campaign, 1, options.seed, format)?;
+        let Some(path) = &self.save else { return output.all(sheets.document) };
+        let lock = LockedSave::lock(path)?;
+        check_free(path)?;
+        saves::write(path, &Save::new(campaign, &disk::reference(&origin, path)))?;
+        drop(lock);
+        sheets.print_saved(path, output)
     }
 
     fn add_characters(&self, campaign: &mut Campaign, options: &Options) -> Done {
@@ -168,24 +190,9 @@ impl Gen {
         let (format, output) = self.open_sheets(campaign.rules_mut(), options.seed)?;
         let first = campaign.record.members.len();
         self.add_characters(campaign, options)?;
-        let save = locked.write()?;
-        self.print(&save.campaign, first, options.seed, format, output)
-    }
-
-    /// Prints the members from `first` on.
-    fn print(&self, campaign: &Campaign, first: usize, seed: u64, format: Format, output: Output) -> Done {
-        let mut party = if format.explains() { campaign.party()? } else { campaign.bind()? };
-        let members: Vec<_> = party.machine.run.active().filter(|member| member.index() >= first).collect();
-        let header = Header::new(&mut party, seed).map_err(|problem| campaign.rules().report(problem))?;
-        show::print(&mut party, &members, header, format, output)?;
-        if let Some(path) = self.save.as_ref().or(self.join.as_ref()) {
-            output::note(format!(
-                "{} saved in {}",
-                words::list(members.iter().map(|&member| party.machine.name_of(member)), "and"),
-                path.display()
-            ));
-        }
-        Ok(())
+        let sheets = Sheets::of(campaign, first, options.seed, format)?;
+        locked.write()?;
+        sheets.print_saved(path, output)
     }
 
     /// The party's own steps do not look at the characters, so they can run first and apart.

@@ -33,7 +33,7 @@ impl Log {
         let entries = (1..)
             .zip(&history.done)
             .skip(skipped)
-            .map(|(number, text)| Ok((number, Entry::decode(text)?)))
+            .map(|(number, text)| Ok((number, Entry::decode_words(text)?)))
             .collect::<Done<Vec<(usize, Entry)>>>()?;
         let (format, output) = self.destination.open()?;
         if format == Format::Json {
@@ -54,6 +54,6 @@ impl Log {
         text.extend((!history.undone.is_empty()).then(|| {
             format!("{} undone; `rulekit redo` puts back the next\n", words::count(history.undone.len(), "command"))
         }));
-        output.all(&words::printable(&text))
+        output.all(&*words::printable(&text))
     }
 }

@@ -17,6 +17,7 @@ mod odds;
 mod output;
 mod progress;
 mod prompt;
+mod replace;
 mod roll;
 mod rules;
 mod saves;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Done, disk, output};
 use crate::compile::Rules;
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Problem, words};
 use crate::game::Owner;
 
 const SCHEMA_FILE: &str = "rulekit.schema.json";
@@ -26,7 +26,7 @@ fn quoted(text: &str) -> String {
 }
 
 /// The examples are the base's own rules, so that taking a `#` away works at once.
-fn variant(base: &Rules, reference: &str) -> String {
+fn variant(base: &Rules, reference: &str, file: &str) -> String {
     let (game, ruleset) = (base.game(), &base.loaded().ruleset);
     let written = |span| quoted(&game.sources.quote(span));
     let roll = ruleset
@@ -53,8 +53,8 @@ fn variant(base: &Rules, reference: &str) -> String {
     let examples = [roll, formula, step, Some(item), Some(tests)].into_iter().flatten().collect::<Vec<_>>().join("\n");
     format!(
         "# House rules. Write only what differs from the base, and take the # off an example to use it.\n\
-         #   rulekit gen FILE    makes a character\n\
-         #   rulekit list FILE   shows the names that you can change\n\n\
+         #   rulekit gen {file}    makes a character\n\
+         #   rulekit list {file}   shows the names that you can change\n\n\
          extends = {}\ngame.name = {}\n\n{examples}",
         quoted(reference),
         quoted(&format!("{}, house rules", game.name)),
@@ -65,6 +65,8 @@ impl New {
     pub fn run(&self) -> Done {
         let file = if self.file.extension().is_none() { self.file.with_extension("toml") } else { self.file.clone() };
         disk::refuse_existing(&file, self.overwrite, "")?;
+        let name =
+            words::argument(&file.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " "));
         let body =
             match &self.extends {
                 Some(base) => {
@@ -76,19 +78,16 @@ impl New {
                             .help("give it another name")
                             .into());
                     }
-                    variant(&rules, &disk::reference(rules.origin(), &file))
+                    variant(&rules, &disk::reference(rules.origin(), &file), &name)
                 }
-                None => include_str!("starters/game.toml").to_owned(),
+                None => include_str!("starters/game.toml").replace("FILE", &name),
             };
-        let name = file.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
-        disk::replace(
-            &file,
-            &format!("#:schema ./{SCHEMA_FILE}\n{}", body.replace("FILE", &shell_words::quote(&name))),
-        )?;
         disk::replace(&file.with_file_name(SCHEMA_FILE), &super::schema_text())?;
-        output::print_lines([
+        disk::replace(&file, &format!("#:schema ./{SCHEMA_FILE}\n{body}"))?;
+        let told = [
             format!("wrote {}, and {SCHEMA_FILE} beside it for your editor", file.display()),
-            format!("next: rulekit gen {}", shell_words::quote(&file.to_string_lossy())),
-        ])
+            format!("next: rulekit gen {}", words::argument(&file.to_string_lossy())),
+        ];
+        output::print_lines(told).map_err(|failure| failure.after_saving(&file))
     }
 }

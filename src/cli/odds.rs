@@ -135,8 +135,8 @@ impl Odds {
             });
         output.all(&match (format, table.first().filter(|_| self.formula.is_some())) {
             (Format::Html, _) => draw::html(&title, &table)?,
-            (Format::Json, Some((_, odds))) => safe_json(&odds.json()) + "\n",
-            (Format::Json, None) => safe_json(&serde_json::json!({ "values": table.iter().map(|(name, odds)| (name.clone(), odds.json())).collect::<serde_json::Map<_, _>>() })) + "\n",
+            (Format::Json, Some((_, odds))) => safe_json(odds) + "\n",
+            (Format::Json, None) => safe_json(&indexmap::indexmap! { "values" => table.iter().map(|(name, odds)| (name, odds)).collect::<indexmap::IndexMap<_, _>>() }) + "\n",
             (Format::Csv, Some((_, odds))) => draw::csv(odds),
             (Format::Csv, None) => draw::table_csv(&table),
             (_, Some((_, odds))) => draw::text(&title, odds),

@@ -1,13 +1,12 @@
 //! Where results and messages go.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::{Path, PathBuf};
 
 use anstream::stream::RawStream;
-use atomic_write_file::AtomicWriteFile;
 
-use super::{Done, Failure, disk};
+use super::{Done, Failure, disk, replace};
 use crate::diagnostic::{Look, Problem, words};
 
 /// Colour follows the terminal and `NO_COLOR`.
@@ -38,14 +37,15 @@ pub struct Output {
 
 enum Sink {
     Stream(Box<dyn Write>),
-    File(AtomicWriteFile),
+    /// A file without a name, which goes if the command is killed, and the path that it is for.
+    File(File, PathBuf),
 }
 
 impl Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
             Self::Stream(stream) => stream.write(bytes),
-            Self::File(file) => file.write(bytes),
+            Self::File(file, _) => file.write(bytes),
         }
     }
 
@@ -57,9 +57,20 @@ impl Write for Sink {
 /// Whether a file is, or is named like, a save or a ruleset.
 fn is_precious(path: &Path) -> bool {
     let is_toml = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
-    let start = crate::ruleset::Files::read(&disk::Disk, path, 100_000).unwrap_or_default();
-    let start = String::from_utf8_lossy(&start);
-    is_toml || crate::save::is_save(&start) || crate::ruleset::looks_like_ruleset(&start)
+    let read = |limit| {
+        String::from_utf8_lossy(&crate::ruleset::Files::read(&disk::Disk, path, limit).unwrap_or_default()).into_owned()
+    };
+    // Most files are told from TOML by their first line, and need not be read to the end.
+    let start = read(10_000);
+    let first = start
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .map(str::trim)
+        .find(|line| !line.is_empty() && !line.starts_with('#'));
+    let may_be_toml =
+        first.is_none_or(|line| line.contains('=') || line.starts_with('[') || start.trim_end().ends_with(line));
+    let text = if may_be_toml { read(crate::limits::SAVE_BYTES) } else { start.clone() };
+    is_toml || crate::save::is_save(&text) || crate::ruleset::looks_like_ruleset(&text)
 }
 
 impl Output {
@@ -79,11 +90,11 @@ impl Output {
             .help("choose another name; characters are kept with `--save`")
             .into());
         }
-        let is_device = path.exists() && !path.is_file();
-        let sink = if is_device {
-            File::options().write(true).open(path).map(|device| Sink::Stream(Box::new(device)))
+        let sink = if replace::is_stream(path) {
+            File::options().append(true).open(path).map(|stream| Sink::Stream(Box::new(stream)))
         } else {
-            disk::begin_replacing(path).map(Sink::File)
+            replace::destination(path)
+                .and_then(|real| Ok(Sink::File(tempfile::tempfile_in(disk::folder(&real))?, real)))
         };
         Ok(Self {
             sink: BufWriter::new(sink.map_err(|error| Failure::writing(&name, &error))?),
@@ -102,13 +113,13 @@ impl Output {
 
     pub fn finish(mut self) -> Done {
         let finished = self.sink.flush().and_then(|()| match self.sink.into_inner()? {
-            Sink::File(file) => file.commit(),
+            Sink::File(mut file, path) => file.rewind().and_then(|()| replace::replace(&path, &mut file)),
             Sink::Stream(_) => Ok(()),
         });
         finished.map_err(|error| Failure::writing(&self.name, &error))
     }
 
-    pub fn all(mut self, text: &str) -> Done {
+    pub fn all(mut self, text: impl AsRef<[u8]>) -> Done {
         self.write(text)?;
         self.finish()
     }

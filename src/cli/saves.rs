@@ -15,7 +15,12 @@ pub fn read(path: &Path) -> Done<SaveFile> {
     let name = path.display().to_string();
     if !path.exists() && Origin::bundled(&name).is_some() {
         let problem = Problem::new(Code::WrongFile, format!("{name} is a ruleset, not a save"));
-        return Err(problem.help(format!("make a save with `rulekit gen {name} --save hero.toml`")).into());
+        return Err(problem
+            .help(format!(
+                "make a save with `rulekit gen {} --save hero.toml`",
+                crate::diagnostic::words::argument(&name)
+            ))
+            .into());
     }
     Ok(SaveFile::parse(&name, disk::read(path, limits::SAVE_BYTES)?)?)
 }
@@ -57,21 +62,26 @@ pub struct LockedSave {
 impl LockedSave {
     /// The save itself is replaced at each write, so the lock is on a file beside it.
     pub fn lock(path: &Path) -> Done<File> {
-        let real = Disk.identify(path);
-        let beside = real.with_file_name(format!(".{}.lock", real.file_name().unwrap_or_default().to_string_lossy()));
+        let beside = super::replace::beside(path, "lock");
         let lock = || {
+            // Windows locks only a file that is open for reading or writing, which appending is not.
             let file = File::options()
+                .read(true)
+                .write(true)
                 .create(true)
-                .append(true)
+                .truncate(false)
                 .open(&beside)
                 .or_else(|error| File::open(&beside).map_err(|_| error))?;
             match file.try_lock() {
-                Err(TryLockError::WouldBlock) if std::io::IsTerminal::is_terminal(&std::io::stderr()) => {
-                    output::note("waiting for another rulekit command to finish with this save")
+                Ok(()) => Ok(file),
+                Err(TryLockError::Error(error)) => Err(error),
+                Err(TryLockError::WouldBlock) => {
+                    if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+                        output::note("waiting for another rulekit command to finish with this save");
+                    }
+                    file.lock().map(|()| file)
                 }
-                _ => {}
             }
-            file.lock().map(|()| file)
         };
         lock().map_err(|error| Failure::writing(&path.display().to_string(), &error))
     }
@@ -85,14 +95,12 @@ impl LockedSave {
         Ok(Self { save: open(path)?, path: path.to_owned(), _lock: lock })
     }
 
-    pub fn write(self) -> Done<Save> {
-        let text = self.save.to_text()?;
-        if text.len() > limits::SAVE_BYTES {
-            return Err(Problem::over_limit("the save would be too large", limits::SAVE_BYTES, "byte")
-                .help("delete old entries under [history]")
-                .into());
-        }
-        disk::replace(&self.path, &text)?;
-        Ok(self.save)
+    pub fn write(self) -> Done {
+        write(&self.path, &self.save)
     }
+}
+
+/// The caller holds the save's lock.
+pub fn write(path: &Path, save: &Save) -> Done {
+    disk::replace(path, &save.to_text()?)
 }

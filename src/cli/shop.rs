@@ -56,6 +56,6 @@ impl Shop {
         if !later.is_empty() {
             lines.push(format!("\n{} not for sale now.", words::count(later.len(), "more item")));
         }
-        output.all(&words::printable(&(lines.join("\n") + "\n")))
+        output.all(&*words::printable(&(lines.join("\n") + "\n")))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::flags::SheetFlags;
-use super::output::{self, Output};
+use super::output;
 use super::{Done, Failure, saves};
 use crate::diagnostic::{Key, Problem, Report, words};
 use crate::game::MemberId;
@@ -22,7 +22,8 @@ pub struct Show {
     sheets: SheetFlags,
 }
 
-pub fn print(party: &mut Party, members: &[MemberId], header: Header, format: Format, mut output: Output) -> Done {
+/// A whole document, so that a mistake in a sheet or template shows before anything is written.
+pub fn document(party: &mut Party, members: &[MemberId], header: Header, format: Format) -> Done<Vec<u8>> {
     let game = party.game();
     let printer = Printer::new(format, header, Some(game), None);
     let mut part = printer.part(true);
@@ -30,8 +31,7 @@ pub fn print(party: &mut Party, members: &[MemberId], header: Header, format: Fo
     let pieces = written
         .and_then(|()| Ok([printer.head()?, part.finish(), printer.tail()?]))
         .map_err(|problem| game.sources.report(problem))?;
-    pieces.into_iter().try_for_each(|piece| output.write(piece))?;
-    output.finish()
+    Ok(pieces.concat())
 }
 
 impl Show {
@@ -55,7 +55,7 @@ impl Show {
         members.retain(|&member| member != MemberId::PARTY);
         let header = Header::new(&mut party, campaign.seed).map_err(|problem| campaign.rules().report(problem))?;
         let shows_party = shows_party && (header.shows_party || members.is_empty() || !format.explains());
-        print(&mut party, &members, Header { shows_party, ..header }, format, output)?;
+        output.all(document(&mut party, &members, Header { shows_party, ..header }, format)?)?;
         let retired: Vec<&str> =
             campaign.record.members.values().filter(|member| member.retired).map(|member| &*member.name).collect();
         if self.who.is_none() && !retired.is_empty() {

@@ -69,7 +69,7 @@ impl Test {
                 Failure::from(report).tell();
                 output::note("");
             }
-            output::print_lines([format!("{}: {summary}", ruleset.display())])?;
+            output::print_lines([format!("{}: {summary}", ruleset.display())]).or_else(Failure::unless_closed_pipe)?;
         }
         if has_failed { Err(Failure::Told) } else { Ok(()) }
     }

@@ -1,63 +1,65 @@
 //! Runs a command again whenever one of its files is saved.
 
-use std::collections::HashSet;
+use std::cell::RefCell;
 use std::io::IsTerminal;
-use std::path::PathBuf;
-use std::sync::mpsc;
-use std::time::Duration;
-
-use notify::{RecursiveMode, Watcher};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use super::disk::{self, Disk};
 use super::{Done, Failure, output};
 use crate::compile::Rules;
-use crate::diagnostic::Problem;
 use crate::ruleset::Files;
 
-/// An editor's save is several events. This much quiet means that it is over.
-const QUIET: Duration = Duration::from_millis(60);
+/// The files are looked at this often. Unlike a system's notices, that outlasts a folder that is deleted or renamed.
+const PAUSE: Duration = Duration::from_millis(50);
+
+/// What tells one version of a file from the next, or nothing while there is no such file.
+type Stamp = Option<(u64, Option<SystemTime>, Option<SystemTime>)>;
+
+fn stamp(path: &Path) -> Stamp {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok(), metadata.created().ok()))
+}
 
 /// Notes every file that the loader asks for, including those that are not there yet.
-struct Recorder(std::cell::RefCell<Vec<PathBuf>>);
+struct Recorder(RefCell<Vec<(PathBuf, Stamp)>>);
 
 impl Files for Recorder {
-    fn read(&self, path: &std::path::Path, limit: usize) -> std::io::Result<Vec<u8>> {
-        self.0.borrow_mut().push(path.to_owned());
+    fn read(&self, path: &Path, limit: usize) -> std::io::Result<Vec<u8>> {
+        self.0.borrow_mut().push((path.to_owned(), stamp(path)));
         Disk.read(path, limit)
     }
 
-    fn identify(&self, path: &std::path::Path) -> PathBuf {
+    fn identify(&self, path: &Path) -> PathBuf {
         Disk.identify(path)
     }
 }
 
-fn files_of(rulesets: &[PathBuf], others: &[PathBuf]) -> HashSet<PathBuf> {
-    let recorder = Recorder([rulesets, others].concat().into());
-    rulesets
-        .iter()
-        .filter_map(|ruleset| disk::origin(ruleset).ok())
-        .for_each(|origin| drop(Rules::analyse(&origin, &recorder)));
-    let both_ends = |path: PathBuf| {
-        [Disk.identify(disk::folder(&path)).join(path.file_name().unwrap_or_default()), Disk.identify(&path)]
-    };
-    recorder.0.into_inner().into_iter().flat_map(both_ends).filter(|path| path.is_absolute()).collect()
+fn files_of(rulesets: &[PathBuf], others: &[PathBuf]) -> (Vec<PathBuf>, Vec<Stamp>) {
+    let recorder =
+        Recorder(RefCell::new(rulesets.iter().chain(others).map(|path| (path.clone(), stamp(path))).collect()));
+    for origin in rulesets.iter().filter_map(|ruleset| disk::origin(ruleset).ok()) {
+        Rules::analyse(&origin, &recorder);
+    }
+    recorder.0.into_inner().into_iter().unzip()
 }
 
-/// It is the folders that are watched, since many editors save by renaming a new file over the old.
-pub fn repeat(rulesets: &[PathBuf], others: &[PathBuf], run: impl Fn() -> Done) -> Done {
-    let cannot = |error: notify::Error| Problem::refusal(format!("cannot watch for changes: {error}"));
-    let (sender, events) = mpsc::channel::<notify::Result<notify::Event>>();
-    let mut watcher = notify::recommended_watcher(sender).map_err(cannot)?;
-    let mut watched = HashSet::new();
+/// Waits until the files have changed, and then stood still for a moment, since an editor saves in several steps.
+fn wait_for_change(files: &[PathBuf], old: &[Stamp]) {
+    let mut last = old.to_vec();
     loop {
-        let files = files_of(rulesets, others);
-        for folder in files
-            .iter()
-            .map(|file| disk::folder(file))
-            .filter(|folder| folder.is_dir() && watched.insert(folder.to_path_buf()))
-        {
-            watcher.watch(folder, RecursiveMode::NonRecursive).map_err(cannot)?;
+        std::thread::sleep(PAUSE);
+        let now: Vec<Stamp> = files.iter().map(|file| stamp(file)).collect();
+        if now == last && now != old {
+            return;
         }
+        last = now;
+    }
+}
+
+pub fn repeat(rulesets: &[PathBuf], others: &[PathBuf], run: impl Fn() -> Done) -> Done {
+    loop {
+        let (files, stamps) = files_of(rulesets, others);
         if std::io::stdout().is_terminal() {
             output::print("\x1b[2J\x1b[H")?;
         }
@@ -66,12 +68,6 @@ pub fn repeat(rulesets: &[PathBuf], others: &[PathBuf], run: impl Fn() -> Done) 
             done => drop(done.map_err(Failure::tell)),
         }
         output::note("\nwatching for changes; Ctrl-C stops");
-        let is_change =
-            |event: &notify::Event| !event.kind.is_access() && event.paths.iter().any(|path| files.contains(path));
-        if !events.iter().any(|event| event.is_ok_and(|event| is_change(&event))) {
-            return Ok(());
-        }
-        let started = std::time::Instant::now();
-        while started.elapsed() < 10 * QUIET && events.recv_timeout(QUIET).is_ok() {}
+        wait_for_change(&files, &stamps);
     }
 }

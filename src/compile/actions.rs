@@ -5,10 +5,9 @@ use super::declare::{label, named_type};
 use super::scope::Scope;
 use crate::diagnostic::{Code, Key, Problem, Span, Text, words};
 use crate::game::*;
+use crate::limits;
 use crate::ruleset::declarations::{self, Ruleset};
 use crate::ruleset::{Formula, Map, Node};
-
-const MOST_INPUTS: usize = 50;
 
 fn mentions(formula: &Formula, name: &str) -> bool {
     formula
@@ -18,7 +17,7 @@ fn mentions(formula: &Formula, name: &str) -> bool {
 
 /// An input whose bounds or default use another comes after it. Otherwise those that must be given come first.
 fn in_asking_order(inputs: &Map<declarations::Input>) -> Vec<&(Text, declarations::Input)> {
-    let (mut waiting, mut ordered): (Vec<_>, Vec<_>) = (inputs.iter().take(MOST_INPUTS).collect(), Vec::new());
+    let (mut waiting, mut ordered): (Vec<_>, Vec<_>) = (inputs.iter().take(limits::INPUTS).collect(), Vec::new());
     waiting.sort_by_key(|(_, input)| input.default.is_some());
     while !waiting.is_empty() {
         let is_ready = |(_, input): &&(Text, declarations::Input)| {
@@ -36,9 +35,10 @@ impl Compiler {
     pub(super) fn declare_actions(&mut self, ruleset: &Ruleset) {
         for (name, action) in ruleset.actions.iter() {
             self.check_name(name);
-            if action.inputs.len() > MOST_INPUTS {
-                self.problems
-                    .push(Problem::over_limit("this action has too many inputs", MOST_INPUTS, "input").at(name.span));
+            if action.inputs.len() > limits::INPUTS {
+                self.problems.push(
+                    Problem::over_limit("this action has too many inputs", limits::INPUTS, "input").at(name.span),
+                );
             }
             let input = |(name, input): &(Text, declarations::Input)| ActionInput {
                 name: name.to_string(),

@@ -88,6 +88,13 @@ pub const FUNCTIONS: &[BuiltIn] = &[
         Meaning::Round(Rounding::Trunc),
     ),
     function("explode", "explode(1d10, >= 9)", "Adds a die for each that passes.", 2..=2, Meaning::Threshold),
+    function(
+        "compound",
+        "compound(1d10, >= 9)",
+        "Rolls each die that passes again, and adds that to it.",
+        2..=2,
+        Meaning::Threshold,
+    ),
     function("reroll_once", "reroll_once(2d6, <= 2)", "Rerolls each die that passes, once.", 2..=2, Meaning::Threshold),
     function("reroll", "reroll(2d6, <= 2)", "Rerolls dice until none passes.", 2..=2, Meaning::Threshold),
     function("has", "has(thing)", "Whether a thing, or any of a list, is held.", 1..=1, Meaning::Has),

@@ -148,6 +148,11 @@ impl Compiler {
             _ => return,
         };
         let default = default.or(rolled.filter(|_| count.is_none() && prefer.is_none()));
+        let requires = |id: ThingId| {
+            !self.game.things[id].is_item() && self.things[id].iter().any(|layer| !layer.requires.is_empty())
+        };
+        let may_require =
+            ty == Type::Thing && self.game.named_things(&options).is_none_or(|things| things.into_iter().any(requires));
         self.emit(
             Does::Choose(Box::new(Choose {
                 choice,
@@ -160,6 +165,7 @@ impl Compiler {
                 prefer,
                 weights,
                 optional: keys.optional,
+                may_require,
                 into,
             })),
             span,

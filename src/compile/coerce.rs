@@ -56,6 +56,11 @@ impl Compiler {
 
     pub(super) fn deref(&mut self, stat: Expr, stored: bool) -> Expr {
         let span = stat.span;
+        if let (Op::Local(local), false) = (&stat.op, stored)
+            && let Some(&(_, value)) = self.scope.snapshots.iter().find(|(name, _)| name == local)
+        {
+            return Expr::new(Op::Local(value), Type::Number, span);
+        }
         match stat.as_const().map(ValueId::of).filter(|&id| self.game.values.get(id).is_some()) {
             Some(id) if stored => Expr::new(Op::Stored(id), self.value_type(id, span), span),
             Some(id) => self.read_value(id, span),
@@ -188,6 +193,13 @@ impl Compiler {
             Problem::new(Code::WrongType, format!("`{written}` is {}, but {wanted} is needed here", expr.ty)).at(span);
         let unquoted = written.trim_matches(['\'', '"']);
         self.fail(match (&expr.ty, wanted) {
+            (Type::Decimal, Type::Number | Type::Money)
+                if written
+                    .split_once('.')
+                    .is_some_and(|(whole, rest)| rest == "000" && whole.parse::<u16>().is_ok()) =>
+            {
+                problem.either(span, [(written.replace('.', ""), "for thousands")])
+            }
             (Type::Decimal, Type::Number | Type::Money) => self.how_to_round(problem, span),
             (Type::Money, Type::Number | Type::Decimal) => {
                 let coin = self.game.currency.coins.first().map_or("", |coin| &coin.name);
@@ -220,6 +232,12 @@ impl Compiler {
             }
             (Type::Number | Type::Thing, Type::Text) => {
                 problem.either(span, [(format!("'{{{written}}}'"), "to show it as text")])
+            }
+            (Type::Text, Type::Thing) => {
+                problem.help("a thing goes by its id, as in `hand_axe`, and a list with any other words in it is text")
+            }
+            (Type::Money, Type::Thing) => {
+                problem.help(format!("money is gained by a step of its own: \"money += {written}\""))
             }
             (_, Type::Stat) => problem.help("name a stat that holds a whole number"),
             _ => problem,

@@ -67,6 +67,7 @@ impl Compiler {
                 (format!("`{name}` has a meaning of its own in formulas, so it cannot be a name"), format!("my_{name}"))
             }
         };
+        let better = if is_name(&better) { better } else { format!("my_{better}") };
         self.problems.push(Problem::new(Code::BadName, why).at(name.span).write(name.span, better));
         false
     }

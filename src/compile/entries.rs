@@ -23,6 +23,18 @@ pub(super) enum Entry<'n> {
     Declared(&'n Node),
 }
 
+/// What a column is a part of.
+#[derive(Clone)]
+pub(super) enum Home {
+    Rows,
+    /// A table's `list`, by the table's name. It is plain if it has no dice.
+    List {
+        name: String,
+        is_plain: bool,
+    },
+    Field(String),
+}
+
 /// What the entries of one column are compiled beside.
 #[derive(Clone, Default)]
 pub(super) struct Company {
@@ -33,8 +45,8 @@ pub(super) struct Company {
     is_inside_list: bool,
     /// Whether its mistakes have been reported at its words.
     is_reported: bool,
-    /// How the author can declare that all of it is text.
-    declaration: Option<String>,
+    /// Nothing for a list that is written where it is used.
+    home: Option<Home>,
 }
 
 impl<'n> Entry<'n> {
@@ -95,7 +107,7 @@ impl Compiler {
     }
 
     /// Looks over the entries of one column, and reports the words that are out of place in it.
-    pub(super) fn company(&mut self, entries: &[Entry], declaration: Option<String>) -> Company {
+    pub(super) fn company(&mut self, entries: &[Entry], home: Option<Home>) -> Company {
         let mut leaves = Vec::new();
         entries.iter().for_each(|entry| entry.leaves(&mut leaves));
         let words: Vec<&Text> =
@@ -108,7 +120,7 @@ impl Compiler {
             has_lists: entries.iter().any(|entry| matches!(entry, Entry::List(..))),
             is_inside_list: false,
             is_reported: false,
-            declaration,
+            home,
         };
         let Some(other) = formulas()
             .find(|syntax| !matches!(syntax.form, Form::Text(_)) && (!self.is_literal(syntax) || syntax.is_figure()))
@@ -248,7 +260,10 @@ impl Compiler {
                 let rolled = self.settle(expr);
                 if company.has_lists && rolled.ty == Type::Text.list() { rolled } else { shown(rolled) }
             }
-            Type::List(_) if is_list && !company.has_lists => {
+            Type::List(_)
+                if is_list
+                    && (!company.has_lists || matches!(company.home, Some(Home::List { is_plain: true, .. }))) =>
+            {
                 let (list, entry) = self.as_list(expr);
                 let picked = self.settle(Expr::new(Op::Pick(Box::new(list)), entry, span));
                 shown(picked)
@@ -332,21 +347,28 @@ impl Compiler {
         entries
     }
 
-    /// Compiles the entries of one column to functions of one type. `declaration` says how to declare that it is text.
+    /// Compiles the entries of one column to functions of one type.
     pub(super) fn column(
         &mut self,
         nodes: &[&Node],
         scope: &Scope,
         declared: Option<Type>,
-        declaration: String,
+        home: Home,
     ) -> (Vec<FunctionId>, Type, bool) {
         let ((entries, company), _) = self.within(scope.clone(), |compiler| {
             let entries = compiler.read_column(nodes, declared.as_ref());
-            let company = compiler.company(&entries, Some(declaration));
+            let company = compiler.company(&entries, Some(home.clone()));
             (entries, company)
         });
         let (mut bodies, scopes): (Vec<Expr>, Vec<Scope>) =
             entries.iter().map(|entry| self.within(scope.clone(), |compiler| compiler.entry(entry, &company))).unzip();
+        if !matches!(home, Home::Field(_)) && bodies.iter().any(|body| body.ty == Type::Thing) {
+            bodies = bodies
+                .into_iter()
+                .zip(&entries)
+                .map(|(body, entry)| self.not_a_group_among_things(body, entry))
+                .collect();
+        }
         if declared.is_none() {
             self.prefer_stats(&mut bodies);
             self.prefer_links(&mut bodies);
@@ -369,6 +391,13 @@ impl Compiler {
         (functions, ty, rolls)
     }
 
+    /// Beside rows of one thing each, a row that names a list or tag may well mean one of those.
+    fn not_a_group_among_things(&mut self, body: Expr, entry: &Entry) -> Expr {
+        let is_group = matches!(entry, Entry::Formula(_, Syntax { form: Form::Tag(_) | Form::Name(_), .. }))
+            && body.ty == Type::Thing.list();
+        if is_group { self.one_or_all(&body) } else { body }
+    }
+
     /// Entries that hold steps. Each function gives the routine.
     pub(super) fn step_column(
         &mut self,
@@ -389,8 +418,16 @@ impl Company {
         Self { has_lists: true, is_inside_list: true, ..self.clone() }
     }
     fn declare(&self, problem: Problem) -> Problem {
-        self.declaration
-            .iter()
-            .fold(problem, |problem, how| problem.also(format!("to keep every entry as it is written, {how}")))
+        let how = match &self.home {
+            Some(Home::Rows) => "give the table `type = \"text\"`".to_owned(),
+            Some(Home::List { name, .. }) => {
+                format!("write the table like `{name} = {{ type = \"text\", list = [...] }}`")
+            }
+            Some(Home::Field(name)) => {
+                format!("add `{name} = \"text\"` under [fields], which is a field's `type = \"text\"`")
+            }
+            None => return problem,
+        };
+        problem.also(format!("to keep every entry as it is written, {how}"))
     }
 }

@@ -10,9 +10,6 @@ use crate::limits;
 use crate::ruleset::{Kind, Node};
 use crate::value::NONE;
 
-/// Nodes in all the formulas of a ruleset, with each function counted once for each mix of types.
-const MOST_NODES: usize = 2_000_000;
-
 impl Compiler {
     pub(super) fn parsed(&mut self, text: &Text) -> Expr {
         self.parsed_for(text, Want::Any)
@@ -64,7 +61,7 @@ impl Compiler {
 
     /// A function of a given type that may not roll.
     pub(super) fn steady(&mut self, scope: Scope, node: &Node, ty: &Type) -> FunctionId {
-        self.function(scope, |compiler| {
+        self.function(Scope { is_steady: true, ..scope }, |compiler| {
             let expr = compiler.typed(node, ty);
             compiler.without_dice(expr, "")
         })
@@ -119,9 +116,9 @@ impl Compiler {
     pub(super) fn expr(&mut self, syntax: &Syntax, want: Want) -> Expr {
         let span = syntax.span;
         self.nodes += 1;
-        if self.nodes > MOST_NODES {
+        if self.nodes > limits::FORMULA_PARTS {
             return self.fail(
-                Problem::over_limit("the formulas of this ruleset are too large", MOST_NODES, "part")
+                Problem::over_limit("the formulas of this ruleset are too large", limits::FORMULA_PARTS, "part")
                     .at(Span::new(self.loaded.top, 0..0)),
             );
         }

@@ -177,15 +177,11 @@ impl Compiler {
                 Written::Steps(written) => steps.push((written.clone(), definition.key)),
             }
         }
-        let scope = Scope::about(Type::Thing);
+        let scope = Scope { is_steady: field.index() < FieldId::CONTAINS.index(), ..Scope::about(Type::Thing) };
         let (formulas, ty, rolls) = if !steps.is_empty() || nodes.is_empty() && declared == Some(Type::Steps) {
             (self.step_column(steps, &scope), Type::Steps, false)
         } else {
-            let declaration = format!(
-                "add `{} = \"text\"` under [fields], which is a field's `type = \"text\"`",
-                self.game.fields[field].name
-            );
-            self.column(&nodes, &scope, declared, declaration)
+            self.column(&nodes, &scope, declared, super::entries::Home::Field(self.game.fields[field].name.clone()))
         };
         let is_state = self.game.fields[field].is_state;
         if let (Some(node), true) =
@@ -197,7 +193,7 @@ impl Compiler {
                     .help("add a [money] section, such as `coins = { gold = 1 }`"),
             );
         }
-        if field.index() < FieldId::CONTAINS.index() {
+        if scope.is_steady {
             for &formula in &formulas {
                 let body = std::mem::take(&mut self.game.functions[formula].body);
                 self.game.functions[formula].body = self.without_dice(body, "");

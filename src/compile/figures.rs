@@ -19,13 +19,35 @@ impl Compiler {
         if let Form::Amounts(amounts) = &figure.form { format!(" {}", amounts[0].1) } else { String::new() }
     }
 
+    /// Refuses `level in 2-5`, where a range is written with `to`.
+    pub(super) fn range_in_test(&self, value: &Syntax, range: &Syntax, is_negated: bool) -> Option<Problem> {
+        let inner =
+            if let Form::List(entries) = &range.form { entries.first().filter(|_| entries.len() == 1)? } else { range };
+        let Form::Binary(Binary::Arithmetic(Arithmetic::Subtract), ends) = &inner.form else { return None };
+        let (Form::Number(low), Form::Number(high)) = (&ends[0].form, &ends[1].form) else { return None };
+        let operator = Span { start: value.span.end, ..range.span };
+        let is_negated = is_negated || self.game.sources.text(operator).to_lowercase().contains("not");
+        let better = format!(
+            "{} {}in {low} to {high}",
+            self.game.sources.text(value.span),
+            if is_negated { "not " } else { "" }
+        );
+        let problem = Problem::new(
+            Code::TwoReadings,
+            format!("`{}` is a subtraction, and a range is written with `to`", self.quote(inner.span)),
+        );
+        (low < high).then(|| problem.at(range.span).write(value.span.to(range.span), better))
+    }
+
     /// Refuses `1/2`, which would be 0, and `10-100 gold`, which would be a debt.
     pub(super) fn misread_figures(&self, operator: Arithmetic, sides: &[Syntax; 2], span: Span) -> Option<Problem> {
+        if let Some(problem) = self.misplaced_unit(operator, sides) {
+            return Some(problem);
+        }
         let (Form::Number(left), Some(right)) = (&sides[0].form, sides[1].whole_figure()) else { return None };
+        let is_bracketed = span.start < sides[0].span.start;
         let (written, unit) = (self.quote(sides[0].span.to(sides[1].span)), self.unit_of(&sides[1]));
-        let span = if self.is_typed { span } else { sides[0].span.to(sides[1].span) };
-        // A calculator is asked for sums of numbers, where a ruleset is not.
-        let is_all_typed = self.game.sources.get(span.file).text.trim() == written;
+        let span = sides[0].span.to(sides[1].span);
         match operator {
             Arithmetic::Divide if !self.is_typed && left.checked_rem(right)? != 0 => {
                 let problem =
@@ -39,9 +61,7 @@ impl Compiler {
                 )
             }
             Arithmetic::Subtract
-                if *left < right
-                    && !self.between(sides).contains(' ')
-                    && (!self.is_typed || is_all_typed || !unit.is_empty()) =>
+                if *left < right && !self.between(sides).contains(' ') && !(self.is_typed && is_bracketed) =>
             {
                 let die = crate::dice::Die::sided(right - left + 1).ok()?;
                 let dice = match left - 1 {
@@ -51,10 +71,35 @@ impl Compiler {
                 };
                 let problem =
                     Problem::new(Code::TwoReadings, format!("`{written}` could be a range, or a subtraction")).at(span);
-                Some(problem.either(
-                    span,
-                    [(dice, "for any amount in that range"), (format!("{left}{unit} - {right}{unit}"), "to subtract")],
-                ))
+                let within = match self.scope.is_steady {
+                    true => (format!("{left}{unit}"), "or another fixed amount, since this cannot roll"),
+                    false => (dice, "for any amount in that range"),
+                };
+                Some(problem.either(span, [within, (format!("{left}{unit} - {right}{unit}"), "to subtract")]))
+            }
+            _ => None,
+        }
+    }
+
+    /// Refuses `1d4+1 gem`, where only the 1 counts gems, and `5 gold/20`, which is less than the smallest coin.
+    fn misplaced_unit(&self, operator: Arithmetic, [left, right]: &[Syntax; 2]) -> Option<Problem> {
+        let (span, text) = (left.span.to(right.span), |span| self.game.sources.text(span));
+        match (&left.form, &right.form) {
+            (Form::Amounts(amounts), Form::Number(parts)) if operator == Arithmetic::Divide && !self.is_typed => {
+                let amount = left.whole_figure()?.checked_mul(self.game.currency.coin(&amounts[0].1)?.worth)?;
+                let problem = Problem::new(
+                    Code::BadMoney,
+                    format!("`{}` is not a whole number of the smallest coin", text(span)),
+                )
+                .at(span);
+                (amount.checked_rem(*parts)? != 0)
+                    .then(|| problem.help("for a pack of several, give the pack the price, and say what it `contains`"))
+            }
+            (Form::Dice(_) | Form::Number(_), Form::Amounts(amounts)) if let [(count, unit)] = &amounts[..] => {
+                self.thing_in_plural(unit, span).filter(|_| self.game.currency.coin(unit).is_none())?;
+                let problem =
+                    Problem::new(Code::WrongType, format!("only `{}` counts `{unit}` here", text(count.span))).at(span);
+                Some(problem.write(span, format!("({}) {unit}", text(left.span.to(count.span)))))
             }
             _ => None,
         }

@@ -214,7 +214,8 @@ impl Compiler {
     /// The things whose field something can look at. Nothing stands for all of them.
     fn read_from(&self, field: FieldId, possible: &Possible) -> Option<FxHashSet<ThingId>> {
         let game = &self.game;
-        let mut owners: rustc_hash::FxHashMap<FunctionId, Vec<ThingId>> = Default::default();
+        let mut owners: rustc_hash::FxHashMap<FunctionId, Vec<ThingId>> =
+            game.fields.iter().flat_map(|field| &field.formulas).map(|&formula| (formula, Vec::new())).collect();
         for (id, thing) in game.things.iter_enumerated() {
             let conditions =
                 thing.requires.iter().flat_map(|condition| [Some(condition.rule), condition.message]).flatten();
@@ -298,10 +299,11 @@ impl Compiler {
                     format!("`{key}` here is a field that nothing reads, and does not change the character's {name}"),
                     key.span,
                 );
+                let problem = problem.either(key.span, [(format!("bonus.{name}"), "to change it while this is held")]);
+                let lasting = (value.index() < game.stat_count)
+                    .then(|| format!("a lasting change is a step, as in `on_gain = [\"{name} += 1\"]`"));
                 problems.push(
-                    problem
-                        .either(key.span, [(format!("bonus.{name}"), "to change it while this is held")])
-                        .also(format!("a lasting change is a step, as in `on_gain = [\"{name} += 1\"]`; a field of your own can have another name")),
+                    lasting.into_iter().fold(problem, Problem::also).also("a field of your own can have another name"),
                 );
             }
         }

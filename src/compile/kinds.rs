@@ -5,11 +5,10 @@ use super::declare::label;
 use super::scope::Scope;
 use crate::diagnostic::{Code, Problem, Span, Text};
 use crate::game::*;
+use crate::limits;
 use crate::ruleset::Step;
 use crate::ruleset::declarations::Ruleset;
 use crate::value::UNSET;
-
-const MOST_KINDS: usize = 100;
 
 impl Compiler {
     pub(super) fn declare_kinds(&mut self, ruleset: &Ruleset) {
@@ -21,10 +20,10 @@ impl Compiler {
             (!ruleset.party.on_retire.is_empty()).then(|| self.game.routines.push(Routine::default()));
         for (id, kind) in ruleset.kinds.iter() {
             self.check_name(id);
-            if self.game.kinds.len() > MOST_KINDS {
-                return self
-                    .problems
-                    .push(Problem::over_limit("there are too many kinds of member", MOST_KINDS, "kind").at(id.span));
+            if self.game.kinds.len() > limits::KINDS {
+                return self.problems.push(
+                    Problem::over_limit("there are too many kinds of member", limits::KINDS, "kind").at(id.span),
+                );
             }
             if self.game.kind(id).is_some() {
                 self.problems.push(
@@ -130,6 +129,7 @@ impl Compiler {
                     prefer: None,
                     weights: None,
                     optional: false,
+                    may_require: false,
                     into: Place::Stat(ValueId::NAME),
                 };
                 compiler.emit(Does::Choose(Box::new(choose)), span, None);

@@ -25,7 +25,7 @@ impl Compiler {
         if is_offered { self.one_or_all(&expr) } else { expr }
     }
 
-    fn one_or_all(&mut self, list: &Expr) -> Expr {
+    pub(super) fn one_or_all(&mut self, list: &Expr) -> Expr {
         let written = self.game.sources.text(list.span);
         let problem = Problem::new(
             Code::TwoReadings,

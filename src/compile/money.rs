@@ -145,6 +145,18 @@ impl Compiler {
             Problem::new(Code::FormulaSyntax, "dice are written without spaces")
                 .at(span)
                 .write(span, format!("{before}{unit}"))
+        } else if let Some(number) = Decimal::from_exponent(&format!("{before}{unit}")) {
+            Problem::new(Code::FormulaSyntax, "a number in a formula is written out in full")
+                .at(span)
+                .write(span, number.to_string())
+        } else if unit.eq_ignore_ascii_case("d") && count.as_const().is_some() {
+            Problem::new(Code::BadDice, "these dice do not say how many sides they have")
+                .at(span)
+                .write(span, format!("{before}d6"))
+        } else if is_numbered('x') && count.ty == Type::Thing {
+            Problem::new(Code::FormulaSyntax, "a count goes before its thing")
+                .at(span)
+                .write(span, format!("{} {before}", &unit[1..]))
         } else if is_numbered('x') {
             missing.write(span, format!("{before} * {}", &unit[1..]))
         } else if self.symbols.contains_key(&Key::new(&joined)) || self.game.thing(&joined).is_some() {

@@ -65,6 +65,7 @@ impl Compiler {
             "party" => (Op::Const(MemberId::PARTY.value()), Type::Member),
             "me" => (Op::Me, Type::Member),
             "kind" => (Op::Kind, Type::Text),
+            _ if let Some(amount) = self.game.currency.read_notation(name) => (Op::Const(amount), Type::Money),
             _ => return self.unknown_name(name, want),
         };
         Expr::new(op, ty, span)
@@ -182,6 +183,8 @@ impl Compiler {
             problem.help(format!("for this thing's own field, write `it.{name}`")).fix(name.span, format!("it.{name}"))
         } else if &*key == "it" {
             problem.help("`it` has a meaning in a thing's own formulas, in a choice's `where` and `prefer`, and in a sheet's lists")
+        } else if self.game.currency.coin(name).is_some() {
+            problem.help(format!("it is a coin, so it comes straight after a number, as in `5 {name}`"))
         } else if &*key == "money" {
             problem.help("add a [money] section, such as `coins = { gold = 1 }`")
         } else if let Some(function) = FUNCTIONS.iter().find(|function| function.name == &*key) {

@@ -2,7 +2,7 @@
 
 use super::Compiler;
 use super::names::Want;
-use crate::diagnostic::{Code, Problem, Span};
+use crate::diagnostic::{Code, Problem, Span, Text};
 use crate::formula::{Binary, Form, Syntax};
 use crate::game::*;
 use crate::limits;
@@ -14,9 +14,7 @@ impl Compiler {
         let flag = |truth: bool| Expr::constant(truth.into(), Type::Flag, span);
         match operator {
             Binary::Arithmetic(operator) => {
-                if let Some(expr) =
-                    self.written_in_notation(span).or_else(|| self.hyphenated(operator, left, right, span))
-                {
+                if let Some(expr) = self.written_in_notation(span).or_else(|| self.hyphenated(operator, left, right)) {
                     return expr;
                 }
                 if let Some(problem) = self.misread_figures(operator, sides, span) {
@@ -24,6 +22,12 @@ impl Compiler {
                 }
                 let (left, right) = (self.expr(left, want), self.expr(right, want));
                 self.arithmetic(operator, left, right, span)
+            }
+            Binary::In | Binary::Compare(Comparison::Equal | Comparison::NotEqual)
+                if let Some(problem) =
+                    self.range_in_test(left, right, operator == Binary::Compare(Comparison::NotEqual)) =>
+            {
+                self.fail(problem)
             }
             Binary::Compare(comparison) => self.compare(comparison, left, right, span),
             Binary::And | Binary::Or => {
@@ -54,8 +58,16 @@ impl Compiler {
     }
 
     /// `max-hp`, where `max_hp` is meant.
-    fn hyphenated(&mut self, operator: Arithmetic, left: &Syntax, right: &Syntax, span: Span) -> Option<Expr> {
-        let (first, second) = (left.name().filter(|_| operator == Arithmetic::Subtract)?, right.name()?);
+    fn hyphenated(&mut self, operator: Arithmetic, left: &Syntax, right: &Syntax) -> Option<Expr> {
+        // In `2 * max-hp / 2`, the two names are the nearest ends of the two sides.
+        fn end(mut syntax: &Syntax, side: usize) -> Option<&Text> {
+            while let Form::Binary(_, sides) = &syntax.form {
+                syntax = &sides[side];
+            }
+            syntax.name()
+        }
+        let (first, second) = (end(left, 1).filter(|_| operator == Arithmetic::Subtract)?, end(right, 0)?);
+        let span = first.span.to(second.span);
         let joined = format!("{first}_{second}");
         let is_meant = first.span.end + 1 == second.span.start
             && self.knows_exactly(&joined, first)
@@ -142,17 +154,10 @@ impl Compiler {
     }
 
     fn compare(&mut self, comparison: Comparison, left: &Syntax, right: &Syntax, span: Span) -> Expr {
-        if let Form::Binary(Binary::Compare(_), inner) = &left.form
+        if let Form::Binary(Binary::Compare(first), inner) = &left.form
             && !self.game.sources.text(left.span).ends_with(')')
         {
-            let better = format!(
-                "{} and {} {comparison} {}",
-                self.quote(left.span),
-                self.quote(inner[1].span),
-                self.quote(right.span)
-            );
-            return self
-                .fail(Problem::new(Code::FormulaSyntax, "comparisons cannot be chained").at(span).write(span, better));
+            return self.fail(self.chained([&inner[0], &inner[1], right], [*first, comparison], span));
         }
         let asks_whether = matches!(
             (comparison, &right.form),
@@ -197,6 +202,35 @@ impl Compiler {
         };
         let same = Expr::new(Op::Same(Box::new(sides)), Type::Flag, span);
         if comparison == Comparison::Equal { same } else { Expr::new(Op::Not(Box::new(same)), Type::Flag, span) }
+    }
+
+    /// `7 <= 2d6 <= 9`. Written out as two tests, its dice would be rolled twice.
+    fn chained(&self, parts: [&Syntax; 3], comparisons: [Comparison; 2], span: Span) -> Problem {
+        let problem = Problem::new(Code::FormulaSyntax, "comparisons cannot be chained").at(span);
+        let [low, middle, high] = parts.map(|part| self.quote(part.span));
+        let is_roll =
+            |name: &crate::diagnostic::Text| {
+                self.loaded.ruleset.rolls.iter().any(|(roll, _)| {
+                    roll.split('(').next().is_some_and(|roll| crate::diagnostic::Key::same(roll, name))
+                })
+            };
+        let rolls = parts[1].has_dice() || parts[1].any(&mut |part| part.name().is_some_and(is_roll));
+        let margin = |comparison| {
+            [Comparison::AtMost, Comparison::Less]
+                .iter()
+                .position(|&known| known == comparison)
+                .map(|margin| margin as i64)
+        };
+        match (parts[0].whole_figure().zip(margin(comparisons[0])), parts[2].whole_figure().zip(margin(comparisons[1])))
+        {
+            _ if !rolls => {
+                problem.write(span, format!("{low} {} {middle} and {middle} {} {high}", comparisons[0], comparisons[1]))
+            }
+            (Some((low, up)), Some((high, down))) => {
+                problem.write(span, format!("{middle} in {} to {}", low.saturating_add(up), high - down))
+            }
+            _ => problem.help(format!("test the one roll against a range, as in `{middle} in 7 to 9`")),
+        }
     }
 
     fn contains(&mut self, entry: &Syntax, list: &Syntax, span: Span) -> Expr {

@@ -12,6 +12,7 @@ fn threshold_function(name: &str) -> Option<fn(Threshold) -> Suffix> {
     match name {
         "count" => Some(Suffix::Count),
         "explode" => Some(Suffix::Explode),
+        "compound" => Some(Suffix::Compound),
         "reroll_once" => Some(Suffix::RerollOnce),
         "reroll" => Some(Suffix::Reroll),
         _ => None,

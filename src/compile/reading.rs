@@ -168,7 +168,9 @@ impl Compiler {
             matches!(operator, Binary::Arithmetic(Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Divide))
                 && is_joined(sides)
         };
-        if operators.iter().all(is_printed) {
+        if operators.iter().all(is_printed)
+            || matches!(operators[..], [(Binary::In, [_, Syntax { form: Form::Number(_), .. }])])
+        {
             Reading::Figures
         } else {
             two_ways("could be worked out, or shown as it is")
@@ -188,14 +190,15 @@ impl Compiler {
     }
 
     fn survey<'s>(&self, syntax: &'s Syntax, text: &Text) -> Survey<'s> {
-        let (mut survey, mut bound) = (Survey::default(), Vec::new());
+        let (mut survey, mut bound, mut called) = (Survey::default(), Vec::new(), None);
         let is_known = |part: &Syntax| part.name().is_some_and(|name| self.knows_exactly(name, text));
         syntax.any(&mut |part| {
             match &part.form {
                 Form::Name(name) => {
                     survey.has_name = true;
-                    let is_function =
-                        |same: fn(&str, &str) -> bool| FUNCTIONS.iter().any(|function| same(function.name, name));
+                    let is_function = |same: fn(&str, &str) -> bool| {
+                        called == Some(part.span) && FUNCTIONS.iter().any(|function| same(function.name, name))
+                    };
                     if self.knows_exactly(name, text) || is_function(str::eq) || bound.contains(&name.key()) {
                     } else if self.knows(name, text) || is_function(Key::same) {
                         survey.has_other_case = true;
@@ -211,6 +214,7 @@ impl Compiler {
                 Form::Tag(_) => (survey.has_name, survey.is_formal) = (true, true),
                 Form::Field(owner, _) => survey.is_formal |= is_known(owner),
                 Form::Call(callee, arguments) => {
+                    called = Some(callee.span);
                     let is_joined =
                         self.game.sources.text(part.span).split_once('(').is_some_and(|(name, _)| !name.ends_with(' '));
                     let is_callable = callee

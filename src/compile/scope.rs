@@ -20,6 +20,10 @@ pub(super) struct Scope {
     /// What each `let` was first given, and what each choice or `each` goes through.
     pub first_values: Vec<(LocalId, Arc<Expr>)>,
     pub options: Vec<(LocalId, Arc<Expr>)>,
+    /// For each `let` that names a stat, the local that has the stat's value at that step.
+    pub snapshots: Vec<(LocalId, LocalId)>,
+    /// Whether dice are refused here, so that none are suggested.
+    pub is_steady: bool,
     /// A count that is only compared with 0.
     pub only_whether: Option<Span>,
 }

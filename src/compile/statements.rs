@@ -2,7 +2,7 @@
 
 use super::names::Want;
 use super::{Compiler, Symbol};
-use crate::diagnostic::{Code, Problem, Text, words};
+use crate::diagnostic::{Code, Problem, Span, Text, words};
 use crate::formula::{self, Form, Statement, Syntax};
 use crate::game::*;
 
@@ -16,8 +16,24 @@ impl Compiler {
         let compiled = if statement.is_let { self.let_statement(&statement) } else { self.assignment(&statement) };
         if let Some((place, value)) = compiled {
             let name = if let Place::Stat(stat) = place { self.game.values[stat].name.clone() } else { name };
+            let named = if let (Place::Local(local), true, Type::Stat) = (&place, statement.is_let, &value.ty) {
+                Some(*local)
+            } else {
+                None
+            };
             self.emit(Does::Assign(place, value), text.span, Some(&name));
+            named.into_iter().for_each(|local| self.snapshot(local, text.span));
         }
+    }
+
+    /// A `let` that names a stat keeps its name, and the value that it has now.
+    fn snapshot(&mut self, named: LocalId, span: Span) {
+        let (value, local) = (
+            self.deref(Expr::new(Op::Local(named), Type::Stat, Span { end: span.start, ..span }), false),
+            self.scope.temporary(),
+        );
+        self.emit(Does::Assign(Place::Local(local), value), span, None);
+        self.scope.snapshots.push((named, local));
     }
 
     fn let_statement(&mut self, statement: &Statement) -> Option<(Place, Expr)> {
@@ -129,6 +145,22 @@ impl Compiler {
         let expr = self.expr(target, Want::Link);
         match expr.op {
             _ if expr.ty == Type::Unknown => None,
+            Op::Local(local) if self.scope.snapshots.iter().any(|(named, _)| *named == local) => {
+                let source = self.scope.first_value(local).map(|value| value.span).unwrap_or_default();
+                let (name, written) = (self.quote(target.span), self.quote(source));
+                let problem = Problem::new(
+                    Code::TwoReadings,
+                    format!("this could change the stat that `{name}` names, or only `{name}`"),
+                )
+                .at(target.span);
+                let problem = problem
+                    .label(source, "this names a stat")
+                    .either(source, [(format!("{written} + 0"), "there, for a passing number")]);
+                self.problems.push(problem.also(format!(
+                    "to change the stat, put the step inside `{{ each = \"{name}\", in = \"{written}\", do = [...] }}`"
+                )));
+                None
+            }
             Op::Const(stat) if expr.ty == Type::Stat => Some(Place::Stat(ValueId::of(stat))),
             _ if expr.ty.stat_type().is_some() && !expr.rolls => {
                 Some(Place::Named { member: None, stat: Box::new(expr) })

@@ -259,6 +259,19 @@ impl Compiler {
         // What is handled goes by its own text, so that each table of a kit has its own dice.
         let name =
             written.list().iter().filter_map(|entry| entry.text()).map(Text::to_string).collect::<Vec<_>>().join(",");
+        let unranked = |things: Vec<ThingId>| {
+            things.into_iter().find(|&thing| self.game.things[thing].nature != Nature::RankedFeature)
+        };
+        if let Some(zero) = count.as_ref().filter(|count| count.as_const() == Some(0) && handling == Handling::Give)
+            && let Some(thing) = self.game.named_things(&things).and_then(unranked)
+        {
+            let problem = Problem::new(
+                Code::NoEffect,
+                format!("this gives nothing, since `{}` has no ranks", self.game.things[thing].id),
+            )
+            .at(zero.span);
+            self.problems.push(problem.help("a feature with `ranked = true` can be held at rank 0").warning());
+        }
         if handling == Handling::Take && count.is_none() && self.is_held(&things) {
             return self.take_held(things, &name, span);
         }

@@ -3,19 +3,17 @@
 use std::sync::Arc;
 
 use super::declare::named_type;
+use super::entries::Home;
 use super::names::Want;
 use super::scope::Scope;
 use super::{Compiler, Progress, Symbol};
 use crate::diagnostic::{Code, Key, Problem, Span, Text, words};
 use crate::formula::Syntax;
 use crate::game::*;
+use crate::limits;
 use crate::ruleset::declarations::{self, Ruleset, TypeName};
 use crate::ruleset::{Kind, Node, RowRange, steps_in};
 use crate::value::Decimal;
-
-/// Rows times columns.
-const MOST_CELLS: usize = 1_000_000;
-const MOST_WEIGHT: i64 = 1_000_000_000;
 
 #[derive(Clone, Debug)]
 pub(super) struct TableState {
@@ -115,11 +113,13 @@ impl Compiler {
                 let steps = nodes.iter().map(|node| (steps_in(node, &mut self.problems), node.span)).collect();
                 (self.step_column(steps, &Scope::default()), Type::Steps, false)
             } else {
-                let declaration = match declaration.list {
-                    Some(_) => format!("write the table like `{} = {{ type = \"text\", list = [...] }}`", table.name),
-                    None => "give the table `type = \"text\"`".to_owned(),
-                };
-                self.column(&nodes, &Scope::default(), declared, declaration)
+                let list = Home::List { name: table.name.clone(), is_plain: is_plain_list(&declaration) };
+                self.column(
+                    &nodes,
+                    &Scope::default(),
+                    declared,
+                    if declaration.list.is_some() { list } else { Home::Rows },
+                )
             };
             let mut functions = functions.into_iter();
             table
@@ -135,10 +135,10 @@ impl Compiler {
             _ => Type::Row(id),
         };
         table.named_by = naming_columns(&table, !declaration.columns.is_empty());
-        if table.gives.depth() > crate::limits::FORMULA_DEPTH {
+        if table.gives.depth() > limits::FORMULA_DEPTH {
             table.gives = self
                 .fail(
-                    Problem::over_limit("too many tables lead to one another", crate::limits::FORMULA_DEPTH, "table")
+                    Problem::over_limit("too many tables lead to one another", limits::FORMULA_DEPTH, "table")
                         .at(table.span),
                 )
                 .ty;
@@ -183,7 +183,7 @@ impl Compiler {
             let number = weight
                 .text()
                 .and_then(|weight| Decimal::parse_whole(weight))
-                .filter(|weight| (1..=MOST_WEIGHT).contains(weight));
+                .filter(|weight| (1..=limits::ROW_WEIGHT).contains(weight));
             if number.is_none() {
                 self.problems.push(
                     Problem::new(Code::BadRow, "a weight is a whole number, 1 or more")
@@ -256,8 +256,9 @@ impl Compiler {
             names.sort_by_cached_key(|name| (RowRange::parse_all(name), name.key()));
             names.dedup_by_key(|name| name.key());
         }
-        if names.len().saturating_mul(rows.len().max(names.len())) > MOST_CELLS {
-            self.problems.push(Problem::over_limit("this table is too large", MOST_CELLS, "cell").at(names[0].span));
+        if names.len().saturating_mul(rows.len().max(names.len())) > limits::TABLE_CELLS {
+            self.problems
+                .push(Problem::over_limit("this table is too large", limits::TABLE_CELLS, "cell").at(names[0].span));
             return Default::default();
         }
         for (_, row) in rows {

@@ -9,13 +9,11 @@ use super::declare::label;
 use super::scope::Scope;
 use crate::diagnostic::{Code, Key, Problem, Span, Text};
 use crate::game::*;
+use crate::limits;
 use crate::ruleset::declarations::{self, Requirement, Ruleset, Thing as Declared};
 
 /// The declarations that a thing is made from: its own, then those of its tags, last tag first.
 pub(super) type Layers = Vec<Arc<Declared>>;
-
-/// Things times the `[every]` sections that reach them.
-const MOST_LAYERS: usize = 500_000;
 
 /// The value or field that a bonus changes, its type, and for a field the things that have it.
 type BonusTarget = (Result<ValueId, FieldId>, Type, Option<Vec<ThingId>>);
@@ -33,10 +31,10 @@ impl Compiler {
         for (id, declared, nature) in all {
             let tags = self.all_tags(declared, nature, &shared);
             layers += tags.len();
-            if layers > MOST_LAYERS {
+            if layers > limits::TAGS {
                 return self
                     .problems
-                    .push(Problem::over_limit("these things have too many tags", MOST_LAYERS, "tag").at(id.span));
+                    .push(Problem::over_limit("these things have too many tags", limits::TAGS, "tag").at(id.span));
             }
             let layers = [Arc::new(declared.clone())]
                 .into_iter()
@@ -77,7 +75,20 @@ impl Compiler {
     fn all_tags(&mut self, thing: &Declared, nature: &str, shared: &FxHashMap<Key, Arc<Declared>>) -> Vec<Key> {
         let mut tags: indexmap::IndexSet<Key> = thing.tags.iter().rev().map(Text::key).collect();
         for tag in thing.tags.iter().filter(|tag| !self.tags.contains_key(&tag.key())).collect::<Vec<_>>() {
-            self.check_name(tag);
+            if tag.contains(',') {
+                let each: Vec<String> =
+                    tag.split(',').map(|tag| crate::diagnostic::words::quoted(tag.trim())).collect();
+                let whole = self.game.sources.with_quotes(tag.span);
+                let is_listed =
+                    self.game.sources.get(whole.file).text[whole.end as usize..].trim_start().starts_with(']')
+                        || thing.tags.len() > 1;
+                let list = if is_listed { each.join(", ") } else { format!("[{}]", each.join(", ")) };
+                self.problems
+                    .push(Problem::new(Code::BadName, "each tag has its own quotes").at(tag.span).write(whole, list));
+                self.excused.extend(tag.split(',').map(|tag| Key::new(tag.trim())));
+            } else {
+                self.check_name(tag);
+            }
         }
         let mut next = 0;
         while let Some(tag) = tags.get_index(next) {
@@ -195,7 +206,7 @@ impl Compiler {
 
     fn bonus(&mut self, from: ThingId, target: &Text, bonus: &declarations::Bonus, groups: &mut Vec<Key>) {
         let Some((target_of, ty, aimed_at)) = self.bonus_target(target) else { return };
-        let scope = Scope::about(Type::Thing);
+        let scope = Scope { is_steady: true, ..Scope::about(Type::Thing) };
         let when = bonus.when.as_ref().map(|when| self.steady(scope.clone(), when, &Type::Flag));
         self.check_bonus_keys(bonus, &ty);
         let group = bonus.group.as_ref().map(|group| {
@@ -252,6 +263,12 @@ impl Compiler {
                     return Some((Ok(value), self.value_type(value, target.span), None));
                 }
                 None if self.is_excused(target) && self.problems.errors() > 0 => return None,
+                None if self.symbols.contains_key(&target.key()) => Problem::new(
+                    Code::BonusToNothing,
+                    format!("`{target}` is not a stat or a formula without inputs, so a bonus cannot change it"),
+                )
+                .at(target.span)
+                .help(format!("add a formula such as `{target}_bonus = 0`, use that in it, and aim the bonus there")),
                 None => nothing(target)
                     .suggest(target, self.game.values.iter().map(|value| &value.name))
                     .or_help("a bonus changes a stat, a formula, or a field as in `\"#bow.attack\"`"),

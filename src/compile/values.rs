@@ -162,7 +162,7 @@ impl Compiler {
     }
 
     fn derive(&mut self, id: ValueId, function: FunctionId, formula: &Formula) -> Type {
-        self.fill(function, Scope::default(), |compiler| {
+        self.fill(function, Scope { is_steady: true, ..Scope::default() }, |compiler| {
             let expr = compiler.formula(formula);
             let name = compiler.game.values[id].name.clone();
             compiler.without_dice(expr, &name)

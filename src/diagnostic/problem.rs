@@ -34,7 +34,7 @@ pub struct Label {
 }
 
 /// An edit that an editor can apply.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
     pub span: Span,
     pub replacement: String,
@@ -120,7 +120,10 @@ impl Problem {
     }
 
     pub fn fix(mut self, span: Span, replacement: impl Into<String>) -> Self {
-        self.fixes.push(Fix { span, replacement: replacement.into() });
+        let fix = Fix { span, replacement: replacement.into() };
+        if !self.fixes.contains(&fix) {
+            self.fixes.push(fix);
+        }
         self
     }
 
@@ -154,7 +157,12 @@ impl Problem {
         let known: Vec<S> = known.into_iter().collect();
         let known = || known.iter().map(AsRef::as_ref);
         match closest(written, known()) {
-            Some(name) => self.help(format!("did you mean `{name}`?")),
+            Some(name) => {
+                let place = self.span().filter(|span| span.range().len() == written.len());
+                place
+                    .into_iter()
+                    .fold(self.help(format!("did you mean `{name}`?")), |problem, span| problem.fix(span, name))
+            }
             None if known().next().is_none() => self,
             None => self.help(format!("use {}", words::names(known(), "or"))),
         }
@@ -195,14 +203,14 @@ impl DerefMut for Problem {
 #[derive(Clone, Debug, Default)]
 pub struct Problems {
     found: Vec<Problem>,
-    places: FxHashSet<Span>,
+    places: FxHashSet<(Span, bool)>,
     errors: usize,
 }
 
 impl Problems {
     pub fn push(&mut self, problem: Problem) {
         let is_error = problem.severity == Severity::Error;
-        let is_new = problem.span().is_none_or(|span| self.places.insert(span));
+        let is_new = problem.span().is_none_or(|span| self.places.insert((span, is_error)));
         let kept = if is_error { self.errors } else { self.found.len() };
         if is_new && kept < limits::PROBLEMS {
             self.found.push(problem);
@@ -230,8 +238,10 @@ impl Problems {
         self.errors >= limits::PROBLEMS
     }
 
-    /// In the order of the files.
+    /// In the order of the files. An error stands in for a warning about the same place.
     pub fn sorted(mut self) -> Vec<Problem> {
+        let has_error = |span| self.places.contains(&(span, true));
+        self.found.retain(|problem| problem.severity == Severity::Error || !problem.span().is_some_and(has_error));
         self.found.sort_by_key(Problem::span);
         self.found
     }

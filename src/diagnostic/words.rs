@@ -59,6 +59,16 @@ pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
+/// Text as one word of a command. Double quotes are the ones that every system's shell knows.
+pub fn argument(text: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./:=+".contains(c) || cfg!(windows) && c == '\\';
+    match text {
+        _ if !text.is_empty() && text.chars().all(is_plain) => text.to_owned(),
+        _ if !text.contains(['"', '$', '`', '!']) && (cfg!(windows) || !text.contains('\\')) => format!("\"{text}\""),
+        _ => format!("'{}'", text.replace('\'', if cfg!(windows) { "''" } else { "'\\''" })),
+    }
+}
+
 /// Whether a terminal would obey this character in place of showing it.
 pub fn is_control(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

@@ -134,7 +134,7 @@ impl<S: Source> Machine<'_, S> {
     /// A thing's bonuses, requirements and note, each in a few words.
     pub fn describe(&mut self, thing: i64) -> Vec<String> {
         let (game, id) = (self.game, ThingId::of(thing));
-        let mut parts = self.describe_bonuses(id);
+        let mut parts = self.describe_bonuses(id, false);
         for (field, formula) in &game.things[id].fields {
             let Field { name, ty, rolls, .. } = &game.fields[*field];
             let is_plain = *ty == Type::Dice && game.functions[*formula].body.size <= 2;
@@ -169,12 +169,22 @@ impl<S: Source> Machine<'_, S> {
         game.things[ThingId::of(thing)].fields.iter().filter_map(figure).collect()
     }
 
-    pub fn describe_bonuses(&mut self, id: ThingId) -> Vec<String> {
+    /// For a thing that the subject holds, a bonus whose `when` is false is left out. Otherwise its `when` is told.
+    pub fn describe_bonuses(&mut self, id: ThingId, is_held: bool) -> Vec<String> {
         let game = self.game;
         let mut parts = Vec::new();
         for &target in &game.things[id].changes {
             let value = &game.values[target];
-            for bonus in value.bonuses.iter().filter(|bonus| bonus.from == id) {
+            for bonus in value.bonuses_from(id) {
+                let mut is_off =
+                    |when| !self.unseen(|machine| machine.call(when, &[id.value()])).is_ok_and(|holds| holds != 0);
+                if is_held && bonus.when.is_some_and(&mut is_off) {
+                    continue;
+                }
+                let when = bonus
+                    .when
+                    .filter(|_| !is_held)
+                    .map(|when| format!(" when {}", game.sources.quote(game.functions[when].body.span)));
                 let amount = self.unseen(|machine| machine.call(bonus.amount, &[id.value()]));
                 let amount = amount.map_or_else(
                     |_| self.brief(bonus.amount),
@@ -187,7 +197,7 @@ impl<S: Source> Machine<'_, S> {
                     Effect::Max => "at most ",
                 };
                 let name = if value.name.contains('_') { value.label.to_lowercase() } else { value.name.clone() };
-                parts.push(format!("{name} {how}{amount}"));
+                parts.push(format!("{name} {how}{amount}{}", when.unwrap_or_default()));
             }
         }
         parts

@@ -7,7 +7,7 @@ use super::parse::{Reader, Rule, is_well_formed};
 use super::{Binary, Form, Sides, SuffixSyntax, Syntax, parse};
 use crate::diagnostic::{Code, Problem, Span, Text};
 use crate::dice::{Die, Suffix};
-use crate::value::Arithmetic;
+use crate::value::{Arithmetic, Comparison};
 
 fn ambiguous(written: &str, span: Span) -> Problem {
     Problem::new(Code::AmbiguousDice, format!("`{written}` means different things in different dice rollers")).at(span)
@@ -40,7 +40,7 @@ impl Reader<'_> {
         let (function, plain) = match suffix.as_rule() {
             Rule::reroll_once => ("reroll_once", "ro"),
             Rule::reroll => ("reroll", "rr"),
-            Rule::compound => ("explode", "!!"),
+            Rule::compound => ("compound", "!!"),
             _ => ("explode", "!"),
         };
         let on = |operator: &str| format!("{function}({dice}, {operator} {number})");
@@ -139,14 +139,32 @@ impl Reader<'_> {
                     return Ok(());
                 }
                 let dice = self.written(left.span);
-                Err(ambiguous(self.written(span), span).either_in(
-                    self.text,
-                    span,
-                    [
-                        (format!("count({dice}, {comparison} {face})"), "to count the dice that pass"),
-                        (format!("{dice} {comparison} {face}"), "to compare the total"),
-                    ],
-                ))
+                let (count, total) = (
+                    |test| format!("count({dice}, {test} {face})"),
+                    (format!("{dice} {comparison} {face}"), "to compare the total"),
+                );
+                let (problem, passes) = (
+                    ambiguous(self.written(span), span),
+                    (count(comparison.to_string()), "to count the dice that pass"),
+                );
+                Err(match comparison {
+                    Comparison::Less | Comparison::Greater => problem.either_in(
+                        self.text,
+                        span,
+                        [passes, (count(format!("{comparison}=")), "to count that face too"), total],
+                    ),
+                    _ => problem.either_in(self.text, span, [passes, total]),
+                })
+            }
+            (Binary::Arithmetic(Arithmetic::Remainder), ..)
+                if is_joined
+                    && !self.text[operator.as_span().end()..]
+                        .starts_with(|c: char| c.is_alphanumeric() || c == '(') =>
+            {
+                let problem = Problem::new(Code::TwoReadings, "`%` gives a remainder, and is not a percentage")
+                    .at(self.span(operator));
+                let is_signed = self.text[operator.as_span().end()..].trim_start().starts_with(['+', '-', '−', '–']);
+                Err(problem.write_in(self.text, self.span(operator), if is_signed { "" } else { " %" }))
             }
             (Binary::Arithmetic(Arithmetic::Multiply), Form::Number(times), _)
                 if is_joined && operator.as_str().eq_ignore_ascii_case("x") && right.has_dice() =>
@@ -223,6 +241,27 @@ fn stray_suffix(formula: &Text, dice: &str, stray: &str, span: Span) -> Option<P
         ("h", "") => either(format!("{dice}kh{rest}"), "to keep the highest", format!("{dice}dh{rest}"), "to drop it"),
         ("l", "") => either(format!("{dice}kl{rest}"), "to keep the lowest", format!("{dice}dl{rest}"), "to drop it"),
         ("r", "") => either(format!("{dice}ro{rest}"), once, format!("{dice}rr{rest}"), always),
+        ("r", "<" | ">") if more.is_empty() => {
+            let inclusive = format!("{operator}= {number}");
+            let readings = [
+                ("reroll_once", &test, once),
+                ("reroll", &test, always),
+                ("reroll", &inclusive, "to reroll that face too"),
+            ];
+            Some(problem.clone().either_in(
+                formula,
+                span,
+                readings.map(|(function, test, why)| (format!("{function}({dice}, {test})"), why)),
+            ))
+        }
+        ("cs" | "cf", _) if is_digits(after) && dice.trim_start_matches('1').starts_with(['d', 'D']) => either(
+            dice.to_owned(),
+            "for the roll itself",
+            format!("count({dice}, {test})"),
+            "to count whether it passes",
+        ),
+        ("pl", "") => only(format!("{dice}dl{rest}")),
+        ("ph", "") => only(format!("{dice}dh{rest}")),
         ("r", _) => {
             either(format!("reroll_once({dice}, {test}){more}"), once, format!("reroll({dice}, {test}){more}"), always)
         }

@@ -46,6 +46,16 @@ pub fn check_brackets(text: &Text) -> Result<(), Problem> {
         }
     }
     let Some(&(at, opener, _)) = open.last() else { return Ok(()) };
+    let inside_word =
+        |&(at, _): &(usize, &str)| text[..at].ends_with(char::is_alphabetic) && at + 1 < text.trim_end().len();
+    if let Some((apostrophe, _)) =
+        text.match_indices('\'').find(inside_word).filter(|&(first, _)| opener == '\'' && first < at)
+    {
+        let span = span(apostrophe, '\'');
+        return Err(Problem::new(Code::UnclosedBracket, "this apostrophe ends the text")
+            .at(span)
+            .write_in(text, span, "’"));
+    }
     let closers: String = open.iter().rev().map(|&(_, _, closer)| closer).collect();
     let what = if matches!(opener, '(' | '[') { "bracket" } else { "quote" };
     Err(Problem::new(Code::UnclosedBracket, format!("this {what} is never closed"))
@@ -71,6 +81,29 @@ pub fn not_an_assignment(text: &Text) -> Problem {
         }
         _ => problem.help("a step in quotes sets a stat, such as \"luck = 3d6\" or \"luck += 1\""),
     }
+}
+
+/// Refuses `xp =- 8` and `might = +1`, which would set the stat and not change it.
+pub fn check_sign_after_equals(text: &Text, equals: std::ops::Range<usize>) -> Result<(), Problem> {
+    let (before, after) = (text[..equals.start].trim_end(), &text[equals.end..]);
+    let (sign, value) = match (after.trim_start().strip_prefix('+'), after.strip_prefix("- ")) {
+        (Some(value), _) => ('+', value.trim()),
+        (_, Some(value)) => ('-', value.trim()),
+        (None, None)
+            if before.len() < equals.start
+                && let Some(value) = after.strip_prefix('-') =>
+        {
+            ('-', value)
+        }
+        _ => return Ok(()),
+    };
+    if equals.len() > 1 || before.to_lowercase().trim_start().starts_with("let ") {
+        return Ok(());
+    }
+    let set = format!("{before} = {}{value}", if sign == '-' { "-" } else { "" });
+    let problem =
+        Problem::new(Code::TwoReadings, format!("this would set `{before}`, and not change it")).at(text.span);
+    Err(problem.either(text.span, [(format!("{before} {sign}= {value}"), "to change it"), (set, "to set it")]))
 }
 
 /// Explains a failure to parse at a byte of the text.
@@ -145,6 +178,13 @@ pub fn explain(text: &Text, at: usize) -> Problem {
         .write_in(text, text.span_of(number.clone()), text[number].replace(',', "")),
         "," => problem("this comma is out of place".into(), next)
             .help("write numbers like `1500` and `0.5`, and a list like `[a, b]`"),
+        _ if next.starts_with(char::is_alphabetic)
+            && last.starts_with(char::is_alphabetic)
+            && !before.ends_with(')') =>
+        {
+            problem("a name cannot have a space in it".into(), next)
+                .help(format!("join its words with `_`, as in `{last}_{next}`; text goes in single quotes"))
+        }
         _ if !before.is_empty() && (next.contains(is_word) || next == "(") => problem(
             format!("an operator is missing before `{next}`"),
             next,

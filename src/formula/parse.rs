@@ -48,7 +48,9 @@ pub fn parse_statement(text: &Text) -> Result<Statement, Problem> {
     let reader = Reader::new(text);
     let is_let = pairs.peek().is_some_and(|pair| pair.as_rule() == Rule::let_word) && pairs.next().is_some();
     let target = reader.node(reader.next(&mut pairs)?)?;
-    let operator = match reader.next(&mut pairs)?.into_inner().next().and_then(|pair| binary(pair.as_rule())) {
+    let sign = reader.next(&mut pairs)?;
+    super::mistakes::check_sign_after_equals(text, sign.as_span().start()..sign.as_span().end())?;
+    let operator = match sign.into_inner().next().and_then(|pair| binary(pair.as_rule())) {
         Some(Binary::Arithmetic(operator)) => Some(operator),
         _ => None,
     };

@@ -54,6 +54,14 @@ impl ValueDef {
         if let ValueSource::Stat(bounds) = self.source { bounds } else { Bounds::default() }
     }
 
+    /// The bonuses are in the order of their effects, and then of their things.
+    pub fn bonuses_from(&self, thing: ThingId) -> impl Iterator<Item = &Bonus> {
+        [Effect::Set, Effect::Add, Effect::Min, Effect::Max].into_iter().flat_map(move |effect| {
+            let first = self.bonuses.partition_point(|bonus| (bonus.effect, bonus.from) < (effect, thing));
+            self.bonuses[first..].iter().take_while(move |bonus| (bonus.effect, bonus.from) == (effect, thing))
+        })
+    }
+
     pub fn formula(&self) -> Option<FunctionId> {
         if let ValueSource::Formula(function) = self.source { Some(function) } else { None }
     }

@@ -110,6 +110,8 @@ pub struct Choose {
     /// The weight of each option, where they come from a table whose rows are not equally likely.
     pub weights: Option<Vec<(i64, u64)>>,
     pub optional: bool,
+    /// Whether an option may be a feature with requirements.
+    pub may_require: bool,
     pub into: Place,
 }
 

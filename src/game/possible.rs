@@ -32,6 +32,20 @@ impl<'g> Possible<'g> {
                 Does::Choose(choose) => Some(&choose.options),
                 _ => None,
             };
+            let mut add =
+                |local, list| sources.entry(Holder::Local(routine, local)).or_default().push((routine, Some(list)));
+            if let Does::Choose(choose) = &instruction.does
+                && let Some(Preference::Highest(option, _)) = &choose.prefer
+            {
+                add(*option, &choose.options);
+            }
+            for expr in instruction.does.exprs() {
+                expr.walk(&mut |part| {
+                    if let Op::For(each) = &part.op {
+                        add(each.entry, &each.list)
+                    }
+                });
+            }
             let holders = match instruction.does.place() {
                 Some(Place::Local(local)) => vec![Holder::Local(routine, *local)],
                 _ => instruction.does.stats_set().into_iter().map(Holder::Stat).collect(),

@@ -63,6 +63,16 @@ fn names(rules: &Rules) -> Vec<lsp::CompletionItem> {
 
 impl Cursor<'_> {
     pub fn completions(&self) -> Vec<lsp::CompletionItem> {
+        let mut items = self.offers();
+        for item in items.iter_mut().filter(|_| !self.client.knows_newer_kinds) {
+            if matches!(item.kind, Some(Kind::Constant | Kind::EnumMember | Kind::Event | Kind::Struct)) {
+                item.kind = Some(Kind::Value);
+            }
+        }
+        items
+    }
+
+    fn offers(&self) -> Vec<lsp::CompletionItem> {
         let text = &self.document.file().text;
         let context = context(text, self.offset);
         match (&context.typing, context.shape().map(single)) {

@@ -7,7 +7,7 @@ use super::workspace::{Document, Workspace, location};
 use crate::diagnostic::{FileId, Fix, Problem, Severity, Span};
 
 impl Document {
-    pub fn diagnostic(&self, uri: &Uri, problem: &Problem) -> lsp::Diagnostic {
+    pub fn diagnostic(&self, uri: &Uri, problem: &Problem, client: &super::client::Client) -> lsp::Diagnostic {
         let (sources, own) = (&self.report.sources, FileId::default());
         let here = problem.labels.iter().map(|label| label.span).find(|span| span.file == own);
         // A problem that is all in a base is shown at `extends`.
@@ -40,7 +40,8 @@ impl Document {
                 problem.message,
                 help.unwrap_or_default()
             )),
-            related_information: Some(related.collect::<Vec<_>>()).filter(|related| !related.is_empty()),
+            related_information: Some(related.collect::<Vec<_>>())
+                .filter(|related| !related.is_empty() && client.shows_related_places),
             ..Default::default()
         }
     }
@@ -50,7 +51,7 @@ impl Workspace<'_> {
     pub fn fixes(&self, uri: &Uri, range: lsp::Range) -> Vec<lsp::CodeAction> {
         let Some(document) = self.documents.get(uri) else { return Vec::new() };
         let action = |(problem, (index, fix)): (&Problem, (usize, &Fix))| {
-            let diagnostic = document.diagnostic(uri, problem);
+            let diagnostic = document.diagnostic(uri, problem, &self.client);
             let title = match (fix.span.range().is_empty(), &*fix.replacement) {
                 (_, "") => "Remove it".to_owned(),
                 (true, text) => format!("Add `{text}`"),
@@ -64,7 +65,7 @@ impl Workspace<'_> {
                 title,
                 kind: Some(lsp::CodeActionKind::QuickFix),
                 diagnostics: Some(vec![diagnostic]),
-                is_preferred: Some(index == 0),
+                is_preferred: self.client.marks_preferred_fix.then_some(index == 0),
                 edit: Some(edit),
                 ..Default::default()
             })

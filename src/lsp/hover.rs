@@ -19,6 +19,18 @@ impl Cursor<'_> {
         Span::new(FileId::default(), text[..self.offset].trim_end_matches(is_word).len()..end)
     }
 
+    fn code(&self, language: &str, text: &str) -> String {
+        if self.client.reads_markdown {
+            format!("```{language}\n{}\n```", text.trim_end())
+        } else {
+            text.trim_end().to_owned()
+        }
+    }
+
+    fn prose(&self, text: &str) -> String {
+        if self.client.reads_markdown { crate::sheet::escape_markdown(text) } else { text.to_owned() }
+    }
+
     fn defined_at(&self) -> Option<(&Rules, Span)> {
         let (rules, word) = (self.document.current_rules()?, self.word());
         let used = rules.references().iter().find(|reference| {
@@ -45,10 +57,10 @@ impl Cursor<'_> {
                 .values
                 .iter()
                 .find(|value| value.span == span)
-                .map(|value| format!("{}: {}. ", crate::sheet::escape_markdown(&value.label), value.ty));
+                .map(|value| format!("{}: {}. ", self.prose(&value.label), value.ty));
             parts.push(format!(
-                "```toml\n{}\n```\n{}{}",
-                words::clip(&line, 300),
+                "{}\n{}{}",
+                self.code("toml", &words::clip(&line, 300)),
                 ty.unwrap_or_default(),
                 sources.place(span).unwrap_or_default()
             ));
@@ -79,12 +91,10 @@ impl Cursor<'_> {
             _ => {}
         }
         parts.extend(
-            formulas
-                .into_iter()
-                .find_map(|formula| Some(format!("```\n{}```", in_brief(formula, &self.odds(formula)?)))),
+            formulas.into_iter().find_map(|formula| Some(self.code("", &in_brief(formula, &self.odds(formula)?)))),
         );
         let contents = lsp::Contents::MarkupContent(lsp::MarkupContent {
-            kind: lsp::MarkupKind::Markdown,
+            kind: if self.client.reads_markdown { lsp::MarkupKind::Markdown } else { lsp::MarkupKind::PlainText },
             value: parts.join("\n\n"),
         });
         (!parts.is_empty()).then(|| lsp::Hover { contents, range: Some(positions::range(self.document.file(), word)) })

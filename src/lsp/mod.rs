@@ -2,77 +2,133 @@
 
 #![allow(clippy::disallowed_methods)]
 
+mod client;
 mod completion;
 mod context;
 mod diagnostics;
 mod hover;
 mod positions;
+mod transport;
 mod workspace;
 
-use gen_lsp_types as lsp;
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use std::io;
+use std::sync::mpsc;
+
+use client::Client;
+use gen_lsp_types::{self as lsp, Uri};
+use indexmap::IndexSet;
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use workspace::Workspace;
 
 use crate::ruleset::Files;
 
-type Failure = Box<dyn std::error::Error + Send + Sync>;
-
-/// Serves one editor over standard input and output, and says whether it took its leave properly.
-pub fn serve(disk: &dyn Files) -> Result<bool, Failure> {
-    let (connection, threads) = Connection::stdio();
-    connection.initialize(json!({
-        "textDocumentSync": { "openClose": true, "change": 1, "save": true },
-        "completionProvider": { "triggerCharacters": [".", "#", "\"", "[", "{"] },
-        "hoverProvider": true,
-        "definitionProvider": true,
-        "codeActionProvider": { "codeActionKinds": ["quickfix"] },
-    }))?;
-    let mut workspace = Workspace::new(disk);
-    let mut was_shut_down = false;
-    for message in &connection.receiver {
-        match message {
-            Message::Request(request) if connection.handle_shutdown(&request)? => was_shut_down = true,
-            Message::Request(request) => connection.sender.send(answer(&workspace, request).into())?,
-            Message::Notification(notification) if notification.method == "exit" => break,
-            Message::Notification(notification) => {
-                for uri in workspace.notice(notification).unwrap_or_default() {
-                    let published =
-                        Notification::new("textDocument/publishDiagnostics".to_owned(), workspace.refresh(&uri));
-                    connection.sender.send(published.into())?;
-                }
-            }
-            Message::Response(_) => {}
-        }
-        if was_shut_down {
-            break;
-        }
-    }
-    drop(connection);
-    threads.join()?;
-    Ok(was_shut_down)
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Starting,
+    Serving,
+    ShutDown,
 }
 
-fn answer(workspace: &Workspace, request: Request) -> Response {
-    fn with<P: DeserializeOwned, R: serde::Serialize>(request: Request, handle: impl FnOnce(P) -> R) -> Response {
-        match serde_json::from_value(request.params) {
-            Ok(params) => Response::new_ok(request.id, handle(params)),
-            Err(error) => Response::new_err(request.id, ErrorCode::InvalidParams as i32, error.to_string()),
+struct Server<'d> {
+    stage: Stage,
+    workspace: Workspace<'d>,
+    /// The documents that have changed since they were last compiled.
+    stale: IndexSet<Uri>,
+}
+
+/// Serves one editor over standard input and output, and says whether it took its leave properly.
+pub fn serve(disk: &dyn Files) -> io::Result<bool> {
+    let (sender, incoming) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut input = io::stdin().lock();
+        std::iter::from_fn(|| transport::read(&mut input).ok()?).try_for_each(|message| sender.send(message))
+    });
+    let mut server = Server { stage: Stage::Starting, workspace: Workspace::new(disk), stale: IndexSet::new() };
+    loop {
+        // Keys that were typed during one compilation share the next.
+        let waiting = incoming.try_recv().ok();
+        if waiting.is_none() {
+            server.publish()?;
+        }
+        match waiting.or_else(|| incoming.recv().ok()) {
+            None => return Ok(server.stage == Stage::ShutDown),
+            Some(Ok(Message::Notification(notice))) if notice.method == "exit" => {
+                return Ok(server.stage == Stage::ShutDown);
+            }
+            Some(Ok(Message::Notification(notice))) if server.stage == Stage::Serving => {
+                server.stale.extend(server.workspace.notice(notice).unwrap_or_default());
+            }
+            Some(Ok(Message::Request(request))) => {
+                server.publish()?;
+                transport::write(server.answer(request))?;
+            }
+            Some(Ok(Message::Notification(_) | Message::Response(_))) => {}
+            Some(Err(failure)) => transport::write(failure)?,
         }
     }
-    let at = |params: lsp::TextDocumentPositionParams| workspace.cursor(&params);
-    match &*request.method {
-        "textDocument/completion" => with(request, |params| at(params).map(|cursor| cursor.completions())),
-        "textDocument/hover" => with(request, |params| at(params)?.hover()),
-        "textDocument/definition" => with(request, |params| at(params)?.definition()),
-        "textDocument/codeAction" => {
-            with(request, |params: lsp::CodeActionParams| workspace.fixes(&params.text_document.uri, params.range))
-        }
-        method => Response::new_err(
-            request.id.clone(),
-            ErrorCode::MethodNotFound as i32,
-            format!("rulekit does not answer {method}"),
-        ),
+}
+
+impl Server<'_> {
+    fn publish(&mut self) -> io::Result<()> {
+        std::mem::take(&mut self.stale).iter().try_for_each(|uri| {
+            transport::write(Notification::new(
+                "textDocument/publishDiagnostics".to_owned(),
+                self.workspace.refresh(uri),
+            ))
+        })
     }
+
+    fn answer(&mut self, request: Request) -> Response {
+        fn with<P: DeserializeOwned, R: serde::Serialize>(request: Request, handle: impl FnOnce(P) -> R) -> Response {
+            match serde_json::from_value(request.params) {
+                Ok(params) => Response::new_ok(request.id, handle(params)),
+                Err(error) => Response::new_err(request.id, ErrorCode::InvalidParams as i32, error.to_string()),
+            }
+        }
+        let refuse =
+            |code: ErrorCode, message: &str| Response::new_err(request.id.clone(), code as i32, message.to_owned());
+        let workspace = &self.workspace;
+        let at = |params: lsp::TextDocumentPositionParams| workspace.cursor(&params);
+        match (self.stage, &*request.method) {
+            (Stage::Starting, "initialize") => {
+                (self.stage, self.workspace.client) = (Stage::Serving, Client::new(&request.params["capabilities"]));
+                Response::new_ok(request.id, introduction(&self.workspace.client))
+            }
+            (Stage::Starting, _) => refuse(ErrorCode::ServerNotInitialized, "`initialize` comes first"),
+            (Stage::ShutDown, _) => refuse(ErrorCode::InvalidRequest, "the server has been shut down"),
+            (_, "initialize") => refuse(ErrorCode::InvalidRequest, "`initialize` comes only once"),
+            (_, "shutdown") => {
+                self.stage = Stage::ShutDown;
+                Response::new_ok(request.id, ())
+            }
+            (_, "textDocument/completion") => with(request, |params| at(params).map(|cursor| cursor.completions())),
+            (_, "textDocument/hover") => with(request, |params| at(params)?.hover()),
+            (_, "textDocument/definition") => with(request, |params| at(params)?.definition()),
+            (_, "textDocument/codeAction") => {
+                let only = request.params["context"]["only"].as_array();
+                let is_wanted = only.is_none_or(|kinds| kinds.iter().any(|kind| kind == "quickfix" || kind == ""));
+                with(request, |params: lsp::CodeActionParams| match is_wanted && workspace.client.takes_fixes {
+                    true => workspace.fixes(&params.text_document.uri, params.range),
+                    false => Vec::new(),
+                })
+            }
+            (_, method) => refuse(ErrorCode::MethodNotFound, &format!("rulekit does not answer {method}")),
+        }
+    }
+}
+
+fn introduction(client: &Client) -> serde_json::Value {
+    let fixes = if client.takes_fixes { json!({ "codeActionKinds": ["quickfix"] }) } else { json!(false) };
+    json!({
+        "serverInfo": { "name": "rulekit", "version": env!("CARGO_PKG_VERSION") },
+        "capabilities": {
+            "textDocumentSync": { "openClose": true, "change": 1, "save": true },
+            "completionProvider": { "triggerCharacters": [".", "#", "\"", "[", "{"] },
+            "hoverProvider": true,
+            "definitionProvider": true,
+            "codeActionProvider": fixes,
+        },
+    })
 }

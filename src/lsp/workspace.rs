@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use gen_lsp_types::{self as lsp, Uri};
 use lsp_server::Notification;
 
+use super::client::Client;
 use super::positions;
 use crate::check::{Effort, check};
 use crate::compile::Rules;
@@ -17,6 +18,8 @@ const MOST_REPAIRS: usize = 4;
 
 pub struct Document {
     path: PathBuf,
+    /// Whether it is the file at its path, and not another version of it, as under `git:`.
+    is_the_file: bool,
     version: i32,
     /// Holds just this document's text.
     own: Sources,
@@ -30,10 +33,12 @@ pub struct Document {
 pub struct Workspace<'d> {
     disk: &'d dyn Files,
     pub documents: HashMap<Uri, Document>,
+    pub client: Client,
 }
 
 /// A place in a document.
 pub struct Cursor<'w> {
+    pub client: &'w Client,
     pub uri: &'w Uri,
     pub document: &'w Document,
     pub offset: usize,
@@ -60,7 +65,8 @@ struct Repaired<'a>(&'a Workspace<'a>, &'a Path, &'a str);
 impl Files for Repaired<'_> {
     fn read(&self, path: &Path, limit: usize) -> std::io::Result<Vec<u8>> {
         let wanted = self.identify(path);
-        let open = self.0.documents.values().find(|document| self.identify(&document.path) == wanted);
+        let open =
+            self.0.documents.values().find(|document| document.is_the_file && self.identify(&document.path) == wanted);
         match open {
             _ if path == self.1 => Ok(self.2.into()),
             Some(document) => Ok(document.file().text.clone().into()),
@@ -75,7 +81,7 @@ impl Files for Repaired<'_> {
 
 impl<'d> Workspace<'d> {
     pub fn new(disk: &'d dyn Files) -> Self {
-        Self { disk, documents: HashMap::new() }
+        Self { disk, documents: HashMap::new(), client: Client::default() }
     }
 
     /// Takes in a change, and gives the documents that it may affect, itself first.
@@ -88,6 +94,7 @@ impl<'d> Workspace<'d> {
                     serde_json::from_value(notification.params).ok()?;
                 let mut document = Document {
                     path: path.clone(),
+                    is_the_file: uri.scheme() == "file",
                     version: text_document.version,
                     own: Sources::default(),
                     report: Report::default(),
@@ -134,8 +141,9 @@ impl<'d> Workspace<'d> {
             document.rules = rules.or(document.rules.take());
             &*document
         });
-        let diagnostics = document
-            .map(|document| document.report.problems.iter().map(|problem| document.diagnostic(uri, problem)).collect());
+        let diagnostics = document.map(|document| {
+            document.report.problems.iter().map(|problem| document.diagnostic(uri, problem, &self.client)).collect()
+        });
         lsp::PublishDiagnosticsParams {
             uri: uri.clone(),
             version: document.map(|document| document.version),
@@ -173,7 +181,12 @@ impl<'d> Workspace<'d> {
 
     pub fn cursor(&self, params: &lsp::TextDocumentPositionParams) -> Option<Cursor<'_>> {
         let (uri, document) = self.documents.get_key_value(&params.text_document.uri)?;
-        Some(Cursor { uri, document, offset: positions::offset(document.file(), params.position) })
+        Some(Cursor {
+            client: &self.client,
+            uri,
+            document,
+            offset: positions::offset(document.file(), params.position),
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! What differs between two rulesets, and what that does to their characters.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Odds, Runner};
 use crate::compile::Rules;
@@ -122,7 +122,8 @@ pub fn compare(
     }
     // An estimate always differs from other odds. With the same seed on both sides, it differs only if the rules do.
     let is_unsure = |odds: &[Option<Odds>; 2]| matches!(odds, [Some(old), Some(new)] if old.samples() != new.samples());
-    let unsure: Vec<Key> = values.iter().filter(|(_, (_, odds))| is_unsure(odds)).map(|(key, _)| key.clone()).collect();
+    let unsure: IndexSet<Key> =
+        values.iter().filter(|(_, (_, odds))| is_unsure(odds)).map(|(key, _)| key.clone()).collect();
     let fewest = unsure.iter().flat_map(|key| values[key].1.iter().flatten().filter_map(Odds::samples)).min();
     let mut again = Vec::new();
     for (generator, formulas) in sides.iter().zip(&formulas).filter(|_| !unsure.is_empty()) {
@@ -135,10 +136,7 @@ pub fn compare(
         old.as_ref().zip(new.as_ref()).map_or(old.is_none() && new.is_none(), |(old, new)| old.has_same_weights(new))
     };
     let stays = |key: &Key, [old, new]: &[Option<Odds>; 2]| {
-        unsure
-            .iter()
-            .position(|other| other == key)
-            .map_or_else(|| is_same(old, new), |index| is_same(&again[0][index], &again[1][index]))
+        unsure.get_index_of(key).map_or_else(|| is_same(old, new), |index| is_same(&again[0][index], &again[1][index]))
     };
     let (unmoved, moved): (Vec<_>, Vec<_>) = values.into_iter().partition(|(key, (_, odds))| stays(key, odds));
     let (moved, unmoved) =

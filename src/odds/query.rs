@@ -8,7 +8,7 @@ use super::slice::Dependencies;
 use super::{InOrder, Odds, Runner, Stop};
 use crate::compile::Rules;
 use crate::diagnostic::{Code, Problem, Report};
-use crate::dice::exact::{Budget, Pile, Weights};
+use crate::dice::exact::{Budget, Pile, TooHard, Weights};
 use crate::eval::{Luck, Machine, Outcome, Run};
 use crate::game::*;
 use crate::limits;
@@ -18,6 +18,9 @@ use crate::play::{Generator, Maker, Party, Plan, Roll};
 pub const LEFT_OUT: f64 = 1e-12;
 /// What each explosion or loop may leave out. The second is tried if many of them add up to too much.
 const NEGLIGIBLE: [f64; 2] = [1e-13, 1e-19];
+
+/// What the steps depend on, once that has been looked into. It is not tried twice.
+type Analysis<'q> = Option<Result<Dependencies<'q>, TooHard>>;
 
 pub enum Subject<'q> {
     /// One member, as it is.
@@ -115,10 +118,12 @@ impl<'q> Question<'q> {
         &self,
         formula: FunctionId,
         share: u64,
-        dependencies: &mut Option<Dependencies<'q>>,
+        dependencies: &mut Analysis<'q>,
     ) -> Outcome<(Option<Option<Odds>>, u64)> {
-        let mut left = share;
-        for negligible in NEGLIGIBLE.into_iter().filter(|_| share > 0) {
+        // Setting up costs something, even where the work is then found hopeless.
+        let mut left = share.saturating_sub((self.game.values.len() + self.game.things.len()) as u64);
+        let is_worth_trying = left > 0;
+        for negligible in NEGLIGIBLE.into_iter().filter(|_| is_worth_trying) {
             let mut machine = Machine::new(self.game, Forks::new(Budget::new(left, negligible)));
             let odds = self.work_out(&mut machine, formula, dependencies);
             left = machine.source.budget.left();
@@ -137,7 +142,7 @@ impl<'q> Question<'q> {
         &self,
         machine: &mut Machine<'q, Forks>,
         formula: FunctionId,
-        dependencies: &mut Option<Dependencies<'q>>,
+        dependencies: &mut Analysis<'q>,
     ) -> Result<Option<Odds>, Stop> {
         let (mut rejected, mut absent, mut outcomes) = (Pile::default(), Pile::default(), Pile::default());
         let states = match &self.subject {
@@ -185,13 +190,13 @@ impl<'q> Question<'q> {
         machine: &mut Machine<'q, Forks>,
         plan: &Plan,
         formula: FunctionId,
-        dependencies: &mut Option<Dependencies<'q>>,
+        dependencies: &mut Analysis<'q>,
         rejected: &mut Pile<()>,
     ) -> Result<Weights<Run>, Stop> {
-        let dependencies = match dependencies {
-            Some(known) => known,
-            None => dependencies.insert(Dependencies::new(self.game, &mut machine.source.budget)?),
-        };
+        let dependencies = dependencies
+            .get_or_insert_with(|| Dependencies::new(self.game, &mut machine.source.budget))
+            .as_mut()
+            .map_err(|_| Stop::TooHard)?;
         let (asked, filtered) = (dependencies.reads_of([formula]), dependencies.reads_of(plan.filter));
         let answered: Vec<ChoiceId> =
             plan.answers.iter().chain(&plan.party_answers).map(|answer| answer.choice).collect();

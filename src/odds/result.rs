@@ -235,7 +235,8 @@ impl Odds {
         self.weights == other.weights
     }
 
-    pub(crate) fn json(&self) -> serde_json::Value {
+    /// The figures that sum it up.
+    pub(crate) fn summary(&self) -> serde_json::Value {
         let mut object = json!({ "exact": self.is_exact(), "mean": self.mean() });
         let percentiles = || {
             [5, 25, 50, 75, 95]
@@ -255,12 +256,35 @@ impl Odds {
                 "left_out",
                 Some(self.left_out()).filter(|weight| !weight.is_zero()).map(|weight| weight.to_string().into()),
             ),
-            (
-                "outcomes",
-                Some(self.outcomes().map(|(value, weight)| json!({ "value": value, "weight": weight })).collect()),
-            ),
         ];
         extras.into_iter().filter_map(|(key, value)| Some((key, value?))).for_each(|(key, value)| object[key] = value);
         object
+    }
+
+    /// The lowest and the highest outcome.
+    pub(crate) fn ends(&self) -> [Value; 2] {
+        [self.weights.lowest(), self.weights.highest()].map(|raw| self.value(raw))
+    }
+}
+
+/// The outcomes are written one at a time, since there can be a million.
+impl serde::Serialize for Odds {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(serde::Serialize)]
+        struct Outcome {
+            value: Value,
+            weight: String,
+        }
+        #[derive(serde::Serialize)]
+        struct Whole<'o> {
+            #[serde(flatten)]
+            summary: serde_json::Value,
+            #[serde(serialize_with = "outcomes")]
+            outcomes: &'o Odds,
+        }
+        fn outcomes<S: serde::Serializer>(odds: &Odds, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_seq(odds.outcomes().map(|(value, weight)| Outcome { value, weight }))
+        }
+        Whole { summary: self.summary(), outcomes: self }.serialize(serializer)
     }
 }

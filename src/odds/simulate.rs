@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Question, Subject};
+use crate::diagnostic::{Code, Problem, words};
 use crate::eval::{Luck, Machine, Outcome, Source, if_any};
 use crate::game::*;
 use crate::limits;
@@ -13,7 +14,6 @@ use crate::value::Value;
 const PILOT: u64 = 4;
 /// The work in one piece, and in all of them unless a number of samples is asked for.
 const PIECE_WORK: u64 = 4_000_000;
-const MOST_OUTCOMES: usize = 1_000_000;
 
 /// For each formula, how often each outcome came up. Those that are not numbers go by their text.
 #[derive(Clone, Debug, Default)]
@@ -85,13 +85,9 @@ impl Tally {
             more.others
                 .into_iter()
                 .for_each(|(shown, (value, count))| own.others.entry(shown).or_insert((value, 0)).1 += count);
-            if own.numbers.len() + own.others.len() > MOST_OUTCOMES {
-                return Err(crate::diagnostic::Problem::over_limit(
-                    "this has too many different outcomes",
-                    MOST_OUTCOMES,
-                    "outcome",
-                )
-                .help("take fewer samples"));
+            if own.numbers.len() + own.others.len() > limits::OUTCOMES {
+                return Err(Problem::over_limit("this has too many different outcomes", limits::OUTCOMES, "outcome")
+                    .help("take fewer samples"));
             }
         }
         Ok(())
@@ -134,10 +130,13 @@ impl Question<'_> {
             .unwrap_or_else(|| round_down((limits::SIMULATION_WORK / each).min(limits::SAMPLES)))
             .max(pilot);
         if self.samples.is_none() && samples < limits::FEWEST_SAMPLES {
-            let problem = crate::diagnostic::Problem::new(
-                crate::diagnostic::Code::OverLimit,
-                "this is too much work, both to work out exactly and to estimate",
+            let message = format!(
+                "this is too much work to be exact, and an estimate needs {} samples within the limit of {}, where one takes {}",
+                limits::FEWEST_SAMPLES,
+                words::count(limits::SIMULATION_WORK, "unit"),
+                words::grouped(each)
             );
+            let problem = Problem::new(Code::OverLimit, message);
             return Err(problem.help("ask about something smaller, or allow the time with `--samples 1000`"));
         }
         let size = (PIECE_WORK / each).max(1);

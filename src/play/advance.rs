@@ -2,7 +2,7 @@
 
 use super::{Order, Party};
 use crate::diagnostic::Problem;
-use crate::eval::{Happened, How, Outcome, Source};
+use crate::eval::{Event, Happened, How, Outcome, Source};
 use crate::game::*;
 use crate::limits;
 
@@ -34,7 +34,11 @@ impl Party<'_> {
         }
         let repeats = !once && !order.force && action.inputs.is_empty();
         self.for_each(&members, |party| {
+            let first = party.events().len();
             party.run(action.routine)?;
+            if let Some(stat) = party.capped_since(first).filter(|_| !order.force) {
+                return Err(Problem::refusal(format!("{} is as high as it can be", game.values[stat].label)));
+            }
             for _ in 0..limits::ADVANCES {
                 if !repeats || !party.is_due()? || !party.advance_again(action.routine)? {
                     return Ok(());
@@ -46,19 +50,39 @@ impl Party<'_> {
         })
     }
 
+    fn events(&self) -> &[Event] {
+        self.machine.trace.as_ref().map_or(&[], |trace| &trace.events)
+    }
+
+    /// A stat that counts the advances, and that could not rise since it was at a fixed `max` already.
+    fn capped_since(&self, first: usize) -> Option<ValueId> {
+        let game = self.game();
+        let is_fixed = |stat: ValueId| {
+            game.values[stat].bounds().max.is_some_and(|max| game.functions[max].body.as_const().is_some())
+        };
+        self.events()[first..].iter().find_map(|event| match event.happened {
+            Happened::Set { stat, old, new, wanted, .. }
+                if old == new && wanted > new && is_fixed(stat) && is_required(game, stat) =>
+            {
+                Some(stat)
+            }
+            _ => None,
+        })
+    }
+
     /// Takes one more advance, and takes it back if it made a choice that is the player's to make: one that
-    /// is paid for, or one whose answers have run out.
+    /// is paid for, or one whose answers have run out. One that passes a cap is taken back too.
     fn advance_again(&mut self, routine: RoutineId) -> Outcome<bool> {
         let (run, drawn) = (self.machine.run.clone(), self.machine.source.drawn);
-        let first = self.machine.trace.as_ref().map_or(0, |trace| trace.events.len());
-        let done = self.run(routine);
+        let first = self.events().len();
+        let (done, is_capped) = (self.run(routine), self.capped_since(first).is_some());
         let (game, machine) = (self.game(), &mut self.machine);
         let is_asked = machine.source.prompt().is_some();
-        let Some(trace) = machine.trace.as_mut().filter(|_| !is_asked) else { return done.map(|()| true) };
+        let Some(trace) = machine.trace.as_mut().filter(|_| !is_asked || is_capped) else { return done.map(|()| true) };
         let events = &trace.events[first..];
         let pays = events.iter().any(|event| match event.happened {
             Happened::Set { stat, old, new, .. } => {
-                game.values[stat].ty.is_numeric() && new < old && self::is_required(game, stat)
+                game.values[stat].ty.is_numeric() && new < old && is_required(game, stat)
             }
             Happened::Handled { handling, .. } => matches!(handling, Handling::Take | Handling::TakeAll),
             _ => false,
@@ -71,7 +95,7 @@ impl Party<'_> {
             _ => false,
         });
         // An answer that was given for this round shows that the player meant to take it.
-        if !is_unmade || machine.run.answered != run.answered {
+        if !is_capped && (!is_unmade || machine.run.answered != run.answered) {
             return done.map(|()| true);
         }
         trace.events.truncate(first);

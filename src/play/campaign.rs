@@ -111,7 +111,7 @@ impl Campaign {
 
     /// The party as it is now, to be looked at.
     pub fn party(&self) -> Result<Party<'_>, Report> {
-        Ok(Party { past: Past::new(self.log()?), ..self.bind()? })
+        Ok(Party { past: Past::new(self.history.facts()?), ..self.bind()? })
     }
 
     /// The history, oldest first.

@@ -63,7 +63,11 @@ impl CustomThing {
         thing.extend(
             parts.into_iter().filter(|(.., length)| *length > 0).map(|(key, value, _)| (key.to_owned(), value)),
         );
-        thing.extend(pairs(&self.fields));
+        let is_state = |(name, _): &(String, String)| base.field(name).is_some_and(|field| base.fields[field].is_state);
+        let (state, fields): (Vec<_>, Vec<_>) = self.fields.iter().cloned().partition(is_state);
+        thing.extend(
+            pairs(&fields).into_iter().chain((!state.is_empty()).then(|| ("state".to_owned(), pairs(&state).into()))),
+        );
         let things = if self.is_feature { &mut record.custom_features } else { &mut record.custom_items };
         if let Some(Json::Object(known)) = things.get(&id) {
             if thing.iter().any(|(key, value)| known.get(key) != Some(value) && key != "name") {

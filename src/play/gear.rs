@@ -198,7 +198,7 @@ impl Party<'_> {
             (None, Some(count), _) if is_word => currency.read(&count.to_string()),
             _ if is_word => Err(Problem::refusal("how much money?")
                 .help(format!("write the amount in place of the item, as in \"{}\"", currency.by_names(5)))),
-            _ if is_figure => currency.read(deal.thing).and_then(times),
+            _ if is_figure || currency.read_notation(deal.thing).is_some() => currency.read(deal.thing).and_then(times),
             _ => return None,
         })
     }

@@ -56,11 +56,38 @@ impl Entry {
     }
 
     pub(crate) fn decode(text: &str) -> Outcome<Self> {
-        serde_json::from_str(text).map_err(|_| {
-            Problem::new(Code::BadSave, "an entry of the history is damaged")
-                .help("restore the save from a copy, or delete that entry's line under [history]")
-        })
+        decode(text)
     }
+
+    /// Only what it says, which is all that a long history has room for in memory.
+    pub(crate) fn decode_words(text: &str) -> Outcome<Self> {
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Words {
+            command: String,
+            note: Option<String>,
+            lines: Vec<String>,
+        }
+        decode(text).map(|Words { command, note, lines }| Self { command, note, lines, ..Self::default() })
+    }
+
+    /// Only what `why` needs.
+    fn decode_facts(text: &str) -> Outcome<Self> {
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Facts {
+            command: String,
+            facts: Vec<Fact>,
+        }
+        decode(text).map(|Facts { command, facts }| Self { command, facts, ..Self::default() })
+    }
+}
+
+fn decode<T: serde::de::DeserializeOwned>(text: &str) -> Outcome<T> {
+    serde_json::from_str(text).map_err(|_| {
+        Problem::new(Code::BadSave, "an entry of the history is damaged")
+            .help("restore the save from a copy, or delete that entry's line under [history]")
+    })
 }
 
 pub(crate) fn encode(value: &impl Serialize) -> String {
@@ -74,6 +101,10 @@ impl History {
     }
 
     pub fn entries(&self) -> Outcome<Vec<Entry>> {
-        self.done.iter().map(|text| Entry::decode(text)).collect()
+        self.done.iter().map(|text| Entry::decode_words(text)).collect()
+    }
+
+    pub fn facts(&self) -> Outcome<Vec<Entry>> {
+        self.done.iter().map(|text| Entry::decode_facts(text)).collect()
     }
 }

@@ -151,7 +151,10 @@ impl Loader<'_> {
         if let (Some(format), Some(_)) = (tree.entry("format"), tree.get("ruleset")) {
             let problem = Problem::new(Code::WrongFile, format!("{} is a save, not a ruleset", origin.name()))
                 .at(format.key.span);
-            self.problems.push(problem.help(format!("see its characters with `rulekit show {}`", origin.name())));
+            self.problems.push(problem.help(format!(
+                "see its characters with `rulekit show {}`",
+                crate::diagnostic::words::argument(&origin.name())
+            )));
             return None;
         }
         let (mut tree, coverage) = tidy(tree, Ruleset::shape(), "", self.problems);
@@ -169,7 +172,11 @@ impl Loader<'_> {
     }
 
     fn base(&mut self, variant: &Origin, written: &Text) -> Option<FileId> {
-        let origin = self.problems.keep(variant.follow(written).map_err(|problem| problem.at(written.span)))?;
+        let meant = || crate::diagnostic::closest(written, super::bundled_names());
+        let place = |problem: Problem| {
+            meant().into_iter().fold(problem.at(written.span), |problem, name| problem.fix(written.span, name))
+        };
+        let origin = self.problems.keep(variant.follow(written).map_err(place))?;
         self.visit(&origin, Some(written.span))
     }
 }

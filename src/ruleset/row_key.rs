@@ -62,7 +62,7 @@ impl RowRange {
         let at_least = end(&[">="], &["..", "+", "ormore", "orhigher", "orover", "andup"])
             .or_else(|| end(&[">", "over"], &[])?.checked_add(1));
         let between = || {
-            ["..", "to", "-"].into_iter().find_map(|word| {
+            ["..", "through", "to", "-"].into_iter().find_map(|word| {
                 key.match_indices(word)
                     .find_map(|(at, _)| Some((number(&key[..at])?, number(&key[at + word.len()..])?)))
             })
@@ -70,6 +70,9 @@ impl RowRange {
         let only = number(&key).map(|only| (only, only));
         let (low, high) =
             only.or(at_most.map(|high| (i64::MIN, high))).or(at_least.map(|low| (low, i64::MAX))).or_else(between)?;
+        // A d10 shows 10 as 0, and three of them show 1,000 as 000.
+        let zeros = key.rsplit('-').next().filter(|end| low > 0 && high == 0 && matches!(*end, "0" | "000"));
+        let high = zeros.map_or(high, |zeros| 10i64.pow(zeros.len() as u32));
         // At the start of a range, 00 is 0.
         Some(Self { low: if low > high && key.starts_with("00") { 0 } else { low }, high })
     }

@@ -1,108 +1,150 @@
 //! The JSON Schema of a ruleset, from the same shapes that the loader checks files against.
+//!
+//! Editors expand a schema in full before they complete a key. So nothing in it refers to itself, and
+//! the forms of a value are a list of types in one schema, where `anyOf` would multiply at each level.
 
 use serde_json::{Map, Value as Json, json};
 
 use super::declarations::Ruleset;
-use super::{Declared, Record, Shape, StepKeys};
+use super::{Record, Shape, StepKeys};
+
+/// Steps are described this many deep inside one another, and below that anything is allowed.
+const DEEPEST_STEPS: usize = 3;
 
 pub fn json_schema() -> Json {
-    let mut definitions = Map::new();
-    definitions.insert("Text".to_owned(), json!({ "type": ["string", "number", "boolean"] }));
-    definitions.insert(
-        "Formula".to_owned(),
-        json!({ "type": ["string", "number", "boolean", "array"], "items": reference("Formula") }),
-    );
-    let removal = "In a variant: the names of what to take away from the base.";
-    definitions.insert(
-        "Removal".to_owned(),
-        json!({ "description": removal, "type": ["string", "number", "array"], "items": reference("Text") }),
-    );
+    let mut writer = Writer::default();
     let mut root = json!({ "$schema": "http://json-schema.org/draft-07/schema#", "title": "A rulekit ruleset" });
-    of_shape(Ruleset::shape(), &mut definitions);
-    definitions
-        .shift_remove(Ruleset::RECORD.name)
-        .iter()
-        .filter_map(Json::as_object)
-        .flatten()
-        .for_each(|(key, value)| root[key] = value.clone());
-    root["definitions"] = definitions.into();
+    merge(&mut root, writer.record(Ruleset::RECORD));
+    root["definitions"] = writer.definitions.into();
     root
 }
 
-fn reference(name: &str) -> Json {
-    json!({ "$ref": format!("#/definitions/{name}") })
+#[derive(Default)]
+struct Writer {
+    definitions: Map<String, Json>,
+    /// How many steps the value at hand is inside.
+    depth: usize,
 }
 
-/// In this draft of the standard, a reference hides what stands beside it.
-fn described(schema: Json, doc: &str) -> Json {
-    let mut schema = if schema.get("$ref").is_some() { json!({ "allOf": [schema] }) } else { schema };
+/// Lets a schema allow what another does, which is of other types.
+fn merge(schema: &mut Json, other: Json) {
+    for (key, value) in other.as_object().into_iter().flatten() {
+        match (&mut schema[key], value) {
+            (Json::Array(types), Json::Array(more)) => {
+                let new: Vec<Json> = more.iter().filter(|ty| !types.contains(ty)).cloned().collect();
+                types.extend(new);
+            }
+            (Json::Object(keys), Json::Object(more)) if key == "properties" => {
+                for (key, schema) in more {
+                    keys.entry(key).or_insert_with(|| schema.clone());
+                }
+            }
+            (own @ Json::Null, _) => *own = value.clone(),
+            _ => {}
+        }
+    }
+}
+
+fn described(mut schema: Json, doc: &str) -> Json {
     schema["description"] = doc.trim().into();
     schema
 }
 
-fn edits(list: &Json) -> [(String, Json); 2] {
-    [
-        ("add", "In a variant: entries to add to the base's list."),
-        ("replace", "In a variant: entries that replace the base's of the same name."),
-    ]
-    .map(|(key, doc)| (key.to_owned(), described(list.clone(), doc)))
+fn removal() -> Json {
+    json!({ "description": "In a variant: the names of what to take away from the base.", "type": ["string", "number", "array"] })
 }
 
-fn one_or_list(entry: Json) -> Json {
-    json!({ "anyOf": [{ "type": "array", "items": entry }, entry] })
-}
-
-fn of_shape(shape: Shape, definitions: &mut Map<String, Json>) -> Json {
-    match shape {
-        Shape::Text => reference("Text"),
-        Shape::Formula => reference("Formula"),
-        Shape::Flag => json!({ "enum": [true, false, "true", "false", "yes", "no"] }),
-        Shape::Word(words) => json!({ "enum": words }),
-        Shape::Any => json!({}),
-        Shape::Step => {
-            json!({ "anyOf": [{ "type": "string", "description": "An assignment, such as \"luck = 3d6\"." }, of_shape(Shape::Record(StepKeys::RECORD), definitions)] })
-        }
-        Shape::Many(entry) => {
-            let entry = of_shape(entry(), definitions);
-            let keys: Map<_, _> = edits(&one_or_list(entry.clone()))
-                .into_iter()
-                .chain([("remove".to_owned(), reference("Removal"))])
-                .collect();
-            json!({ "anyOf": [{ "type": "array", "items": entry }, entry, { "type": "object", "properties": keys, "additionalProperties": false, "minProperties": 1 }] })
-        }
-        Shape::Map(value) => {
-            let value = of_shape(value(), definitions);
-            json!({ "type": "object", "properties": { "remove": { "anyOf": [reference("Removal"), value] } }, "additionalProperties": value })
-        }
-        Shape::Record(record) => {
-            if !definitions.contains_key(record.name) {
-                // A step holds steps, so its name is taken before it is described.
-                definitions.insert(record.name.to_owned(), Json::Null);
-                definitions[record.name] = of_record(record, definitions);
+impl Writer {
+    /// The schema itself, so that more forms can be merged into it.
+    fn inline(&mut self, shape: Shape) -> Json {
+        match shape {
+            Shape::Text => json!({ "type": ["string", "number", "boolean"] }),
+            Shape::Formula => json!({ "type": ["string", "number", "boolean", "array"] }),
+            Shape::Flag => json!({ "enum": [true, false, "true", "false", "yes", "no"] }),
+            Shape::Word(words) => json!({ "type": ["string"], "enum": words }),
+            Shape::Any => json!({ "type": ["string", "number", "boolean", "array", "object"] }),
+            Shape::Step if self.depth >= DEEPEST_STEPS => json!({ "type": ["string", "object"] }),
+            Shape::Step => {
+                self.depth += 1;
+                let mut step = self.record(StepKeys::RECORD);
+                self.depth -= 1;
+                merge(&mut step, json!({ "type": ["string"] }));
+                step
             }
-            reference(record.name)
+            Shape::Many(entry) => {
+                let mut list = self.one_or_list(entry());
+                // Only a list that has a path of its own can be edited by a variant.
+                if self.depth == 0 {
+                    let is_open = list["type"].as_array().is_some_and(|types| types.contains(&"object".into()));
+                    merge(&mut list, self.edits(entry(), is_open));
+                }
+                list
+            }
+            Shape::Map(value) => {
+                json!({ "type": ["object"], "properties": { "remove": described(self.inline(Shape::Any), removal()["description"].as_str().unwrap_or_default()) }, "additionalProperties": self.named(value()) })
+            }
+            Shape::Record(record) => self.record(record),
         }
     }
-}
 
-fn of_record(record: &Record, definitions: &mut Map<String, Json>) -> Json {
-    let mut keys: Map<String, Json> = record
-        .keys
-        .iter()
-        .map(|key| (key.name.to_owned(), described(of_shape((key.shape)(), definitions), key.doc)))
-        .collect();
-    if let Some(Shape::Many(entry)) = record.edits.and_then(|list| record.shape_of(list)) {
-        keys.extend(edits(&one_or_list(of_shape(entry(), definitions))));
-    }
-    keys.insert("remove".to_owned(), reference("Removal"));
-    let mut object = json!({ "description": record.doc.trim(), "type": "object", "properties": keys, "additionalProperties": record.open });
-    if let Some(steps) = record.shape_of("on_") {
-        object["patternProperties"] = json!({ "^on_": of_shape(steps, definitions) });
-    }
-    match record.short.and_then(|short| record.shape_of(short)) {
-        Some(short) => {
-            json!({ "description": record.doc.trim(), "anyOf": [object, { "allOf": [of_shape(short, definitions), { "not": { "type": "object" } }] }] })
+    /// A reference, for what is large.
+    fn named(&mut self, shape: Shape) -> Json {
+        let name = match shape {
+            Shape::Record(record) => record.name.to_owned(),
+            Shape::Step => format!("Step{}", self.depth + 1),
+            Shape::Many(entry) if matches!(entry(), Shape::Step) => format!("Steps{}", self.depth + 1),
+            _ => return self.inline(shape),
+        };
+        if !self.definitions.contains_key(&name) {
+            let schema = self.inline(shape);
+            self.definitions.insert(name.clone(), schema);
         }
-        None => object,
+        json!({ "$ref": format!("#/definitions/{name}") })
+    }
+
+    fn one_or_list(&mut self, entry: Shape) -> Json {
+        let mut list = json!({ "type": ["array"], "items": self.named(entry) });
+        let mut one = self.inline(entry);
+        // A list of words is not itself one of them.
+        one.as_object_mut().map(|keys| keys.shift_remove("enum"));
+        merge(&mut list, one);
+        list
+    }
+
+    /// A variant's `add`, `replace` and `remove`. `has_keys` says whether they join the keys of an entry.
+    fn edits(&mut self, entry: Shape, has_keys: bool) -> Json {
+        let list = json!({ "type": ["array", "string", "number", "boolean", "object"], "items": self.named(entry) });
+        let mut edits = json!({ "type": ["object"], "properties": {
+            "add": described(list.clone(), "In a variant: entries to add to the base's list."),
+            "replace": described(list, "In a variant: entries that replace the base's of the same name."),
+            "remove": removal(),
+        } });
+        if !has_keys {
+            edits["additionalProperties"] = false.into();
+        }
+        edits
+    }
+
+    fn record(&mut self, record: &Record) -> Json {
+        let mut keys: Map<String, Json> = record
+            .keys
+            .iter()
+            .map(|key| (key.name.to_owned(), described(self.named((key.shape)()), key.doc)))
+            .collect();
+        keys.insert("remove".to_owned(), removal());
+        let mut schema = json!({ "description": record.doc.trim(), "type": ["object"], "properties": keys, "additionalProperties": record.open });
+        if let Some(Shape::Many(entry)) = record.edits.and_then(|list| record.shape_of(list)) {
+            merge(&mut schema, self.edits(entry(), true));
+        }
+        if let Some(steps) = record.shape_of("on_") {
+            schema["patternProperties"] = json!({ "^on_": self.named(steps) });
+        }
+        if let Some(short) = record.short.and_then(|short| record.shape_of(short)) {
+            // A group of keys is always the record itself.
+            let short = self.inline(short);
+            merge(&mut schema, json!({ "type": short["type"] }));
+            short.get("items").into_iter().for_each(|items| schema["items"] = items.clone());
+        }
+        schema
     }
 }

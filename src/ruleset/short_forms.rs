@@ -56,7 +56,7 @@ pub fn pasted_list(text: &Text) -> Result<Node, Problem> {
         .collect();
     match &lines[..] {
         [only] => check_lone_entry(only, text.span)?,
-        _ => check_lines(&lines)?,
+        _ => check_lines(&lines.iter().collect::<Vec<_>>(), true)?,
     }
     Ok(Node { kind: Kind::List(lines.into_iter().map(Node::quoted).collect()), span: text.span })
 }
@@ -89,19 +89,26 @@ fn check_lone_entry(entry: &Text, span: Span) -> Result<(), Problem> {
 }
 
 /// Numbers and columns would become a part of the entries.
-fn check_lines(lines: &[Text]) -> Result<(), Problem> {
-    let is_numbered = |line: &Text| {
-        line.split_once([' ', '\t', ','])
-            .is_some_and(|(key, _)| !super::RowRange::parse_all(key.trim_end_matches(['.', ')', ':'])).is_empty())
+pub fn check_lines(lines: &[&Text], is_pasted: bool) -> Result<(), Problem> {
+    let key = |line: &Text| {
+        let (key, _) = line.split_once([' ', '\t', ','])?;
+        Some((*super::RowRange::parse_all(key.trim_end_matches(['.', ')', ':'])).first()?, key.parse::<u32>().is_err()))
     };
-    let row = lines
+    // The first line may be a heading. `1 torch` and `2 rations` in a list are more likely counts.
+    let keys: Vec<_> = lines
         .iter()
-        .find(|line| line.contains(['|', '\t']))
-        .or(lines.last().filter(|_| lines[1..].iter().all(is_numbered)));
+        .skip(usize::from(lines.first().is_some_and(|first| key(first).is_none())))
+        .map_while(|line| key(line))
+        .collect();
+    let follow = keys.len() >= 2.max(lines.len().saturating_sub(1))
+        && keys.windows(2).all(|pair| pair[0].0.high.checked_add(1) == Some(pair[1].0.low));
+    let is_numbered = follow && (is_pasted || keys.iter().any(|(_, is_marked)| *is_marked) && keys[0].0.low <= 1);
+    let row =
+        lines.iter().find(|line| is_pasted && line.contains(['|', '\t'])).or(lines.last().filter(|_| is_numbered));
     row.map_or(Ok(()), |row| {
         let problem = Problem::new(
             Code::BadRow,
-            "each of these lines is one entry, so its numbers and columns would be a part of it",
+            "each entry of a list is as likely as the next, and its numbers and columns would be a part of it",
         )
         .at(row.span);
         Err(problem.help(

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::declarations::{Ruleset, Table};
 use super::list_edit::EDIT_KEYS;
-use super::short_forms::{bonus_in_words, check_label, pasted_list};
+use super::short_forms::{bonus_in_words, check_label, check_lines, pasted_list};
 use super::{Declared, Entry, Kind, Node, Record, Shape, StepKeys};
 use crate::diagnostic::{Code, Key, Problem, Problems, Span, Text, closest, is_slip, words};
 
@@ -208,9 +208,17 @@ impl Tidier<'_> {
                 }
             };
             self.check_heading(name, &entry);
-            if let (Kind::Quoted(text), true) = (&entry.node.kind, record.name == Table::RECORD.name && name == "list")
-            {
-                entry.node = pasted_list(text).unwrap_or_else(|problem| self.broken(problem, entry.node.span));
+            match (
+                &entry.node.kind,
+                record.name == Table::RECORD.name && name == "list" && !written.iter().any(|key| &**key == "type"),
+            ) {
+                (Kind::List(nodes), true) => drop(
+                    self.problems.keep(check_lines(&nodes.iter().filter_map(Node::text).collect::<Vec<_>>(), false)),
+                ),
+                (Kind::Quoted(text), _) if record.name == Table::RECORD.name && name == "list" => {
+                    entry.node = pasted_list(text).unwrap_or_else(|problem| self.broken(problem, entry.node.span));
+                }
+                _ => {}
             }
             if let Some(shape) = record.shape_of(name) {
                 let key = if name == &*entry.key { entry.key.clone() } else { Text::new(name, entry.key.span) };

@@ -267,7 +267,8 @@ impl Line<'_> {
                 .help("save it with LF or CRLF line endings");
         }
         if message.contains("recurs") {
-            return Problem::new(Code::OverLimit, "these lists or keys are nested too deeply").at(here);
+            return Problem::over_limit("these lists or keys are nested too deeply", crate::limits::NESTING, "level")
+                .at(here);
         }
         if let Some(at) = unquoted(self.text).1.filter(|_| !self.text.contains("\"\"\"")) {
             let end = self.text.trim_end().trim_end_matches([',', ' ']).len().max(at + 1);

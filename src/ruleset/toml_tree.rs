@@ -9,6 +9,7 @@ use toml_parser::decoder::{Encoding, StringBuilder};
 use super::{Entry, Kind, Node, toml_mistakes};
 use crate::diagnostic::{FileId, Problems, SourceFile, Span, Text};
 use crate::formula::{Commas, check_commas};
+use crate::value::Decimal;
 
 /// A file with a syntax error gives no tree, since the parser would have to invent values.
 pub fn parse_toml(source: &SourceFile, file: FileId, problems: &mut Problems) -> Option<Node> {
@@ -46,6 +47,9 @@ impl Reader<'_> {
             DeValue::Integer(number) => {
                 let decimal = i128::from_str_radix(number.as_str(), number.radix()).map(|number| number.to_string());
                 Kind::Bare(Text::new(decimal.as_deref().unwrap_or(written), span))
+            }
+            DeValue::Float(number) if let Some(plain) = Decimal::from_exponent(number.as_str()) => {
+                Kind::Bare(Text::new(&plain.to_string(), span))
             }
             DeValue::Float(number) => Kind::Bare(Text::new(number.as_str(), span)),
             DeValue::Boolean(_) => Kind::Bare(Text::new(written, span)),

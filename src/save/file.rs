@@ -68,6 +68,7 @@ impl SaveFile {
             );
             return Err(problem.help("install a newer rulekit; the file has been left as it is").into());
         }
+        super::size::check(text)?;
         let Ok(parsed) = toml_edit::Document::parse(text.as_str()) else {
             crate::ruleset::parse_toml(sources.get(file), file, &mut problems);
             problems.extend(
@@ -85,11 +86,11 @@ impl SaveFile {
             return Err(problem
                 .help(format!(
                     "make a save with `rulekit gen {} --save hero.toml`",
-                    if is_ruleset { name } else { "RULESET" }
+                    crate::diagnostic::words::argument(if is_ruleset { name } else { "RULESET" })
                 ))
                 .into());
         }
-        let mut reader = Reader { file, problems: &mut problems, places: Places::default() };
+        let mut reader = Reader { file, text, problems: &mut problems, places: Places::default() };
         let (ruleset, seed, record) = reader.root(parsed.as_table());
         let (history, snapshot) = reader.history(parsed.get("history"));
         let places = reader.places;

@@ -8,6 +8,7 @@ mod comments;
 mod file;
 mod open;
 mod read;
+mod size;
 mod write;
 
 pub use file::{SaveFile, is_save};

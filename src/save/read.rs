@@ -24,6 +24,7 @@ pub struct Places {
 
 pub struct Reader<'p> {
     pub file: FileId,
+    pub text: &'p str,
     pub problems: &'p mut Problems,
     pub places: Places,
 }
@@ -91,6 +92,13 @@ impl Reader<'_> {
 
     fn key_span(&self, table: &dyn TableLike, key: &str) -> Span {
         self.span(table.key(key).and_then(|key| key.span()))
+    }
+
+    /// A decimal with more digits than a float holds is kept as it was typed.
+    fn exact(&self, item: &Item) -> Json {
+        let typed =
+            item.span().and_then(|span| self.text.get(span)).filter(|typed| item.is_float() && typed.len() > 16);
+        typed.map_or_else(|| item_json(item), |typed| typed.replace('_', "").into())
     }
 
     fn wrong(&mut self, span: Span, message: String, help: &str) {
@@ -232,7 +240,7 @@ impl Reader<'_> {
         };
         self.places.spots.insert((number, Spot::Kind), self.key_span(table, "kind"));
         if let Some(stats) = self.get(table, "stats", "[characters.stats]", Item::as_table_like) {
-            member.stats = table_json(stats);
+            member.stats = stats.iter().map(|(name, item)| (name.to_owned(), self.exact(item))).collect();
             let mut seen = FxHashSet::default();
             for name in member.stats.keys() {
                 self.places.spots.insert((number, Spot::Stat(name.clone())), self.key_span(stats, name));

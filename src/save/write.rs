@@ -189,11 +189,13 @@ impl Save {
             text += "]\n";
         }
         text += &format!("last = {}\n", quoted(&encode(&snapshot)));
-        Ok(if old_text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) {
-            text.replace('\n', "\r\n")
-        } else {
-            text
-        })
+        if old_text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) {
+            text = text.replace('\n', "\r\n");
+        }
+        // A save that could not be opened again is never written.
+        super::size::check(&text)
+            .map_err(|problem| problem.help("delete old entries under [history], or split the party"))?;
+        Ok(text)
     }
 }
 

@@ -358,7 +358,7 @@ impl<'g> Builder<'_, '_, 'g> {
             let note = game.things[id].field(FieldId::NOTE);
             // A ruleset's own note says it better than a list of bonuses.
             if note.is_none() {
-                notes.extend(machine.describe_bonuses(id));
+                notes.extend(machine.describe_bonuses(id, true));
             }
             notes.extend(note.map(|note| self.text(note, &[entry])).transpose()?.flatten());
         }

@@ -37,7 +37,12 @@ pub fn sheet(sheet: &Sheet) -> String {
     blocks.extend((!sheet.subtitle.is_empty()).then(|| format!("*{}*\n", escape(&sheet.subtitle))));
     for section in &sheet.sections {
         let title = if section.title.is_empty() { String::new() } else { format!("**{}:** ", escape(&section.title)) };
-        let figure = |figure: &Figure| format!("{} **{}**", escape(&figure.label), escape(&figure.whole()));
+        let figure = |figure: &Figure| {
+            let value = Some(escape(figure.whole().trim()))
+                .filter(|value| !value.is_empty())
+                .map(|value| format!(" **{value}**"));
+            escape(&figure.label) + &value.unwrap_or_default()
+        };
         let bullets = |lines: Vec<String>| {
             format!(
                 "{}\n\n{}",

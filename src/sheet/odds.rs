@@ -161,16 +161,8 @@ pub fn csv(odds: &Odds) -> String {
 
 pub fn table_csv(table: &Table) -> String {
     let row = |(name, odds): &(String, Odds)| {
-        let data = odds.json();
-        let last = data["outcomes"].as_array().and_then(|outcomes| outcomes.last()).unwrap_or(&serde_json::Value::Null);
-        let cells = [
-            &data["exact"],
-            &data["mean"],
-            &data["spread"],
-            &data["outcomes"][0]["value"],
-            &data["percentiles"]["50"],
-            &last["value"],
-        ];
+        let (data, [lowest, highest]) = (odds.summary(), odds.ends().map(|end| json!(end)));
+        let cells = [&data["exact"], &data["mean"], &data["spread"], &lowest, &data["percentiles"]["50"], &highest];
         std::iter::once(name.clone()).chain(cells.map(json_text)).collect()
     };
     csv_of(
@@ -270,7 +262,7 @@ impl Comparison {
     }
 
     pub fn json(&self) -> serde_json::Value {
-        let value = |(name, [old, new]): &(String, [Option<Odds>; 2])| json!({ "name": name, "old": old.as_ref().map(Odds::json), "new": new.as_ref().map(Odds::json) });
+        let value = |(name, [old, new]): &(String, [Option<Odds>; 2])| json!({ "name": name, "old": old.as_ref(), "new": new.as_ref() });
         json!({ "old": self.names[0], "new": self.names[1], "rules": self.rules, "values": self.moved.iter().map(value).collect::<Vec<_>>(), "unchanged": self.unmoved })
     }
 

@@ -2,7 +2,9 @@
 
 use std::sync::Mutex;
 
+use minijinja::machinery::{Token, tokenize};
 use minijinja::value::Serde;
+use minijinja::value::ValueKind;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 use serde_json::json;
 
@@ -12,9 +14,8 @@ use crate::eval::Outcome;
 use crate::limits;
 
 const NAME: &str = "template";
-/// Instructions that a template may run for each character.
-const FUEL: u64 = 200_000;
-const MOST_FUEL: u64 = 20_000_000;
+const MARKDOWN: &str = "markdown";
+const CSV: &str = "csv";
 
 /// One that mentions `characters` is filled in once, for them all. Any other is filled in for each.
 #[derive(Debug)]
@@ -30,17 +31,15 @@ impl Template {
         let name = name.to_lowercase();
         let is = |endings: &[&str]| name.split('.').skip(1).any(|ending| endings.contains(&ending));
         let mut environment = Environment::new();
-        let is_markup = is(&["html", "htm", "xml", "svg"]);
-        let escape: fn(&str) -> String = match () {
-            () if is(&["md"]) => markdown::escape,
-            () if is(&["csv"]) => super::csv::field,
-            () => |text| words::printable(text).into_owned(),
+        // Under any mode but `None`, what a macro has written is not escaped a second time.
+        let mode = match () {
+            () if is(&["html", "htm", "xml", "svg"]) => AutoEscape::Html,
+            () if is(&["md"]) => AutoEscape::Custom(MARKDOWN.into()),
+            () if is(&["csv"]) => AutoEscape::Custom(CSV.into()),
+            () => AutoEscape::None,
         };
-        environment.set_auto_escape_callback(move |_| if is_markup { AutoEscape::Html } else { AutoEscape::None });
-        environment.set_formatter(move |out, state, value| match value.as_str().filter(|_| !value.is_safe()) {
-            Some(text) => minijinja::escape_formatter(out, state, &Value::from(escape(text))),
-            None => minijinja::escape_formatter(out, state, value),
-        });
+        environment.set_auto_escape_callback(move |_| mode.clone());
+        environment.set_formatter(write_value);
         environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
         environment.set_debug(true);
         environment.set_syntax(
@@ -50,11 +49,11 @@ impl Template {
                 .map_err(|error| problem(&error, file))?,
         );
         environment.add_filter("signed", |number: i64| format!("{number:+}"));
-        environment.add_template_owned(NAME, text.to_owned()).map_err(|error| problem(&error, file))?;
-        let is_for_all = environment
-            .get_template(NAME)
-            .is_ok_and(|template| template.undeclared_variables(false).contains("characters"));
-        environment.set_fuel(Some(if is_for_all { MOST_FUEL } else { FUEL }));
+        let is_for_all = mentions_characters(text, file)?;
+        // minijinja compiles by recursion, a level for each operator and `elif`.
+        stacker::grow(16 << 20, || environment.add_template_owned(NAME, text.to_owned()))
+            .map_err(|error| problem(&error, file))?;
+        environment.set_fuel(Some(if is_for_all { limits::PARTY_TEMPLATE_WORK } else { limits::TEMPLATE_WORK }));
         Ok(Self { environment, file, gathered: is_for_all.then(Mutex::default) })
     }
 
@@ -93,6 +92,58 @@ impl Template {
     }
 }
 
+fn write_value(
+    out: &mut minijinja::Output,
+    state: &mut minijinja::State,
+    value: &Value,
+) -> Result<(), minijinja::Error> {
+    let is_text =
+        !value.is_safe() && !matches!(value.kind(), ValueKind::Number | ValueKind::Bool | ValueKind::Undefined);
+    let text = match state.auto_escape() {
+        AutoEscape::Custom(_) if !is_text => value.to_string(),
+        AutoEscape::Custom(mode) if **mode == *MARKDOWN => markdown::escape(&in_words(value)),
+        AutoEscape::Custom(_) => super::csv::field(&in_words(value)),
+        _ if is_text && value.kind() == ValueKind::String => {
+            return minijinja::escape_formatter(out, state, &Value::from(&*words::printable(&value.to_string())));
+        }
+        _ => return minijinja::escape_formatter(out, state, value),
+    };
+    Ok(out.write_str(&text)?)
+}
+
+/// A list is one cell, as in the built-in CSV.
+fn in_words(value: &Value) -> String {
+    match (value.kind(), value.try_iter()) {
+        (ValueKind::Seq | ValueKind::Iterable, Ok(entries)) => {
+            entries.map(|entry| entry.to_string()).collect::<Vec<_>>().join(", ")
+        }
+        _ => value.to_string(),
+    }
+}
+
+/// Goes through the template's words, and refuses one that is too deep to compile. minijinja's own list of
+/// names misses one that is sliced, or set from itself.
+fn mentions_characters(text: &str, file: FileId) -> Outcome<bool> {
+    let (mut found, mut in_tag, mut branches, mut is_field) = (false, 0, 0, false);
+    for (token, span) in tokenize(text, false, Default::default()).map_while(Result::ok) {
+        found |= matches!(token, Token::Ident("characters")) && !is_field;
+        is_field = matches!(token, Token::Dot);
+        in_tag = if matches!(token, Token::VariableEnd | Token::BlockEnd) { 0 } else { in_tag + 1 };
+        branches += usize::from(matches!(token, Token::Ident("elif")));
+        let problem = match () {
+            () if in_tag > limits::TEMPLATE_TAG => {
+                Problem::over_limit("this tag of the template is too long", limits::TEMPLATE_TAG, "part")
+            }
+            () if branches > limits::TEMPLATE_BRANCHES => {
+                Problem::over_limit("this template has too many `elif`", limits::TEMPLATE_BRANCHES, "tag")
+            }
+            () => continue,
+        };
+        return Err(problem.at(Span::new(file, span.start_offset as usize..span.end_offset as usize)));
+    }
+    Ok(found)
+}
+
 struct Bounded(Vec<u8>);
 
 impl std::io::Write for Bounded {
@@ -113,7 +164,9 @@ fn problem(error: &minijinja::Error, file: FileId) -> Problem {
     use minijinja::ErrorKind;
     let problem = match error.kind() {
         ErrorKind::OutOfFuel => {
-            Problem::new(Code::OverLimit, "this template does too much work").help("look for a very long loop")
+            let most = words::grouped(limits::PARTY_TEMPLATE_WORK);
+            Problem::over_limit("this template does too much work", limits::TEMPLATE_WORK, "instruction")
+                .help(format!("look for a very long loop; one that is filled in for all the characters may run {most}"))
         }
         ErrorKind::WriteFailure => {
             Problem::over_limit("this template writes too much", limits::TEMPLATE_OUTPUT, "byte")

@@ -20,7 +20,7 @@ impl<'g, S: Source> Machine<'g, S> {
             }
         };
         let allowed;
-        if choose.ty == Type::Thing {
+        if choose.may_require {
             allowed = self.without_unmet(options)?;
             options = &allowed;
         }
@@ -44,6 +44,7 @@ impl<'g, S: Source> Machine<'g, S> {
 
     /// A feature's requirements say who may choose it. An item's only say who may use it.
     fn without_unmet(&mut self, options: &[i64]) -> Outcome<Entries> {
+        self.charge(4 * options.len() as u64)?;
         let mut allowed = Entries::new();
         for &option in options {
             if option == NONE
@@ -99,6 +100,7 @@ impl<'g, S: Source> Machine<'g, S> {
     }
 
     fn choose_many(&mut self, choose: &'g Choose, options: &[i64], count: usize) -> Outcome<(Entries, How)> {
+        self.charge(4 * options.len() as u64)?;
         let distinct: indexmap::IndexSet<i64> = options.iter().copied().collect();
         if distinct.len() < count && !choose.optional {
             return Err(self.too_few(choose, distinct.len(), count));
@@ -231,7 +233,8 @@ impl<'g, S: Source> Machine<'g, S> {
             })?;
         }
         let problem = Problem::new(code, format!("`{}` is not an option for `{name}`", words::clip(text, 60)));
-        Err(self.with_options(problem, text, options, &choose.ty))
+        let offered = all.filter(|_| code == Code::BadAnswer).unwrap_or(options);
+        Err(self.with_options(problem, text, offered, &choose.ty))
     }
 
     /// Several options are given with commas between them, or in several answers.

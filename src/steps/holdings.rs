@@ -6,9 +6,6 @@ use crate::game::*;
 use crate::limits;
 use crate::value::{Arithmetic, NONE};
 
-/// The most of one thing that a member holds. It keeps every sum of counts far from overflow.
-const MOST_OF_ONE: i64 = 1_000_000_000_000;
-
 /// Steps of things that are due to run, each with its thing.
 type Hooks = Vec<(RoutineId, i64)>;
 
@@ -121,8 +118,12 @@ impl<'g, S: Source> Machine<'g, S> {
         let held = &mut self.member_mut().held;
         let stack =
             held.iter().position(|other| other.thing == holding.thing).filter(|_| !definition.keeps_copies_apart());
-        if holding.count > MOST_OF_ONE - stack.map_or(0, |index| held[index].count) {
-            return Err(Problem::over_limit(&format!("that is too many of {}", definition.name), MOST_OF_ONE, "piece"));
+        if holding.count > limits::STACK - stack.map_or(0, |index| held[index].count) {
+            return Err(Problem::over_limit(
+                &format!("that is too many of {}", definition.name),
+                limits::STACK,
+                "piece",
+            ));
         }
         match stack {
             Some(index) => {
@@ -219,6 +220,10 @@ impl<'g, S: Source> Machine<'g, S> {
                 Problem::refusal(format!("{name} has no price")).help("name one with `--price`, or use `give`")
             })?,
         };
+        if each < 0 {
+            return Err(Problem::refusal(format!("{name} has a price below nothing: {}", game.currency.show(each)))
+                .help("keep its formula from that with `max(0, ...)`"));
+        }
         let (cost, purse) = (
             Arithmetic::Multiply.apply(each, count)?,
             self.unseen(|machine| machine.stored(money, game.values[money].span))?,

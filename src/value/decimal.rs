@@ -20,6 +20,11 @@ impl Decimal {
         super::in_range(digits.parse().ok()).ok().map(Self)
     }
 
+    /// Reads `1e3`, as spreadsheets and TOML write a thousand.
+    pub(crate) fn from_exponent(text: &str) -> Option<Self> {
+        Self::parse(&text.parse::<f64>().ok().filter(|_| text.contains(['e', 'E']))?.to_string())
+    }
+
     /// Reads a whole number, with thousands separators or a pasted minus sign too.
     pub(crate) fn parse_whole(text: &str) -> Option<i64> {
         let text = text.trim().replace(['−', '–'], "-");

@@ -45,10 +45,21 @@ struct Editor {
 
 impl Editor {
     fn start() -> Self {
+        Self::with(json!({ "textDocument": {
+        "hover": { "contentFormat": ["markdown"] },
+        "codeAction": { "codeActionLiteralSupport": {}, "isPreferredSupport": true },
+        "publishDiagnostics": { "relatedInformation": true },
+    } }))
+    }
+
+    fn with(capabilities: Json) -> Self {
         let table = Table::new();
         let mut server = table.command("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut editor = Self { replies: BufReader::new(server.stdout.take().unwrap()), table, server };
-        assert_eq!(editor.ask("initialize", json!({ "capabilities": {} }))["capabilities"]["hoverProvider"], true);
+        assert_eq!(
+            editor.ask("initialize", json!({ "capabilities": capabilities }))["capabilities"]["hoverProvider"],
+            true
+        );
         editor.tell("initialized", json!({}));
         editor
     }

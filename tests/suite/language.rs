@@ -1,13 +1,8 @@
 //! The parts of the ruleset language that the bundled games lean on least.
 
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
-use crate::support::{Table, held};
-
-fn values(ruleset: &str, flags: &str) -> Json {
-    Table::new().write("game.toml", ruleset).json(&format!("gen game.toml --seed 1 {flags}"))["characters"][0]["values"]
-        .take()
-}
+use crate::support::{Table, held, values};
 
 #[test]
 fn bonuses_set_then_add_then_raise_then_lower() {

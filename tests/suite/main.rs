@@ -4,9 +4,11 @@
 
 mod adventure;
 mod campaigns;
+mod corrections;
 mod diagnostics;
 mod docs;
 mod editor;
+mod entries;
 mod formats;
 mod formulas;
 mod games;
@@ -14,9 +16,11 @@ mod generation;
 mod hyrule;
 mod language;
 mod limits;
+mod meanings;
 mod never_panics;
 mod odds;
 mod promises;
+mod rules_hold;
 mod saves;
 mod support;
 mod variants;

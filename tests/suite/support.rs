@@ -139,6 +139,13 @@ impl Table {
     }
 }
 
+/// The values of a ruleset's first character.
+#[track_caller]
+pub fn values(ruleset: &str, flags: &str) -> Json {
+    Table::new().write("game.toml", ruleset).json(&format!("gen game.toml --seed 1 {flags}"))["characters"][0]["values"]
+        .take()
+}
+
 pub fn on_hero(line: &str) -> String {
     let (verb, rest) = line.split_once(' ').unwrap_or((line, ""));
     format!("{verb} hero.toml {rest}")

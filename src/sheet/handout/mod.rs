@@ -19,13 +19,21 @@ pub struct Handout<'r> {
     ruleset: &'r Ruleset,
     machine: Machine<'r>,
     blocks: Vec<Block>,
+    changed: rustc_hash::FxHashSet<Vec<Key>>,
 }
 
 /// `base` is the game that the ruleset is a variant of, if it is one.
 pub fn handout(rules: &Rules, base: Option<&Rules>) -> Outcome<Document> {
     let (game, ruleset) = (rules.game(), &rules.loaded().ruleset);
-    let mut handout =
-        Handout { rules, game, ruleset, machine: Party::empty(game, Luck::default())?.machine, blocks: Vec::new() };
+    let mut handout = Handout {
+        rules,
+        game,
+        ruleset,
+        machine: Party::empty(game, Luck::default())?.machine,
+        blocks: Vec::new(),
+        changed: Default::default(),
+    };
+    handout.note_changes(&rules.loaded().tree, &mut Vec::new());
     base.into_iter().for_each(|base| handout.changes(base));
     handout.creation();
     handout.formulas();
@@ -50,16 +58,27 @@ impl Handout<'_> {
             && self.rules.loaded().base.as_ref().is_some_and(|base| !base.files.contains(&span.file))
     }
 
-    /// Whether a variant wrote any part of what is at a path.
-    fn is_changed(&self, path: &[&str]) -> bool {
-        fn any(node: &Node, test: &impl Fn(Span) -> bool) -> bool {
-            test(node.span)
-                || node.entries().iter().any(|entry| any(&entry.node, test))
-                || node.is_list() && node.list().iter().any(|node| any(node, test))
+    /// Notes each path under this one that a variant wrote any part of, and says whether there is one.
+    fn note_changes(&mut self, node: &Node, path: &mut Vec<Key>) -> bool {
+        let mut is_changed = self.is_new(node.span);
+        for entry in node.entries() {
+            path.push(entry.key.key());
+            is_changed |= self.note_changes(&entry.node, path);
+            path.pop();
         }
-        path.iter()
-            .try_fold(&self.rules.loaded().tree, |node, key| node.get(key))
-            .is_some_and(|node| any(node, &|span| self.is_new(span)))
+        if node.is_list() {
+            path.push(Key::default());
+            is_changed |= node.list().iter().any(|node| self.note_changes(node, path));
+            path.pop();
+        }
+        if is_changed {
+            self.changed.insert(path.clone());
+        }
+        is_changed
+    }
+
+    fn is_changed(&self, path: &[&str]) -> bool {
+        self.changed.contains(&path.iter().map(|key| Key::new(key)).collect::<Vec<_>>())
     }
 
     /// A value as it is written, with things and tags by their names.
@@ -130,9 +149,11 @@ impl Handout<'_> {
 
     fn creation(&mut self) {
         let ruleset = self.ruleset;
-        for (title, steps) in
-            [("Making a character", &ruleset.create.steps), ("Making the party", &ruleset.party.create.steps)]
-        {
+        for (title, steps) in [
+            ("Making a character", &ruleset.create.steps),
+            ("Making the party", &ruleset.party.create.steps),
+            ("Leaving the party", &ruleset.party.on_retire),
+        ] {
             if !steps.is_empty() {
                 self.blocks.extend([Block::Heading(title.to_owned()), Block::Steps(self.steps(steps))]);
             }
@@ -149,6 +170,7 @@ impl Handout<'_> {
 
     fn formulas(&mut self) {
         let ruleset = self.ruleset;
+        let places: rustc_hash::FxHashMap<ValueId, usize> = self.game.layout.order.iter().copied().zip(0..).collect();
         for (title, section, entries) in [("Values", "formulas", &ruleset.formulas), ("Rolls", "rolls", &ruleset.rolls)]
         {
             let line = |(name, derived): &(Text, declarations::Derived)| {
@@ -159,9 +181,7 @@ impl Handout<'_> {
                 ]
             };
             let mut entries: Vec<_> = entries.iter().collect();
-            entries.sort_by_key(|(name, _)| {
-                self.game.value(name).and_then(|id| self.game.layout.order.iter().position(|&other| other == id))
-            });
+            entries.sort_by_cached_key(|(name, _)| self.game.value(name).map(|id| places[&id]));
             self.table(
                 Block::Heading(title.to_owned()),
                 std::iter::once(row(&["Name", "How"])).chain(entries.into_iter().map(line)).collect(),
@@ -212,11 +232,12 @@ impl Handout<'_> {
                     .chain(table.columns.iter().map(|column| Cell::plain(column.heading.written.replace('_', " "))))
                     .collect::<Vec<_>>(),
             ];
+            let all_weights: u64 = table.weights.iter().sum();
             for (index, Row { heading, .. }) in table.rows.iter().enumerate() {
-                let key = table.weights.get(index).map_or_else(
-                    || heading.written.clone(),
-                    |weight| format!("{weight} in {}", table.weights.iter().sum::<u64>()),
-                );
+                let key = table
+                    .weights
+                    .get(index)
+                    .map_or_else(|| heading.written.clone(), |weight| format!("{weight} in {}", all_weights));
                 let node = declared.rows.get(&heading.written);
                 let cell =
                     |(column, Column { heading: name, ty, .. }): (usize, &Column)| {
