@@ -1,12 +1,20 @@
 //! The schema, the language server over its real transport, and watching files.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Stdio};
 
 use lsp_server::{Message, Notification, Request};
 use serde_json::{Value as Json, json};
 
 use crate::support::{Table, project};
+
+fn bundled_files() -> Vec<PathBuf> {
+    let entries = ["rulesets", "rulesets/srd5", "rulesets/variants"]
+        .into_iter()
+        .flat_map(|folder| project(folder).read_dir().unwrap());
+    entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect()
+}
 
 #[test]
 fn every_bundled_file_fits_the_schema_and_mistakes_do_not() {
@@ -18,11 +26,7 @@ fn every_bundled_file_fits_the_schema_and_mistakes_do_not() {
     );
     let validator = jsonschema::validator_for(&serde_json::from_str(&table.ok("schema")).unwrap()).unwrap();
     let as_json = |text: &str| json!(text.parse::<toml::Table>().unwrap());
-    let files = ["rulesets", "rulesets/srd5", "rulesets/variants"]
-        .into_iter()
-        .flat_map(|folder| project(folder).read_dir().unwrap())
-        .map(|entry| entry.unwrap().path());
-    for path in files.filter(|path| path.is_file()).chain([table.path("mine.toml")]) {
+    for path in bundled_files().into_iter().chain([table.path("mine.toml")]) {
         let ruleset = as_json(&std::fs::read_to_string(&path).unwrap());
         assert_eq!(validator.validate(&ruleset).map_err(|error| error.to_string()), Ok(()), "{path:?}");
     }
@@ -72,8 +76,16 @@ impl Editor {
         Message::from(Notification::new(method.to_owned(), params)).write(self.server.stdin.as_mut().unwrap()).unwrap();
     }
 
+    /// Sends any bytes as one message.
+    fn send(&mut self, body: &str) {
+        write!(self.server.stdin.as_mut().unwrap(), "Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+    }
+
     fn next(&mut self) -> Json {
-        json!(Message::read(&mut self.replies).unwrap().unwrap())
+        let header: Vec<String> =
+            (&mut self.replies).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+        let length = header[0].strip_prefix("Content-Length: ").unwrap().parse().unwrap();
+        serde_json::from_reader(std::io::Read::take(&mut self.replies, length)).unwrap()
     }
 
     fn ask(&mut self, method: &str, params: Json) -> Json {
@@ -204,6 +216,128 @@ fn hover_shows_definitions_and_odds_and_a_name_leads_to_its_definition() {
         (&json!(editor.uri("base.toml")), &json!({ "line": 2, "character": 1 }))
     );
     editor.stop();
+}
+
+#[test]
+fn an_old_version_of_a_file_does_not_stand_in_for_it() {
+    let mut editor = Editor::start();
+    editor.table.write("base.toml", "formulas.a = 1");
+    let old = editor.uri("base.toml").replacen("file:", "git:", 1) + "?ref=HEAD";
+    editor.tell(
+        "textDocument/didOpen",
+        json!({ "textDocument": { "uri": old, "languageId": "toml", "version": 1, "text": "formulas.z = 1" } }),
+    );
+    assert_eq!(editor.open("game.toml", "extends = 'base.toml'\nformulas.b = 'a + 1'"), json!([]));
+    editor.stop();
+}
+
+#[test]
+fn a_bad_message_is_answered_and_the_server_goes_on() {
+    let mut editor = Editor::start();
+    editor.send("{ not json");
+    assert_eq!(editor.next()["error"]["code"], -32700);
+    let open = json!({ "jsonrpc": "2.0", "method": "textDocument/didOpen", "params": { "textDocument": {
+        "uri": editor.uri("game.toml"), "languageId": "toml", "version": 1, "text": "formulas = { a = \"'HALF'\", b = 'c + 1' }",
+    } } });
+    editor.send(&open.to_string().replace("HALF", r"\ud83d"));
+    assert_eq!(editor.diagnostics("game.toml")[0]["range"]["start"]["character"], 29);
+    editor.ask("shutdown", json!(null));
+    editor.send(r#"{ "jsonrpc": "2.0", "id": 9, "method": "textDocument/hover", "params": {} }"#);
+    assert_eq!(editor.next()["error"]["code"], -32600);
+    editor.tell("exit", json!(null));
+    assert!(editor.server.wait().unwrap().success());
+}
+
+#[test]
+fn an_editor_gets_only_what_it_can_take_and_asks_for() {
+    let fixes = |mut editor: Editor, context: Json| {
+        let range = editor.open("game.toml", "formulas = { speed = 1, b = 'sped + 1' }")[0]["range"].take();
+        let asked = json!({ "textDocument": { "uri": editor.uri("game.toml") }, "range": range, "context": context });
+        let count = editor.ask("textDocument/codeAction", asked).as_array().unwrap().len();
+        editor.stop();
+        count
+    };
+    assert_eq!(fixes(Editor::start(), json!({ "diagnostics": [], "only": ["quickfix"] })), 1);
+    assert_eq!(fixes(Editor::start(), json!({ "diagnostics": [], "only": ["source.organizeImports"] })), 0);
+    assert_eq!(fixes(Editor::with(json!({})), json!({ "diagnostics": [] })), 0);
+    let mut plain = Editor::with(json!({}));
+    assert_eq!(plain.ask_at("hover", "formulas = { a = 1, b = '‸a + 1' }")["contents"]["kind"], "plaintext");
+    plain.stop();
+}
+
+#[test]
+fn keystrokes_that_wait_share_a_compilation() {
+    let mut editor = Editor::start();
+    editor.open("game.toml", "extends = 'srd5'");
+    let uri = editor.uri("game.toml");
+    for version in 2..=200 {
+        let text = format!("extends = 'srd5'\nformulas.own = '{}'", if version == 200 { "1 +" } else { "1" });
+        editor.tell(
+            "textDocument/didChange",
+            json!({ "textDocument": { "uri": uri, "version": version }, "contentChanges": [{ "text": text }] }),
+        );
+    }
+    assert!(
+        std::iter::repeat_with(|| editor.diagnostics("game.toml")).take_while(|found| *found == json!([])).count()
+            < 198
+    );
+    editor.stop();
+}
+
+#[test]
+fn each_bundled_file_is_plain_toml_and_opens_without_an_error() {
+    let mut editor = Editor::start();
+    let files = bundled_files();
+    let name = |path: &PathBuf| path.strip_prefix(project("rulesets")).unwrap().to_string_lossy().into_owned();
+    for path in &files {
+        editor.table.write(&name(path), std::fs::read(path).unwrap());
+    }
+    for path in &files {
+        let text = std::fs::read_to_string(path).unwrap();
+        let found = editor.open(&name(path), &text);
+        assert!(found.as_array().unwrap().iter().all(|problem| problem["severity"] != 1), "{path:?}: {found}");
+        assert_eq!(newer_toml(&text), None, "{path:?}");
+    }
+    editor.stop();
+}
+
+/// Where a text has a line break or last comma in an inline table, which editors underline since TOML 1.0 forbids them.
+fn newer_toml(text: &str) -> Option<usize> {
+    use toml_parser::lexer::TokenKind::*;
+    let (mut open, mut last) = (Vec::new(), Eof);
+    for token in toml_parser::Source::new(text).lex().filter(|token| token.kind() != Whitespace) {
+        match (token.kind(), open.last()) {
+            (Newline, Some(LeftCurlyBracket)) => return Some(token.span().start()),
+            (RightCurlyBracket, _) if last == Comma => return Some(token.span().start()),
+            (kind @ (LeftCurlyBracket | LeftSquareBracket), _) => open.push(kind),
+            (RightCurlyBracket | RightSquareBracket, _) => open.truncate(open.len() - 1),
+            _ => {}
+        }
+        last = token.kind();
+    }
+    None
+}
+
+#[test]
+fn watching_outlasts_its_folder() {
+    let table = Table::new();
+    table.write("rules/game.toml", "formulas.luck = 1");
+    let mut child = table
+        .command("gen rules/game.toml --watch --format jsonl")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let seen = [1, 22, 333].map(|luck| {
+        let line = lines.next().unwrap();
+        std::fs::remove_dir_all(table.path("rules")).unwrap();
+        table.write("rules/game.toml", format!("formulas.luck = {}", luck * 10));
+        serde_json::from_str::<Json>(&line).unwrap()["values"]["luck"].as_i64().unwrap()
+    });
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(seen, [1, 10, 220]);
 }
 
 #[test]
