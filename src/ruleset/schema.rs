@@ -50,6 +50,11 @@ fn described(mut schema: Json, doc: &str) -> Json {
     schema
 }
 
+/// tombi takes a group of keys for closed, unless it is told otherwise.
+fn with_any_keys(types: &[&str]) -> Json {
+    json!({ "type": types, "additionalProperties": true })
+}
+
 fn removal() -> Json {
     json!({ "description": "In a variant: the names of what to take away from the base.", "type": ["string", "number", "array"] })
 }
@@ -62,8 +67,8 @@ impl Writer {
             Shape::Formula => json!({ "type": ["string", "number", "boolean", "array"] }),
             Shape::Flag => json!({ "enum": [true, false, "true", "false", "yes", "no"] }),
             Shape::Word(words) => json!({ "type": ["string"], "enum": words }),
-            Shape::Any => json!({ "type": ["string", "number", "boolean", "array", "object"] }),
-            Shape::Step if self.depth >= DEEPEST_STEPS => json!({ "type": ["string", "object"] }),
+            Shape::Any => with_any_keys(&["string", "number", "boolean", "array", "object"]),
+            Shape::Step if self.depth >= DEEPEST_STEPS => with_any_keys(&["string", "object"]),
             Shape::Step => {
                 self.depth += 1;
                 let mut step = self.record(StepKeys::RECORD);
@@ -104,7 +109,9 @@ impl Writer {
 
     fn one_or_list(&mut self, entry: Shape) -> Json {
         let mut list = json!({ "type": ["array"], "items": self.named(entry) });
-        let mut one = self.inline(entry);
+        // taplo would offer every key of a lone step, and of the steps inside it, among those of its owner.
+        let mut one =
+            if matches!(entry, Shape::Step) { with_any_keys(&["string", "object"]) } else { self.inline(entry) };
         // A list of words is not itself one of them.
         one.as_object_mut().map(|keys| keys.shift_remove("enum"));
         merge(&mut list, one);
@@ -113,7 +120,8 @@ impl Writer {
 
     /// A variant's `add`, `replace` and `remove`. `has_keys` says whether they join the keys of an entry.
     fn edits(&mut self, entry: Shape, has_keys: bool) -> Json {
-        let list = json!({ "type": ["array", "string", "number", "boolean", "object"], "items": self.named(entry) });
+        let mut list = self.inline(Shape::Any);
+        list["items"] = self.named(entry);
         let mut edits = json!({ "type": ["object"], "properties": {
             "add": described(list.clone(), "In a variant: entries to add to the base's list."),
             "replace": described(list, "In a variant: entries that replace the base's of the same name."),
