@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::flags::{self, Destination, Format, TextOrJson};
 use super::{Done, saves};
@@ -21,6 +21,20 @@ pub struct Log {
     destination: Destination<TextOrJson>,
 }
 
+#[derive(Serialize)]
+struct Listing {
+    entries: Vec<Shown>,
+    undone: usize,
+}
+
+#[derive(Serialize)]
+struct Shown {
+    number: usize,
+    command: String,
+    note: Option<String>,
+    lines: Vec<String>,
+}
+
 impl Log {
     pub fn run(&self) -> Done {
         let file = saves::read(&self.save)?;
@@ -37,10 +51,11 @@ impl Log {
             .collect::<Done<Vec<(usize, Entry)>>>()?;
         let (format, output) = self.destination.open()?;
         if format == Format::Json {
-            let entries: Vec<_> = entries.iter().map(|(number, entry)| json!({ "number": number, "command": entry.command, "note": entry.note, "lines": entry.lines })).collect();
-            return output.all(
-                &(crate::sheet::safe_json(&json!({ "entries": entries, "undone": history.undone.len() })) + "\n"),
-            );
+            let entries = entries
+                .into_iter()
+                .map(|(number, Entry { command, note, lines, .. })| Shown { number, command, note, lines })
+                .collect();
+            return output.all(&(crate::sheet::safe_json(&Listing { entries, undone: history.undone.len() }) + "\n"));
         }
         let mut text = String::new();
         for (number, entry) in entries {

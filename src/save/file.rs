@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use toml_edit::DocumentMut;
 
 use super::FORMAT;
+use super::entries::Lifted;
 use super::read::{Places, Reader};
 use crate::diagnostic::{Code, Problem, Problems, Report, Sources};
 use crate::play::{History, Record};
@@ -25,7 +26,7 @@ pub struct Snapshot {
 
 pub struct SaveFile {
     pub(super) sources: Sources,
-    /// Everything but the entries of the history.
+    /// Everything but the history.
     pub(super) document: DocumentMut,
     pub(super) places: Places,
     /// A bundled name, or a path from the save's folder.
@@ -68,8 +69,11 @@ impl SaveFile {
             );
             return Err(problem.help("install a newer rulekit; the file has been left as it is").into());
         }
-        super::size::check(text)?;
-        let Ok(parsed) = toml_edit::Document::parse(text.as_str()) else {
+        super::size::check_bytes(text)?;
+        let mut lifted = Lifted::from(text);
+        super::size::check_parts(&lifted.rest)?;
+        let mut history = std::mem::take(&mut lifted.history);
+        let Ok(parsed) = toml_edit::Document::parse(lifted.rest.as_str()) else {
             crate::ruleset::parse_toml(sources.get(file), file, &mut problems);
             problems.extend(
                 (problems.errors() == 0).then(|| Problem::new(Code::TomlSyntax, format!("{name} is not TOML"))),
@@ -90,21 +94,15 @@ impl SaveFile {
                 ))
                 .into());
         }
-        let mut reader = Reader { file, text, problems: &mut problems, places: Places::default() };
+        let mut reader = Reader { file, lifted: &lifted, problems: &mut problems, places: Places::default() };
         let (ruleset, seed, record) = reader.root(parsed.as_table());
-        let (history, snapshot) = reader.history(parsed.get("history"));
+        let snapshot = reader.history(parsed.get("history"), &mut history);
         let places = reader.places;
         if problems.errors() > 0 {
             return Err(Report { problems: problems.sorted(), sources });
         }
         let mut document = parsed.into_mut();
-        for list in ["done", "undone"]
-            .into_iter()
-            .filter(|list| document.get("history").is_some_and(|history| history.get(list).is_some()))
-            .collect::<Vec<_>>()
-        {
-            document["history"][list] = toml_edit::value(toml_edit::Array::new());
-        }
+        document.remove("history");
         Ok(Self { sources, document, places, ruleset, seed, record, history, snapshot })
     }
 

@@ -5,6 +5,7 @@
 //! today's values finds what a changed ruleset did.
 
 mod comments;
+mod entries;
 mod file;
 mod open;
 mod read;

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value as Json};
 use toml_edit::{Item, TableLike, Value};
 
+use super::entries::Lifted;
 use super::file::Snapshot;
 use crate::diagnostic::{Code, FileId, Key, Problem, Problems, Span};
 use crate::limits;
@@ -24,7 +25,7 @@ pub struct Places {
 
 pub struct Reader<'p> {
     pub file: FileId,
-    pub text: &'p str,
+    pub lifted: &'p Lifted,
     pub problems: &'p mut Problems,
     pub places: Places,
 }
@@ -87,7 +88,7 @@ fn entries(item: &Item) -> Option<Vec<(Json, Option<std::ops::Range<usize>>)>> {
 
 impl Reader<'_> {
     fn span(&self, range: Option<std::ops::Range<usize>>) -> Span {
-        Span::new(self.file, range.unwrap_or(0..0))
+        Span::new(self.file, range.map_or(0..0, |range| self.lifted.place(range.start)..self.lifted.place(range.end)))
     }
 
     fn key_span(&self, table: &dyn TableLike, key: &str) -> Span {
@@ -97,7 +98,7 @@ impl Reader<'_> {
     /// A decimal with more digits than a float holds is kept as it was typed.
     fn exact(&self, item: &Item) -> Json {
         let typed =
-            item.span().and_then(|span| self.text.get(span)).filter(|typed| item.is_float() && typed.len() > 16);
+            item.span().and_then(|span| self.lifted.rest.get(span)).filter(|typed| item.is_float() && typed.len() > 16);
         typed.map_or_else(|| item_json(item), |typed| typed.replace('_', "").into())
     }
 
@@ -277,15 +278,17 @@ impl Reader<'_> {
         things
     }
 
-    pub fn history(&mut self, history: Option<&Item>) -> (History, Option<Snapshot>) {
-        let Some(table) = history.and_then(Item::as_table_like) else { return Default::default() };
+    /// Adds the entries that were not lifted out.
+    pub fn history(&mut self, table: Option<&Item>, history: &mut History) -> Option<Snapshot> {
+        let table = table?.as_table_like()?;
         self.check_keys(table, &["done", "undone", "last"]);
         let lines = |list: &Item| {
             list.as_array()?.iter().map(|line| line.as_str().map(str::to_owned)).collect::<Option<Vec<_>>>()
         };
-        let [done, undone] =
-            ["done", "undone"].map(|key| self.get(table, key, &format!("{key} = []"), lines).unwrap_or_default());
-        let snapshot = table.get("last").and_then(|last| {
+        for (key, entries) in [("done", &mut history.done), ("undone", &mut history.undone)] {
+            entries.extend(self.get(table, key, &format!("{key} = []"), lines).unwrap_or_default());
+        }
+        table.get("last").and_then(|last| {
             let snapshot = last.as_str().and_then(|text| serde_json::from_str(text).ok());
             if snapshot.is_none() {
                 self.wrong(
@@ -295,7 +298,6 @@ impl Reader<'_> {
                 );
             }
             snapshot
-        });
-        (History { done, undone }, snapshot)
+        })
     }
 }

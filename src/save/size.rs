@@ -5,10 +5,15 @@ use toml_parser::lexer::TokenKind;
 use crate::diagnostic::Problem;
 use crate::limits;
 
-pub fn check(text: &str) -> Result<(), Problem> {
-    if text.len() > limits::SAVE_BYTES {
-        return Err(Problem::over_limit("the save is too large", limits::SAVE_BYTES, "byte"));
+pub fn check_bytes(text: &str) -> Result<(), Problem> {
+    match text.len() > limits::SAVE_BYTES {
+        true => Err(Problem::over_limit("the save is too large", limits::SAVE_BYTES, "byte")),
+        false => Ok(()),
     }
+}
+
+/// Of a save without the entries of its history.
+pub fn check_parts(text: &str) -> Result<(), Problem> {
     // Each part is at least a byte, so most saves need no counting.
     let tokens = toml_parser::Source::new(if text.len() > limits::SAVE_PARTS { text } else { "" }).lex();
     let parts =

@@ -5,8 +5,8 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value};
 
 use super::file::Snapshot;
 use super::read::{held, item_json, value_json};
-use super::{FORMAT, Save, comments};
-use crate::diagnostic::Report;
+use super::{FORMAT, Save, comments, size};
+use crate::diagnostic::{Problem, Report};
 use crate::game::Game;
 use crate::play::{HeldRecord, MemberRecord, encode};
 
@@ -148,7 +148,7 @@ impl Save {
         let (game, record) = (campaign.rules().game(), &snapshot.record);
         let mut document = self.file.as_ref().map_or_else(DocumentMut::new, |file| file.document.clone());
         let root = document.as_table_mut();
-        root.remove("history");
+
         set(root, "format", Some(&FORMAT.into()));
         set(root, "ruleset", Some(&self.ruleset.as_str().into()));
         set(
@@ -182,6 +182,10 @@ impl Save {
         let mut text = if self.file.is_some() { document.to_string() } else { format!("{INTRODUCTION}{document}") }
             .replace("\r\n", "\n");
         text += &comments::lost(old_text, &format!("{text}{HISTORY_NOTE}"));
+        // A save that could not be opened again is never written.
+        let too_large = |problem: Problem| problem.help("delete old entries under [history], or split the party");
+        size::check_parts(&format!("{text}{HISTORY_NOTE}[history]\ndone = [\n]\nundone = [\n]\nlast = ''\n"))
+            .map_err(too_large)?;
         text += &format!("{HISTORY_NOTE}[history]\n");
         for (key, entries) in [("done", &campaign.history.done), ("undone", &campaign.history.undone)] {
             text += &format!("{key} = [\n");
@@ -192,9 +196,7 @@ impl Save {
         if old_text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) {
             text = text.replace('\n', "\r\n");
         }
-        // A save that could not be opened again is never written.
-        super::size::check(&text)
-            .map_err(|problem| problem.help("delete old entries under [history], or split the party"))?;
+        size::check_bytes(&text).map_err(too_large)?;
         Ok(text)
     }
 }

@@ -210,3 +210,21 @@ fn a_save_of_format_1_becomes_one_of_format_2_and_keeps_its_gold() {
     assert_eq!((&save["format"], &save["coins"]["gp"]), (&json!(2), &json!(100)));
     assert_eq!(table.party(), before);
 }
+
+#[test]
+fn the_history_is_read_however_an_editor_has_laid_it_out() {
+    let table = ada_and_bo();
+    table.play(&["give arrow --who Bo", "give ring --who Bo", "give wand --who Bo", "undo"]);
+    let (text, log) = (table.read("hero.toml"), table.ok("log hero.toml"));
+    let last = text.rfind(",\n]\nundone").unwrap();
+    for layout in [
+        text.replace('\n', "\r\n"),
+        text.replace("\n  '", "\n\t'"),
+        text.replacen("',\n  '", "', # mine\n  '", 1),
+        [&text[..last], &text[last + 1..]].concat(),
+    ] {
+        assert_eq!(table.write("hero.toml", layout).ok("log hero.toml"), log);
+    }
+    table.write("hero.toml", format!("{text}[[characters]]\nname = 'Cy'\nitmes = []\n"));
+    table.refuses("show", &format!("hero.toml:{}:1", text.lines().count() + 3));
+}
