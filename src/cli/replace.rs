@@ -76,7 +76,7 @@ fn write_draft(draft: &Path, old: Option<fs::Metadata>, contents: &mut impl Read
 
 /// Windows refuses while a reader or a virus scanner has the old file open, which is soon over.
 fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    for _ in 0..if cfg!(windows) { 100 } else { 0 } {
+    for _ in (0..100).filter(|_| cfg!(windows)) {
         match fs::rename(from, to) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
                 std::thread::sleep(std::time::Duration::from_millis(20))

@@ -20,8 +20,14 @@ pub(super) struct ValueState {
 
 #[derive(Debug)]
 enum Declaration {
-    Stat(Stat),
+    Stat(Box<Stat>),
     Formula(Formula),
+}
+
+impl Declaration {
+    fn stat(&self) -> Option<&Stat> {
+        if let Self::Stat(stat) = self { Some(stat) } else { None }
+    }
 }
 
 impl Compiler {
@@ -109,7 +115,7 @@ impl Compiler {
             set_by: Vec::new(),
             bonuses: Vec::new(),
         };
-        self.add_value(name, value, Declaration::Stat(stat.clone()))
+        self.add_value(name, value, Declaration::Stat(Box::new(stat.clone())))
     }
 
     fn add_formula(&mut self, name: &Text, derived: &Derived) {
@@ -174,7 +180,7 @@ impl Compiler {
 
     fn start_type(&mut self, id: ValueId) -> Option<Type> {
         let declaration = self.values[id].declaration.clone();
-        let Declaration::Stat(Stat { start: Some(start), .. }) = &*declaration else { return None };
+        let start = declaration.stat()?.start.as_ref()?;
         let (start, _) = self.within(Scope::default(), |compiler| {
             let start = compiler.text_or_formula(start, None);
             compiler.not_a_plain_list(start)
@@ -191,7 +197,7 @@ impl Compiler {
             self.game.values[id].ty = assigned.clone();
         }
         let known = self.value_type(id, at);
-        let is_declared = matches!(&*self.values[id].declaration, Declaration::Stat(Stat { type_name: Some(_), .. }));
+        let is_declared = self.values[id].declaration.stat().is_some_and(|stat| stat.type_name.is_some());
         let is_guess = self.values[id].is_guess;
         self.values[id].is_guess &= !is_telling;
         let widens = known == Type::Number
@@ -209,7 +215,7 @@ impl Compiler {
         let is_plain_money = *assigned == Type::Money && !self.game.currency.has_several_coins();
         !is_plain_money
             && !self.hints.contains_key(&id)
-            && matches!(&*self.values[id].declaration, Declaration::Stat(Stat { start: Some(_), .. }))
+            && self.values[id].declaration.stat().is_some_and(|stat| stat.start.is_some())
     }
 
     pub(super) fn finish_values(&mut self) {

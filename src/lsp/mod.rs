@@ -43,7 +43,7 @@ pub fn serve(disk: &dyn Files) -> io::Result<bool> {
     let (sender, incoming) = mpsc::channel();
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
-        std::iter::from_fn(|| transport::read(&mut input).ok()?).try_for_each(|message| sender.send(message))
+        std::iter::from_fn(|| transport::read(&mut input).ok()?).try_for_each(|message| sender.send(message).ok())
     });
     let mut server = Server { stage: Stage::Starting, workspace: Workspace::new(disk), stale: IndexSet::new() };
     loop {
