@@ -19,6 +19,26 @@
 //! # Ok::<(), rulekit::Report>(())
 //! ```
 //!
+//! Where a person makes the choices, [`Campaign::attempt`] gives each [`Question`] as data:
+//!
+//! ```
+//! use rulekit::{Asks, Attempt, Campaign, Options, Reply, Request, Rules, Task};
+//!
+//! let rules = Rules::parse("game.toml", r#"
+//!     stats.home = "Home"
+//!     create.steps = [{ choose = "home", from = ["Hill", "Dale"] }]
+//! "#)?;
+//! let mut campaign = Campaign::empty(rules, 7);
+//! let request = Request::new(Task::Make(Options::default(), 1), Asks::OpenChoices);
+//! let mut replies = Vec::new();
+//! while let Attempt::Ask(question) = campaign.attempt(&request, &replies)? {
+//!     replies.truncate(question.place);
+//!     replies.push(if question.label == "Home" { Reply::Options(vec![1]) } else { Reply::Leave });
+//! }
+//! assert!(campaign.party()?.character("1")?.sheet()?.contains("Dale"));
+//! # Ok::<(), rulekit::Report>(())
+//! ```
+//!
 //! For many characters, look a value up once and reuse one [`Maker`] on each thread:
 //!
 //! ```
@@ -65,10 +85,11 @@ mod value;
 
 pub use compile::Rules;
 pub use diagnostic::{Code, Look, Report, Severity};
+pub use eval::{Asks, Offer, Question, QuestionKind, Reply};
 pub use odds::Odds;
 pub use play::{
-    Campaign, Character, Command, CustomThing, Entry, GearVerb, Generator, Maker, Options, Order, Party, Roll, Roller,
-    ValueKey, Why,
+    Attempt, Campaign, Character, Command, CustomThing, Entry, GearVerb, Generator, Maker, Options, Order, Party,
+    Request, Roll, Roller, Task, ValueKey, Why,
 };
 pub use ruleset::{Files, Origin, bundled_names};
 pub use save::Save;

@@ -31,7 +31,7 @@ impl Rules {
 /// Rules that come with errors must not be run.
 pub fn check(origin: &Origin, files: &dyn Files, effort: Effort) -> (Option<Rules>, Report) {
     let (rules, mut report) = Rules::analyse(origin, files);
-    let mut rules = match rules {
+    let rules = match rules {
         Some(rules) if report.count(Severity::Error) == 0 => rules,
         // With an error about, what looks unused is often only misspelt.
         rules => {
@@ -41,7 +41,8 @@ pub fn check(origin: &Origin, files: &dyn Files, effort: Effort) -> (Option<Rule
     };
     let mut problems = Problems::default();
     problems.extend(report.problems);
-    problems.extend(tests::check(&mut rules));
+    let Ok((rules, of_tests)) = rules.with(|additions| Ok::<_, std::convert::Infallible>(tests::check(additions)));
+    problems.extend(of_tests);
     problems.extend(tables::lint(rules.game()));
     problems.extend(stats::read_before_set(rules.game()));
     problems.extend(never_set(rules.game()));

@@ -1,6 +1,6 @@
 //! A ruleset's own `[[tests]]`.
 
-use crate::compile::Rules;
+use crate::compile::{Additions, Rules};
 use crate::diagnostic::{Code, Key, Problem, Report, Span, Text, words};
 use crate::eval::Machine;
 use crate::game::{MemberId, Type};
@@ -35,9 +35,10 @@ fn emptiness(test: &Test, rules: &Rules) -> Option<Problem> {
 }
 
 /// What is wrong with the tests, short of running them.
-pub fn check(rules: &mut Rules) -> Vec<Problem> {
+pub fn check(additions: &mut Additions) -> Vec<Problem> {
     let mut problems = Vec::new();
-    for test in rules.loaded().ruleset.tests.clone() {
+    for test in additions.rules().loaded().ruleset.tests.clone() {
+        let rules = additions.rules();
         problems.extend(emptiness(&test, rules));
         let is_inherited =
             rules.loaded().base.as_ref().is_some_and(|base| base.files.contains(&place(&test, rules).file));
@@ -45,9 +46,10 @@ pub fn check(rules: &mut Rules) -> Vec<Problem> {
             problems.extend(
                 test.expect
                     .iter()
-                    .filter_map(|(formula, _)| rules.formula(formula, Some(&Type::Unknown)).err())
+                    .filter_map(|(formula, _)| additions.formula(formula, Some(&Type::Unknown)).err())
                     .flat_map(|report| report.problems),
             );
+            let rules = additions.rules();
             let unknown = |name: &Text| {
                 Problem::new(Code::UnknownName, format!("there is no item or feature called `{name}`"))
                     .at(name.span)
@@ -142,11 +144,12 @@ fn run_one(rules: &Rules, test: &Test, read_command: CommandReader) -> Result<()
             command.span,
         )?;
     }
-    let formulas = test
-        .expect
-        .iter()
-        .map(|(formula, _)| campaign.rules_mut().formula(formula, Some(&Type::Unknown)))
-        .collect::<Result<Vec<_>, _>>()?;
+    let (campaign, formulas) = campaign.with(|additions| {
+        test.expect
+            .iter()
+            .map(|(formula, _)| additions.formula(formula, Some(&Type::Unknown)))
+            .collect::<Result<Vec<_>, _>>()
+    })?;
     let (mut party, report) = (campaign.party()?, |problem| campaign.rules().report(problem));
     let first = party.machine.run.active().next().unwrap_or(MemberId::PARTY);
     let member =

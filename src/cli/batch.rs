@@ -35,7 +35,7 @@ fn piece(generator: &Generator, printer: &Printer, range: Range<u64>) -> (Vec<u8
     };
     let written = generator.start().and_then(|mut maker| {
         if printer.format().explains() {
-            maker.keep_trace(None);
+            maker.keep_trace();
         }
         range.into_iter().try_for_each(|index| write(&mut maker, index))?;
         super::generate::tell_extra_dice(maker.party.machine.source.check_faces()?);

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::flags::{self, DiceFlags, Pair};
-use super::prompt::{Asks, Session};
+use super::prompt;
 use super::saves::{self, LockedSave};
 use super::{Done, list, output};
-use crate::play::{Command, CustomThing, GearVerb, Order};
+use crate::{Asks, Command, CustomThing, GearVerb, Order};
 
 #[derive(clap::Subcommand, Debug)]
 pub enum Change {
@@ -233,9 +233,12 @@ impl Change {
         };
         order.seed.get_or_insert_with(flags::fresh_word);
         let mut locked = LockedSave::open(&save)?;
-        let asks =
-            if is_interactive { Some(Asks::Everything) } else { Session::can_ask().then_some(Asks::OpenChoices) };
-        let entry = Session::run(asks, |prompt| locked.save.campaign.apply_asking(&order, prompt))?;
+        let asks = match (is_interactive, prompt::can_ask()) {
+            (true, _) => Asks::Everything,
+            (false, true) => Asks::OpenChoices,
+            (false, false) => Asks::Nothing,
+        };
+        let entry = prompt::carry_out(&mut locked.save.campaign, &crate::Request::new(order, asks))?;
         locked.write()?;
         output::print_lines(if entry.lines.is_empty() { vec!["nothing changed".to_owned()] } else { entry.lines })
             .map_err(|failure| failure.after_saving(&save))

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use super::output;
-use crate::diagnostic::{Code, Problem, Report, words};
+use crate::diagnostic::{Problem, Report, words};
 
 pub type Done<T = ()> = Result<T, Failure>;
 
@@ -53,10 +53,6 @@ impl Failure {
     /// Lets a command go on to its verdict when nobody reads the rest of its output.
     pub fn unless_closed_pipe(self) -> Done {
         if matches!(self, Self::ClosedPipe) { Ok(()) } else { Err(self) }
-    }
-
-    pub fn is_cancelled(&self) -> bool {
-        matches!(self, Self::Report(report) if report.codes() == [Code::Cancelled])
     }
 
     pub fn tell(self) -> ExitCode {

@@ -30,15 +30,7 @@ pub fn whole<T: TryFrom<i64>>(text: &str) -> Result<T, String> {
 pub struct FaceList(pub Vec<i64>);
 
 pub fn faces(text: &str) -> Result<FaceList, String> {
-    let face = |face: &str| {
-        Decimal::parse_whole(if face == "00" { "100" } else { face })
-            .ok_or_else(|| format!("`{face}` is not a whole number; write the faces like 5,6,3"))
-    };
-    text.split(|c: char| c == ',' || c.is_whitespace())
-        .filter(|face| !face.is_empty())
-        .map(face)
-        .collect::<Result<_, _>>()
-        .map(FaceList)
+    crate::dice::read_faces(text).map(FaceList).map_err(|problem| problem.message.clone())
 }
 
 /// Short enough to read aloud.
@@ -194,9 +186,10 @@ pub struct SheetFlags {
 }
 
 impl SheetFlags {
-    /// A template joins `sources`, so that its mistakes can be shown.
-    pub fn open(&self, sources: &mut Sources) -> Done<(sheet::Format, Output)> {
+    /// A template joins the `sources`, so that its mistakes can be shown.
+    pub fn open<'s>(&self, sources: impl FnOnce() -> &'s mut Sources) -> Done<(sheet::Format, Output)> {
         if let Some(path) = &self.template {
+            let sources = sources();
             let name = path.display().to_string();
             let text = crate::ruleset::decode(disk::read(path, limits::FILE_BYTES)?, &name, None, sources)
                 .map_err(|problem| sources.report(problem))?;

@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use super::flags::{self, DiceFlags, SheetFlags, Wishes};
 use super::output::{self, Output};
 use super::progress::Progress;
-use super::prompt::{Asks, Session};
+
 use super::saves::{self, LockedSave};
-use super::{Done, Failure, batch, disk, show};
-use crate::compile::Rules;
+use super::{Done, Failure, batch, disk, prompt, show};
+use crate::compile::{Additions, Rules};
 use crate::diagnostic::{Code, Problem, words};
 use crate::play::{Campaign, Generator, Options, Past, ran_out};
 use crate::save::Save;
 use crate::sheet::{Format, Header, Printer};
+use crate::{Asks, Request, Task};
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct Gen {
@@ -128,20 +129,20 @@ impl Gen {
         })
     }
 
-    fn open_sheets(&self, rules: &mut Rules, seed: u64) -> Done<(Format, Output)> {
-        let (format, output) = self.sheets.open(rules.sources_mut())?;
+    fn open_sheets(&self, additions: &mut Additions, seed: u64) -> Done<(Format, Output)> {
+        let (format, output) = self.sheets.open(|| additions.sources())?;
         if self.dice.seed.is_none() && !format.shows_seed() {
             output::note(format!("seed {seed}"));
         }
         Ok((format, output))
     }
 
-    fn make(&self, mut rules: Rules, options: &Options) -> Done {
+    fn make(&self, rules: Rules, options: &Options) -> Done {
         // Such a stat would be missing from the sheet with no word of why.
         for problem in crate::check::never_set(rules.game()) {
             Failure::from(rules.report(problem)).tell();
         }
-        let (format, output) = self.open_sheets(&mut rules, options.seed)?;
+        let (rules, (format, output)) = rules.with(|additions| self.open_sheets(additions, options.seed))?;
         if self.save.is_none() && !self.interactive && !rules.game().creation_is_shared() {
             return self.stream(&Generator::new(rules, options)?, format, output);
         }
@@ -157,7 +158,7 @@ impl Gen {
         }
         self.save.iter().try_for_each(check_free)?;
         let origin = rules.origin().clone();
-        let mut campaign = Campaign::resume(rules, Default::default(), Default::default(), options.seed);
+        let mut campaign = Campaign::empty(rules, options.seed);
         self.add_characters(&mut campaign, options)?;
         let sheets = Sheets::of(&campaign, 1, options.seed, format)?;
         let Some(path) = &self.save else { return output.all(sheets.document) };
@@ -169,10 +170,10 @@ impl Gen {
     }
 
     fn add_characters(&self, campaign: &mut Campaign, options: &Options) -> Done {
-        let (_, extra) = Session::run(self.interactive.then_some(Asks::Everything), |prompt| {
-            campaign.add_characters(options, self.count, prompt)
-        })?;
-        tell_extra_dice(extra);
+        let asks = if self.interactive { Asks::Everything } else { Asks::Nothing };
+        tell_extra_dice(
+            prompt::carry_out(campaign, &Request::new(Task::Make(options.clone(), self.count), asks))?.extra_dice,
+        );
         Ok(self.note.iter().try_for_each(|note| campaign.annotate(note))?)
     }
 
@@ -187,7 +188,8 @@ impl Gen {
                 .help("a party has one ruleset; to change it, edit `ruleset` at the top of the save")
                 .into());
         }
-        let (format, output) = self.open_sheets(campaign.rules_mut(), options.seed)?;
+        let (format, output);
+        (*campaign, (format, output)) = campaign.clone().with(|additions| self.open_sheets(additions, options.seed))?;
         let first = campaign.record.members.len();
         self.add_characters(campaign, options)?;
         let sheets = Sheets::of(campaign, first, options.seed, format)?;
@@ -200,7 +202,7 @@ impl Gen {
         let report = |problem| generator.rules.report(problem);
         let mut maker = generator.start().map_err(report)?;
         maker.party.machine.source = crate::eval::Luck::new(generator.plan.seed);
-        maker.keep_trace(None);
+        maker.keep_trace();
         maker.check_names_used(self.count).and_then(|()| maker.found_party(0)).map_err(report)?;
         maker.party.past = Past::new(vec![maker.party.narrate()]);
         maker.party.machine.trace = None;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::flags::{self, Destination, Format, Wishes, formats};
 use super::progress::Progress;
 use super::{Done, Failure, disk, saves};
-use crate::compile::Rules;
+use crate::compile::{Additions, Rules};
 use crate::eval::{Luck, Outcome};
 use crate::game::MemberId;
 use crate::odds::{Question, Runner, Subject, Tally};
@@ -74,8 +74,8 @@ impl Odds {
     pub fn run(&self) -> Done {
         let OddsFlags { wishes, samples, seed, .. } = &self.shared;
         if let Some(ruleset) = &self.ruleset {
-            let mut generator = Generator::new(disk::load(ruleset)?, &wishes.options(*seed, Vec::new()))?;
-            let formulas = self.formulas(&mut generator.rules)?;
+            let generator = Generator::new(disk::load(ruleset)?, &wishes.options(*seed, Vec::new()))?;
+            let (generator, formulas) = generator.with(|additions| self.formulas(additions))?;
             return self.answer(&generator.question(*samples), Some(generator.rules.name()), formulas);
         }
         if !wishes.is_empty() {
@@ -83,32 +83,26 @@ impl Odds {
                 "`--set`, `--level` and `--where` are about new characters, so they need `--in RULESET`".to_owned(),
             ));
         }
-        let question = |party: Party<'_>, member| (party.game().clone(), Subject::member(party, member));
-        let (formulas, name, (game, subject)) = match &self.save {
-            Some(path) => {
-                let mut campaign = saves::open(path)?.campaign;
-                let formulas = self.formulas(campaign.rules_mut())?;
-                let party = campaign.bind()?;
-                let member = party.select_one(self.who.as_deref())?;
-                (formulas, Some(party.machine.name_of(member).to_owned()), question(party, member))
-            }
-            None => {
-                let mut rules = Rules::parse("", "")?;
-                (
-                    self.formulas(&mut rules)?,
-                    None,
-                    question(Party::empty(rules.game(), Luck::default())?, MemberId::PARTY),
-                )
-            }
+        let answer = |party: Party<'_>, member, name: Option<&str>, formulas| {
+            let (game, samples, seed) = (party.game(), *samples, *seed);
+            self.answer(&Question { game, subject: Subject::member(party, member), samples, seed }, name, formulas)
         };
-        self.answer(&Question { game: &game, subject, samples: *samples, seed: *seed }, name.as_deref(), formulas)
+        let Some(path) = &self.save else {
+            let (rules, formulas) = Rules::none()?.with(|additions| self.formulas(additions))?;
+            return answer(Party::empty(rules.game(), Luck::default())?, MemberId::PARTY, None, formulas);
+        };
+        let (campaign, formulas) = saves::open(path)?.campaign.with(|additions| self.formulas(additions))?;
+        let party = campaign.bind()?;
+        let member = party.select_one(self.who.as_deref())?;
+        let name = party.machine.name_of(member).to_owned();
+        answer(party, member, Some(&name), formulas)
     }
 
-    fn formulas(&self, rules: &mut Rules) -> Done<Vec<(String, crate::game::FunctionId)>> {
-        Ok(match &self.formula {
-            Some(formula) => vec![(formula.clone(), rules.typed_formula("the formula", formula, None)?)],
-            None => rules.numeric_values()?,
-        })
+    fn formulas(&self, additions: &mut Additions) -> Result<Vec<(String, crate::game::FunctionId)>, crate::Report> {
+        match &self.formula {
+            Some(formula) => Ok(vec![(formula.clone(), additions.typed_formula("the formula", formula, None)?)]),
+            None => additions.numeric_values(),
+        }
     }
 
     fn answer(

@@ -40,12 +40,12 @@ impl Roll {
     pub fn run(&self) -> Done {
         self.dice.check_single(self.count, false)?;
         let Some(path) = &self.save else {
-            let mut rules = Rules::parse("", "")?;
-            let formula = rules.typed_formula("the formula", &self.formula, None)?;
+            let (rules, formula) = Rules::none()?.with_formula(&self.formula, None)?;
             return self.roll(Party::empty(rules.game(), Luck::default())?, &[MemberId::PARTY], formula);
         };
-        let mut campaign = saves::open(path)?.campaign;
-        let formula = campaign.rules_mut().typed_formula("the formula", &self.formula, None)?;
+        let (campaign, formula) = saves::open(path)?
+            .campaign
+            .with(|additions| additions.typed_formula("the formula", &self.formula, None))?;
         let party = campaign.bind()?;
         let members = party.select(self.who.as_deref(), None)?;
         if let Some(hint) = self.rolls_meant(campaign.rules(), formula) {

@@ -37,11 +37,11 @@ pub fn document(party: &mut Party, members: &[MemberId], header: Header, format:
 impl Show {
     pub fn run(&self) -> Done {
         let file = saves::read(&self.save)?;
-        let mut rules = match saves::load_ruleset(&file, &self.save) {
+        let rules = match saves::load_ruleset(&file, &self.save) {
             Ok(rules) => rules,
             Err(report) => return self.last_known(file, report),
         };
-        let (format, output) = self.sheets.open(rules.sources_mut())?;
+        let (rules, (format, output)) = rules.with(|additions| self.sheets.open(|| additions.sources()))?;
         let save = Save::open(file, rules)?;
         saves::tell_notices(&save);
         let campaign = &save.campaign;
@@ -89,7 +89,7 @@ impl Show {
             }
         };
         let mut sources = Default::default();
-        let (format, mut output) = self.sheets.open(&mut sources)?;
+        let (format, mut output) = self.sheets.open(|| &mut sources)?;
         let printer = Printer::new(
             format,
             Header { shows_party: self.who.is_none() || cards.is_empty(), ..snapshot.header.clone() },

@@ -22,7 +22,7 @@ pub struct Why {
 
 impl Why {
     pub fn run(&self) -> Done {
-        let mut campaign = saves::open(&self.save)?.campaign;
+        let campaign = saves::open(&self.save)?.campaign;
         let game = campaign.rules().game();
         let value = game
             .value_named(&self.name)
@@ -31,7 +31,8 @@ impl Why {
             .map(|value| &game.values[value]);
         let (text, is_shared) =
             value.map_or((self.name.clone(), false), |value| (value.name.clone(), value.owner == Owner::Party));
-        let formula = campaign.rules_mut().typed_formula("the name", &text, Some(&crate::game::Type::Unknown))?;
+        let (campaign, formula) =
+            campaign.with(|additions| additions.typed_formula("the name", &text, Some(&crate::game::Type::Unknown)))?;
         if campaign.rules().game().functions[formula].body.rolls {
             return Err(Problem::refusal(format!("`{text}` rolls dice, so it has no one value"))
                 .help("`rulekit roll --as` rolls it, and `rulekit odds --as` gives its odds")

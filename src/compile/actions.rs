@@ -2,18 +2,13 @@
 
 use super::Compiler;
 use super::declare::{label, named_type};
+use super::reading::mentions;
 use super::scope::Scope;
 use crate::diagnostic::{Code, Key, Problem, Span, Text, words};
 use crate::game::*;
 use crate::limits;
 use crate::ruleset::declarations::{self, Ruleset};
 use crate::ruleset::{Formula, Map, Node};
-
-fn mentions(formula: &Formula, name: &str) -> bool {
-    formula
-        .text()
-        .is_some_and(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| Key::same(word, name)))
-}
 
 /// An input whose bounds or default use another comes after it. Otherwise those that must be given come first.
 fn in_asking_order(inputs: &Map<declarations::Input>) -> Vec<&(Text, declarations::Input)> {
@@ -49,7 +44,7 @@ impl Compiler {
             let inputs = in_asking_order(&action.inputs).into_iter().map(input).collect();
             let (routine, kinds) = (self.game.routines.push(Routine::default()), self.kinds_named(&action.kinds));
             let about = action.about.as_deref().unwrap_or_default().to_owned();
-            self.action_ids.insert(name.key(), self.game.actions.len());
+            self.known.action_ids.insert(name.key(), self.game.actions.len());
             self.game.actions.push(Action {
                 name: name.to_string(),
                 about,
@@ -128,7 +123,7 @@ impl Compiler {
     }
 
     pub(super) fn run_step(&mut self, target: &Text, with: &Map<Formula>, span: Span) {
-        let index = self.action_ids.get(&target.key()).copied().filter(|_| self.scope.find(target).is_none());
+        let index = self.known.action_ids.get(&target.key()).copied().filter(|_| self.scope.find(target).is_none());
         let inputs = index.map(|index| self.game.actions[index].inputs.clone()).unwrap_or_default();
         let mut arguments = Vec::new();
         for (name, value) in with.iter() {
@@ -159,7 +154,7 @@ impl Compiler {
     fn run_steps_of(&mut self, target: &Text) -> Does {
         let is_unknown = crate::formula::is_name(target)
             && self.scope.find(target).is_none()
-            && !self.symbols.contains_key(&target.key());
+            && !self.known.symbols.contains_key(&target.key());
         let mut routine = match &*target.key() {
             "create" if is_unknown => {
                 Expr::constant(self.game.kinds[KindId::CHARACTER].create.value(), Type::Steps, target.span)

@@ -77,8 +77,8 @@ impl Compiler {
             .collect();
         let body = derived.formula.text().filter(|_| !inputs.is_empty()).and_then(|body| formula::parse(body).ok());
         let needs_stat = inputs.iter().map(|input| body.as_ref().is_some_and(|body| needs_stat(body, input))).collect();
-        self.add_symbol(&key.part(name), Symbol::Template(self.templates.len()));
-        self.templates.push(Template {
+        self.add_symbol(&key.part(name), Symbol::Template(self.known.templates.len()));
+        self.known.templates.push(Template {
             key: key.clone(),
             inputs,
             needs_stat,
@@ -95,7 +95,7 @@ impl Compiler {
             if let Some(function) = FUNCTIONS.iter().find(|function| function.name == &*key) {
                 return self.built_in(function, callee, arguments, want, span);
             }
-            match self.symbols.get(&key) {
+            match self.known.symbols.get(&key) {
                 Some(&(Symbol::Template(template), ref definition)) => {
                     self.refer(name.span, definition.span);
                     return self.call_template(template, name, arguments, span);
@@ -105,6 +105,7 @@ impl Compiler {
                     && self.removed_but_used(name).is_none() =>
                 {
                     let callable = self
+                        .known
                         .symbols
                         .values()
                         .filter(|(symbol, _)| !matches!(symbol, Symbol::Value(_)))
@@ -150,7 +151,7 @@ impl Compiler {
     }
 
     pub(super) fn call_template(&mut self, template: usize, name: &Text, arguments: &[Syntax], span: Span) -> Expr {
-        let Template { key, inputs, needs_stat, .. } = &self.templates[template];
+        let Template { key, inputs, needs_stat, .. } = &self.known.templates[template];
         if inputs.len() != arguments.len() {
             let problem = Problem::new(
                 Code::WrongArguments,
@@ -183,7 +184,7 @@ impl Compiler {
     }
 
     fn instance(&mut self, index: usize, types: Vec<Type>, at: Span) -> FunctionId {
-        let template = &self.templates[index];
+        let template = &self.known.templates[index];
         if let Some(function) = template.compiling {
             self.looped_at = Some(at);
             return function;
@@ -197,7 +198,7 @@ impl Compiler {
         if !self.has_room(at) {
             return function;
         }
-        self.templates[index].compiling = Some(function);
+        self.known.templates[index].compiling = Some(function);
         self.fill(function, Scope::default(), |compiler| {
             for (input, ty) in inputs.iter().zip(&types) {
                 compiler.declare_local(input, ty.clone());
@@ -207,17 +208,17 @@ impl Compiler {
         });
         self.game.functions[function].signed |= derived.signed;
         if self.is_sum_of_dice(&self.game.functions[function].body) {
-            self.sums_of_dice.insert(function);
+            self.known.sums_of_dice.insert(function);
         }
-        self.templates[index].compiling = None;
-        self.templates[index].instances.push((types, function));
+        self.known.templates[index].compiling = None;
+        self.known.templates[index].instances.push((types, function));
         function
     }
 
     /// A function that nothing calls still has its names checked.
     pub(super) fn unused_templates(&mut self) {
-        for index in 0..self.templates.len() {
-            let Template { instances, inputs, key, .. } = &self.templates[index];
+        for index in 0..self.known.templates.len() {
+            let Template { instances, inputs, key, .. } = &self.known.templates[index];
             if instances.is_empty() {
                 self.instance(index, vec![Type::Unknown; inputs.len()], key.span);
             }
@@ -226,6 +227,7 @@ impl Compiler {
 
     pub(super) fn template_name(&self, function: FunctionId) -> Option<&str> {
         let template = self
+            .known
             .templates
             .iter()
             .find(|template| template.instances.iter().any(|(_, instance)| *instance == function))?;

@@ -3,17 +3,11 @@
 use super::declare::label;
 use super::entries::Entry;
 use super::names::Want;
-use super::reading::is_range;
+use super::reading::{has_part, is_range, mentions};
 use super::{Compiler, Symbol};
 use crate::diagnostic::{Code, Key, Problem, Span, Text};
 use crate::game::*;
 use crate::ruleset::{Formula, Node, StepKeys, Verb};
-
-fn mentions_it(formula: &Formula) -> bool {
-    formula
-        .text()
-        .is_some_and(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| Key::same(word, "it")))
-}
 
 impl Compiler {
     /// A list of options, and the type of one. In a written list, an inner list or a count of
@@ -66,7 +60,7 @@ impl Compiler {
     /// A table of single entries offers them all, and is rolled if nobody answers.
     fn table_options(&mut self, from: &Formula) -> Option<(Expr, Expr)> {
         let name = from.text().filter(|name| self.scope.find(name).is_none())?;
-        let &(Symbol::Table(id), _) = self.symbols.get(&name.key())? else { return None };
+        let &(Symbol::Table(id), _) = self.known.symbols.get(&name.key())? else { return None };
         let table = self.formula(from);
         let Table { gives, rows, columns, .. } = &self.game.tables[id];
         if matches!(gives, Type::List(_) | Type::Table(_) | Type::Unknown) || columns.iter().any(|column| column.rolls)
@@ -123,7 +117,10 @@ impl Compiler {
         }
         let prefer = keys.prefer.as_ref().map(|prefer| self.preference(prefer, &ty));
         if let Some(Preference::Earliest(order)) = &prefer
-            && keys.prefer.as_ref().is_some_and(|prefer| !prefer.text().is_some_and(|text| text.contains('#')))
+            && keys
+                .prefer
+                .as_ref()
+                .is_some_and(|prefer| !has_part(prefer, |part| matches!(part.form, crate::formula::Form::Tag(_))))
         {
             self.check_preferred(order, self.game.constant_list(options.unfiltered()).map(<[i64]>::to_vec));
         }
@@ -149,7 +146,7 @@ impl Compiler {
         };
         let default = default.or(rolled.filter(|_| count.is_none() && prefer.is_none()));
         let requires = |id: ThingId| {
-            !self.game.things[id].is_item() && self.things[id].iter().any(|layer| !layer.requires.is_empty())
+            !self.game.things[id].is_item() && self.known.things[id].iter().any(|layer| !layer.requires.is_empty())
         };
         let may_require =
             ty == Type::Thing && self.game.named_things(&options).is_none_or(|things| things.into_iter().any(requires));
@@ -208,7 +205,7 @@ impl Compiler {
         } else {
             !preferred.is_empty() && !preferred.iter().any(is_option)
         };
-        if is_idle && !options.is_empty() && order.ty.depth() == 1 && !self.named_lists.contains(&order.span) {
+        if is_idle && !options.is_empty() && order.ty.depth() == 1 && !self.usage.named_lists.contains(&order.span) {
             let problem =
                 Problem::new(Code::NoEffect, "this prefers something that is not one of the options").at(order.span);
             self.problems.push(problem.help("spell it as the options do, or add it to them"));
@@ -247,7 +244,7 @@ impl Compiler {
     }
 
     fn preference(&mut self, prefer: &Formula, ty: &Type) -> Preference {
-        if !mentions_it(prefer) {
+        if !mentions(prefer, "it") {
             return Preference::Earliest(self.text_or_formula(prefer, Some(&ty.clone().list())));
         }
         let (option, score) = self.with_it(ty.clone(), |compiler| {

@@ -80,7 +80,7 @@ impl Compiler {
             let problem = Problem::new(Code::DuplicateName, format!("`{name}` is one of rulekit's own names"));
             self.problems.push(problem.at(name.span).write(name.span, format!("my_{name}")));
         }
-        if let Some((_, first)) = self.symbols.get(&key) {
+        if let Some((_, first)) = self.known.symbols.get(&key) {
             let problem = Problem::new(Code::DuplicateName, format!("`{name}` is defined twice"));
             let (first, second) = (first.span.min(name.span), first.span.max(name.span));
             self.problems.push(match first == Span::default() {
@@ -96,11 +96,11 @@ impl Compiler {
             });
             return;
         }
-        self.symbols.insert(key, (symbol, name.clone()));
+        self.known.symbols.insert(key, (symbol, name.clone()));
     }
 
     pub(super) fn choice(&mut self, name: &Text) -> ChoiceId {
         let choices = &mut self.game.choices;
-        *self.choice_ids.entry(name.key()).or_insert_with(|| choices.push(Choice { name: name.to_string() }))
+        *self.known.choice_ids.entry(name.key()).or_insert_with(|| choices.push(Choice { name: name.to_string() }))
     }
 }

@@ -68,7 +68,7 @@ impl Compiler {
             }
             Form::None | Form::Bool(_) => true,
             Form::Name(name) if self.scope.find(name).is_none() && self.thing_in_plural(name, name.span).is_none() => {
-                match self.symbols.get(&name.key()) {
+                match self.known.symbols.get(&name.key()) {
                     Some((Symbol::Value(id), _)) => {
                         matches!(self.game.values[*id].source, ValueSource::Switch)
                             || *id == ValueId::NAME
@@ -87,7 +87,7 @@ impl Compiler {
     }
 
     fn is_table(&self, syntax: &Syntax) -> bool {
-        let symbol = syntax.name().and_then(|name| self.symbols.get(&name.key()));
+        let symbol = syntax.name().and_then(|name| self.known.symbols.get(&name.key()));
         symbol.is_some_and(|(symbol, _)| matches!(symbol, Symbol::Table(_) | Symbol::List(_)))
     }
     pub(super) fn read_entry<'n>(&self, node: &'n Node, declared: Option<&Type>) -> Entry<'n> {
@@ -248,7 +248,7 @@ impl Compiler {
     }
 
     fn beside_words(&mut self, expr: Expr, text: &Text, syntax: &Syntax, words: Span, company: &Company) -> Expr {
-        let (span, is_list) = (expr.span, self.named_lists.contains(&expr.span));
+        let (span, is_list) = (expr.span, self.usage.named_lists.contains(&expr.span));
         let shown =
             |expr: Expr| if expr.ty == Type::Text { expr } else { Expr::new(Op::Text(vec![expr]), Type::Text, span) };
         let is_rolled =

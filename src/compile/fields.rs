@@ -50,8 +50,8 @@ fn keys_as_field(name: &Text, node: &Node) -> Option<Problem> {
 
 impl Compiler {
     fn field_id(&mut self, name: &str) -> FieldId {
-        *self.field_ids.entry(Key::new(name)).or_insert_with(|| {
-            self.fields.push(FieldState::default());
+        *self.known.field_ids.entry(Key::new(name)).or_insert_with(|| {
+            self.known.fields.push(FieldState::default());
             self.game.fields.push(Field { name: name.to_owned(), ..Field::default() })
         })
     }
@@ -61,7 +61,7 @@ impl Compiler {
         let types = [Type::Text, price, Type::Flag, Type::Thing.list(), Type::Steps, Type::Steps, Type::Steps];
         for (name, ty) in FieldId::BUILT_IN.into_iter().zip(types) {
             let field = self.field_id(name);
-            self.fields[field] = FieldState { declared: Some(ty), is_read: true, ..FieldState::default() };
+            self.known.fields[field] = FieldState { declared: Some(ty), is_read: true, ..FieldState::default() };
         }
     }
 
@@ -85,7 +85,7 @@ impl Compiler {
             .collect();
         let own = layer.fields.iter().map(|(name, node)| (name, node, false));
         for (name, node, is_state) in own.chain(layer.state.iter().map(|(name, start)| (name, &start.0, true))) {
-            let is_new = !self.field_ids.contains_key(&name.key());
+            let is_new = !self.known.field_ids.contains_key(&name.key());
             let field = self.field_id(name);
             if is_new {
                 self.check_name(name);
@@ -100,10 +100,10 @@ impl Compiler {
                     }
                     _ => "give this field another name",
                 }));
-                self.fields[field].is_read = true;
+                self.known.fields[field].is_read = true;
             }
             if let Some(problem) = keys_as_field(name, node) {
-                self.fields[field].is_read = true;
+                self.known.fields[field].is_read = true;
                 self.problems.push(problem);
                 continue;
             }
@@ -123,14 +123,14 @@ impl Compiler {
             for &thing in &things {
                 self.game.things[thing].has_state |= self.game.fields[field].is_state;
             }
-            self.fields[field].definitions.push(Definition { key, written, things });
+            self.known.fields[field].definitions.push(Definition { key, written, things });
         }
     }
 
     pub(super) fn declare_field_types(&mut self, ruleset: &Ruleset) {
         for (name, ty) in ruleset.fields.iter() {
-            match self.field_ids.get(&name.key()).filter(|field| field.index() >= FieldId::BUILT_IN.len()) {
-                Some(&field) => self.fields[field].declared = Some(named_type(*ty)),
+            match self.known.field_ids.get(&name.key()).filter(|field| field.index() >= FieldId::BUILT_IN.len()) {
+                Some(&field) => self.known.fields[field].declared = Some(named_type(*ty)),
                 None => {
                     let problem =
                         Problem::new(Code::UnknownName, format!("no item or feature has a field `{name}` of your own"))
@@ -147,29 +147,29 @@ impl Compiler {
     }
 
     pub(super) fn mark_field_read(&mut self, name: &Text) -> Option<FieldId> {
-        let field = *self.field_ids.get(&name.key())?;
-        self.fields[field].is_read = true;
-        if let Some(first) = self.fields[field].definitions.first().map(|first| first.key) {
+        let field = *self.known.field_ids.get(&name.key())?;
+        self.known.fields[field].is_read = true;
+        if let Some(first) = self.known.fields[field].definitions.first().map(|first| first.key) {
             self.refer(name.span, first);
         }
         Some(field)
     }
 
     pub(super) fn compile_field(&mut self, field: FieldId, at: Span) {
-        let progress = self.fields[field].progress;
+        let progress = self.known.fields[field].progress;
         match progress {
             Progress::Compiling => self.looped_at = Some(at),
             Progress::Waiting if self.has_room(at) => {
-                self.fields[field].progress = Progress::Compiling;
+                self.known.fields[field].progress = Progress::Compiling;
                 self.compile_definitions(field);
-                self.fields[field].progress = Progress::Done;
+                self.known.fields[field].progress = Progress::Done;
             }
             _ => {}
         }
     }
 
     fn compile_definitions(&mut self, field: FieldId) {
-        let FieldState { definitions, declared, .. } = self.fields[field].clone();
+        let FieldState { definitions, declared, .. } = self.known.fields[field].clone();
         let (mut nodes, mut steps) = (Vec::new(), Vec::new());
         for definition in &definitions {
             match &definition.written {

@@ -14,7 +14,7 @@ fn idle(message: String, at: Span) -> Problem {
 
 impl Compiler {
     pub(super) fn check_idle(&mut self, ruleset: &Ruleset) {
-        for thing in self.things.indices() {
+        for thing in self.known.things.indices() {
             self.problems.extend(self.idle_key(thing));
         }
         for name in ruleset.every.iter().filter_map(|(_, shared)| shared.name.as_ref()) {
@@ -38,7 +38,7 @@ impl Compiler {
 
     /// A key of a thing's own that means nothing for that sort of thing.
     fn idle_key(&self, id: ThingId) -> Option<Problem> {
-        let (thing, own) = (&self.game.things[id], &self.things[id][0]);
+        let (thing, own) = (&self.game.things[id], &self.known.things[id][0]);
         let (is_bundle, is_automatic) = (thing.field(FieldId::CONTAINS).is_some(), thing.when.is_some());
         let keys = [
             ("slot", !own.slot.is_empty() && !thing.is_item(), "a feature is never equipped", "move it to [items]"),
@@ -167,7 +167,7 @@ impl Compiler {
                 )
             });
         }
-        let used: FxHashSet<Span> = self.references.iter().map(|reference| reference.definition).collect();
+        let used: FxHashSet<Span> = self.usage.references.iter().map(|reference| reference.definition).collect();
         let problem = |(routine, step, options): (RoutineId, &Instruction, Expr)| {
             let is_among_held =
                 self.origin(&options, Through::Lists, |part| matches!(part.op, Op::Held(_) | Op::Gather(_))).is_some();
@@ -289,7 +289,7 @@ impl Compiler {
             let is_read = |thing: &ThingId| {
                 read.contains(thing) || game.things[*thing].tags.iter().any(|tag| read_tags.contains(tag))
             };
-            for definition in self.fields[id]
+            for definition in self.known.fields[id]
                 .definitions
                 .iter()
                 .filter(|definition| !definition.things.is_empty() && !definition.things.iter().any(is_read))

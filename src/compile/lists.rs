@@ -14,7 +14,7 @@ impl Compiler {
     /// Refuses a plain list in a place that usually takes one value.
     pub(super) fn not_a_plain_list(&mut self, expr: Expr) -> Expr {
         let is_plain = expr.ty.entry().is_some()
-            && self.origin(&expr, Through::Names, |part| self.named_lists.contains(&part.span)).is_some();
+            && self.origin(&expr, Through::Names, |part| self.usage.named_lists.contains(&part.span)).is_some();
         if is_plain { self.one_or_all(&expr) } else { expr }
     }
 
@@ -47,7 +47,8 @@ impl Compiler {
     pub(super) fn without(&mut self, list: Expr, unwanted: Expr, span: Span) -> Expr {
         let (unwanted, ty) = (self.coerce(unwanted, &list.ty), list.ty.clone());
         let has_tag = |part: &Expr| {
-            self.tag_uses
+            self.usage
+                .tag_uses
                 .range(Span { end: part.span.start, ..part.span }..)
                 .next()
                 .is_some_and(|&tag| part.span.contains(tag))

@@ -4,6 +4,7 @@
 //! that fits anywhere, so the work goes on and one mistake is reported once.
 
 mod actions;
+mod additions;
 mod builtins;
 mod calls;
 mod choices;
@@ -16,6 +17,7 @@ mod fields;
 mod figures;
 mod idle;
 mod kinds;
+mod known;
 mod links;
 mod lists;
 mod money;
@@ -34,16 +36,20 @@ mod statements;
 mod steps;
 mod tables;
 mod things;
+mod usage;
 mod values;
 
+pub(crate) use additions::Additions;
 pub use builtins::FUNCTIONS;
 pub use names::{BUILT_IN_NAMES, property_names};
-pub use rules::{Reference, Rules};
+pub use rules::Rules;
+pub use usage::Reference;
 
 use std::sync::Arc;
 
-use index_vec::IndexVec;
+use known::{Known, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
+use usage::Usage;
 
 use crate::diagnostic::{Key, Problem, Problems, Sources, Span};
 use crate::game::*;
@@ -57,35 +63,14 @@ enum Progress {
     Done,
 }
 
-/// What a name in the namespace of values stands for.
-#[derive(Clone, Copy, Debug)]
-enum Symbol {
-    Value(ValueId),
-    /// A function or named roll, by its place in `templates`.
-    Template(usize),
-    Table(TableId),
-    /// A plain list.
-    List(TableId),
-}
-
-#[derive(Clone, Debug, Default)]
+/// One pass over a ruleset, or over what is added to finished rules.
+#[derive(Default)]
 struct Compiler {
     game: Game,
+    known: Known,
+    usage: Usage,
     loaded: Arc<Loaded>,
     problems: Problems,
-    symbols: FxHashMap<Key, (Symbol, crate::diagnostic::Text)>,
-    tags: FxHashMap<Key, Vec<ThingId>>,
-    values: IndexVec<ValueId, values::ValueState>,
-    templates: Vec<calls::Template>,
-    tables: IndexVec<TableId, tables::TableState>,
-    fields: IndexVec<FieldId, fields::FieldState>,
-    things: IndexVec<ThingId, things::Layers>,
-    field_ids: FxHashMap<Key, FieldId>,
-    choice_ids: FxHashMap<Key, ChoiceId>,
-    used_tags: FxHashSet<Key>,
-    action_ids: FxHashMap<Key, usize>,
-    slot_ids: FxHashMap<Key, SlotId>,
-    stream_ids: FxHashMap<String, StreamId>,
     /// Steps in fields and rows. They are compiled last, as nothing depends on their types.
     deferred: Vec<(RoutineId, Vec<Step>, scope::Scope)>,
     scope: scope::Scope,
@@ -97,14 +82,6 @@ struct Compiler {
     looped_at: Option<Span>,
     /// The words of names that were refused, which would be unknown wherever they are used.
     excused: FxHashSet<Key>,
-    references: Vec<Reference>,
-    /// Each group of bonuses, wherever it is written, with the value or field that the bonus changes.
-    groups: Vec<(crate::diagnostic::Text, Key)>,
-    /// Where a plain list is named, and where a tag is.
-    named_lists: FxHashSet<Span>,
-    tag_uses: std::collections::BTreeSet<Span>,
-    /// The functions whose dice can be shown without rolling them.
-    sums_of_dice: FxHashSet<FunctionId>,
     depth: usize,
     /// Nodes compiled so far. Functions are compiled once for each mix of types, which could explode.
     nodes: usize,
@@ -139,7 +116,7 @@ impl Compiler {
         self.creation(ruleset);
         self.actions(ruleset);
         self.finish_things(ruleset);
-        self.tables.indices().for_each(|table| self.table(table));
+        self.known.tables.indices().for_each(|table| self.table(table));
         self.deferred_steps();
         self.finish_values();
         self.limits(ruleset);
@@ -173,11 +150,11 @@ impl Compiler {
     }
 
     fn refer(&mut self, at: Span, definition: Span) {
-        self.references.push(Reference { at, definition, is_use: true });
+        self.usage.references.push(Reference { at, definition, is_use: true });
     }
 
     fn refer_to_change(&mut self, at: Span, definition: Span) {
-        self.references.push(Reference { at, definition, is_use: false });
+        self.usage.references.push(Reference { at, definition, is_use: false });
     }
 
     fn text_const(&mut self, text: &str, span: Span) -> Expr {

@@ -159,9 +159,9 @@ impl Compiler {
                 .write(span, format!("{} {before}", &unit[1..]))
         } else if is_numbered('x') {
             missing.write(span, format!("{before} * {}", &unit[1..]))
-        } else if self.symbols.contains_key(&Key::new(&joined)) || self.game.thing(&joined).is_some() {
+        } else if self.known.symbols.contains_key(&Key::new(&joined)) || self.game.thing(&joined).is_some() {
             Problem::new(Code::BadName, "a name cannot have a space in it").at(span).write(span, joined)
-        } else if self.symbols.contains_key(&unit.key()) || self.scope.find(unit).is_some() {
+        } else if self.known.symbols.contains_key(&unit.key()) || self.scope.find(unit).is_some() {
             missing.help(format!("join the parts with one, such as `{before} + {unit}` or `{before} * {unit}`"))
         } else if count.ty == Type::Unknown {
             return Expr::unknown(span);

@@ -48,7 +48,9 @@ impl Compiler {
             return Expr::new(local.op, local.ty, span);
         }
         let thing = self.thing_called(name, span);
-        if let Some((symbol, definition)) = self.symbols.get(&key).filter(|_| thing.is_none() || want != Want::Thing) {
+        if let Some((symbol, definition)) =
+            self.known.symbols.get(&key).filter(|_| thing.is_none() || want != Want::Thing)
+        {
             let symbol = *symbol;
             self.refer(span, definition.span);
             return self.symbol(symbol, name);
@@ -79,7 +81,7 @@ impl Compiler {
                 Expr::constant(table.value(), Type::Table(self.table_type(table, name.span).into()), name.span)
             }
             Symbol::List(table) => {
-                self.named_lists.insert(name.span);
+                self.usage.named_lists.insert(name.span);
                 self.plain_list(table, name.span)
             }
         }
@@ -111,7 +113,7 @@ impl Compiler {
     /// How a name that is used in some text is spelt where it is defined, as a value and as a thing.
     fn spellings(&self, name: &str, within: &Text) -> impl Iterator<Item = &str> {
         let local = self.scope.find(name).map(|local| &*local.name);
-        let symbol = self.symbols.get(&Key::new(name)).map(|(_, written)| &**written);
+        let symbol = self.known.symbols.get(&Key::new(name)).map(|(_, written)| &**written);
         let thing = self.thing_called(name, within.span).map(|thing| &*self.game.things[thing].id);
         let built_in =
             BUILT_IN_NAMES.iter().map(|(known, _)| *known).find(|known| Key::same(known, name) && *known != "it");
@@ -132,7 +134,7 @@ impl Compiler {
     }
 
     pub(super) fn value_names(&self) -> impl Iterator<Item = &str> {
-        self.symbols.values().map(|(_, name)| &**name).chain(self.scope.locals.iter().map(|local| &*local.name))
+        self.known.symbols.values().map(|(_, name)| &**name).chain(self.scope.locals.iter().map(|local| &*local.name))
     }
 
     /// A variant that takes away what its base still uses is the file at fault.
@@ -177,9 +179,9 @@ impl Compiler {
                 closest(name, self.value_names().chain(things()).chain(BUILT_IN_NAMES.map(|(name, _)| name)))
             }),
         };
-        let problem = if self.tags.contains_key(&key) && near.is_none_or(|near| !Key::same(near, name)) {
+        let problem = if self.known.tags.contains_key(&key) && near.is_none_or(|near| !Key::same(near, name)) {
             problem.help(format!("for the things with this tag, write `#{name}`")).fix(name.span, format!("#{name}"))
-        } else if self.field_ids.contains_key(&key) && self.scope.find("it").is_some() {
+        } else if self.known.field_ids.contains_key(&key) && self.scope.find("it").is_some() {
             problem.help(format!("for this thing's own field, write `it.{name}`")).fix(name.span, format!("it.{name}"))
         } else if &*key == "it" {
             problem.help("`it` has a meaning in a thing's own formulas, in a choice's `where` and `prefer`, and in a sheet's lists")
@@ -196,7 +198,7 @@ impl Compiler {
                 "add it under [items] or [features]: `{name} = \"{}\"`",
                 crate::diagnostic::words::title(name)
             ))
-        } else if self.is_typed && self.symbols.len() <= 1 {
+        } else if self.is_typed && self.known.symbols.len() <= 1 {
             problem.help("names come from a ruleset or a character: see `--in` and `--as` in `--help`")
         } else if self.is_typed {
             problem.help(format!("`rulekit list RULESET` shows the names; text goes in single quotes inside double ones, as in \"name = '{name}'\""))
@@ -207,13 +209,13 @@ impl Compiler {
     }
 
     pub(super) fn tagged(&mut self, tag: &Text) -> Option<Vec<ThingId>> {
-        let things = self.tags.get(&tag.key()).cloned();
-        self.used_tags.insert(tag.key());
-        self.tag_uses.insert(tag.span);
+        let things = self.known.tags.get(&tag.key()).cloned();
+        self.usage.used_tags.insert(tag.key());
+        self.usage.tag_uses.insert(tag.span);
         if things.is_none() && !(self.is_excused(tag) && self.problems.errors() > 0) {
             let problem = Problem::new(Code::UnknownName, format!("nothing has the tag `{tag}`"))
                 .at(tag.span)
-                .suggest(tag, self.tags.keys().map(|tag| &**tag));
+                .suggest(tag, self.known.tags.keys().map(|tag| &**tag));
             self.problems.push(problem.or_help(format!("add `tags = [\"{tag}\"]` to some items or features")));
         }
         things

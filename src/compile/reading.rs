@@ -80,6 +80,7 @@ impl Compiler {
         FUNCTIONS.iter().any(|function| function.name == name)
             || self.knows_exactly(name, text)
                 && self
+                    .known
                     .symbols
                     .get(&Key::new(name))
                     .is_some_and(|(symbol, _)| !matches!(symbol, super::Symbol::Value(_)))
@@ -92,8 +93,8 @@ impl Compiler {
             || KEYWORDS.contains(&word)
             || self.knows(word, text)
             || self.is_unit(word, text)
-            || self.field_ids.contains_key(&key)
-            || self.tags.contains_key(&key)
+            || self.known.field_ids.contains_key(&key)
+            || self.known.tags.contains_key(&key)
             || FUNCTIONS.iter().any(|function| function.name == word)
     }
 
@@ -236,4 +237,14 @@ impl Compiler {
         });
         survey
     }
+}
+
+/// Whether what is written is a formula, or a list of them, with a part that passes a test.
+pub(super) fn has_part(written: &crate::ruleset::Formula, mut test: impl FnMut(&Syntax) -> bool) -> bool {
+    let mut formulas = written.list().iter().filter_map(|entry| crate::formula::parse(entry.text()?).ok());
+    formulas.any(|formula| formula.any(&mut test))
+}
+
+pub(super) fn mentions(written: &crate::ruleset::Formula, name: &str) -> bool {
+    !written.is_list() && has_part(written, |part| part.name().is_some_and(|other| Key::same(other, name)))
 }

@@ -3,26 +3,30 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Compiler;
-use super::scope::Scope;
-use crate::diagnostic::{Problem, Problems, Report, Sources, Span, Text};
-use crate::game::{Expr, FunctionId, Game, RoutineId, Type};
-use crate::ruleset::{self, Files, Loaded, Origin, Step};
+use super::{Compiler, Known, Reference, Usage};
+use crate::diagnostic::{Problem, Problems, Report, Sources};
+use crate::game::Game;
+use crate::ruleset::{self, Files, Loaded, Origin};
 
-/// A use of a name, and the name's definition.
-#[derive(Clone, Copy, Debug)]
-pub struct Reference {
-    pub at: Span,
-    pub definition: Span,
-    /// False where it is only set, or given a bonus.
-    pub is_use: bool,
+/// A ruleset that has been loaded and compiled. It never changes, so it is cheap to clone and threads can share it.
+#[derive(Clone, Debug)]
+pub struct Rules(pub(super) Arc<Finished>);
+
+/// All that the compiler hands on.
+#[derive(Clone, Debug)]
+pub(super) struct Finished {
+    pub game: Game,
+    pub known: Known,
+    pub usage: Usage,
+    pub loaded: Arc<Loaded>,
+    pub origin: Origin,
 }
 
-/// A ruleset that has been loaded and compiled.
-#[derive(Clone, Debug)]
-pub struct Rules {
-    compiler: Box<Compiler>,
-    origin: Origin,
+impl Compiler {
+    pub(super) fn finish(self, origin: Origin) -> (Rules, Problems) {
+        let Self { game, known, usage, loaded, problems, .. } = self;
+        (Rules(Arc::new(Finished { game, known, usage, loaded, origin })), problems)
+    }
 }
 
 impl Rules {
@@ -45,6 +49,11 @@ impl Rules {
             }
         }
         Self::load(&Origin::File(name.into()), &One(name, text))
+    }
+
+    /// Rules with nothing in them, for dice and sums alone.
+    pub(crate) fn none() -> Result<Self, Report> {
+        Self::parse("", "")
     }
 
     /// The name of the game.
@@ -70,9 +79,9 @@ impl Rules {
         sources: Sources,
         problems: Problems,
     ) -> (Option<Self>, Report) {
-        let compiler = loaded.map(|loaded| Box::new(Compiler::run(Arc::new(loaded), &sources, &problems)));
-        let problems = compiler.as_ref().map_or(problems, |compiler| compiler.problems.clone()).sorted();
-        (compiler.map(|compiler| Self { compiler, origin: origin.clone() }), Report { sources, problems })
+        let Some(loaded) = loaded else { return (None, Report { sources, problems: problems.sorted() }) };
+        let (rules, problems) = Compiler::run(Arc::new(loaded), &sources, &problems).finish(origin.clone());
+        (Some(rules), Report { sources, problems: problems.sorted() })
     }
 
     /// These rules, with the `[items]` and `[features]` of some more TOML.
@@ -81,83 +90,26 @@ impl Rules {
         let file = sources.add(name, text, None);
         let loaded = ruleset::parse_toml(sources.get(file), file, &mut problems)
             .map(|tree| self.loaded().with_things(tree, &mut problems));
-        Self::unless_broken(Self::compile(loaded, &self.origin, sources, problems))
+        Self::unless_broken(Self::compile(loaded, &self.0.origin, sources, problems))
     }
 
     pub(crate) fn game(&self) -> &Game {
-        &self.compiler.game
-    }
-
-    /// So that a template can be added, for problems to point into.
-    pub(crate) fn sources_mut(&mut self) -> &mut Sources {
-        &mut self.compiler.game.sources
+        &self.0.game
     }
 
     pub(crate) fn origin(&self) -> &Origin {
-        &self.origin
+        &self.0.origin
     }
 
     pub(crate) fn loaded(&self) -> &Loaded {
-        &self.compiler.loaded
+        &self.0.loaded
     }
 
     pub(crate) fn references(&self) -> &[Reference] {
-        &self.compiler.references
+        &self.0.usage.references
     }
 
     pub(crate) fn report(&self, problem: Problem) -> Report {
         self.game().sources.report(problem)
-    }
-
-    /// Text from the command line, as a source that problems can point into.
-    pub(crate) fn typed(&mut self, name: &str, text: &str) -> Text {
-        let file = self.compiler.game.sources.add(name, text.to_owned(), None);
-        Text::new(text, Span::new(file, 0..text.len()))
-    }
-
-    fn extend<T>(&mut self, compile: impl FnOnce(&mut Compiler) -> T) -> Result<T, Report> {
-        let compiler = &mut *self.compiler;
-        let earlier = std::mem::take(&mut compiler.problems);
-        compiler.is_typed = true;
-        let compiled = compile(compiler);
-        let problems = std::mem::replace(&mut compiler.problems, earlier);
-        match problems.errors() {
-            0 => Ok(compiled),
-            _ => Err(Report { sources: compiler.game.sources.clone(), problems: problems.sorted() }),
-        }
-    }
-
-    /// Compiles a further formula, which may roll. With no type its dice and tables are rolled, and
-    /// with [`Type::Unknown`] it is left as it is.
-    pub(crate) fn formula(&mut self, text: &Text, wanted: Option<&Type>) -> Result<FunctionId, Report> {
-        self.extend(|compiler| {
-            compiler.function(Scope::default(), |compiler| {
-                let expr: Expr = compiler.parsed(text);
-                match wanted {
-                    Some(ty) => compiler.coerce(expr, ty),
-                    None => compiler.settle(expr),
-                }
-            })
-        })
-    }
-
-    /// Compiles a formula from the command line. `name` says where it was typed.
-    pub(crate) fn typed_formula(
-        &mut self,
-        name: &str,
-        text: &str,
-        wanted: Option<&Type>,
-    ) -> Result<FunctionId, Report> {
-        let text = self.typed(name, text);
-        self.formula(&text, wanted)
-    }
-
-    /// Compiles a further step.
-    pub(crate) fn assignment(&mut self, text: &Text) -> Result<RoutineId, Report> {
-        self.extend(|compiler| {
-            let routine = compiler.game.routines.push(Default::default());
-            compiler.routine(routine, Scope::default(), |compiler| compiler.block(&[Step::Assignment(text.clone())]));
-            routine
-        })
     }
 }

@@ -113,7 +113,7 @@ impl Compiler {
         let other = match self.scope.find(name) {
             _ if Key::same(name, "it") => return,
             Some(local) => Some(local.name.span),
-            None => self.symbols.get(&name.key()).map(|(_, other)| other.span),
+            None => self.known.symbols.get(&name.key()).map(|(_, other)| other.span),
         };
         if !self.check_name(name) {
             return;

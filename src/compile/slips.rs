@@ -24,7 +24,7 @@ impl Compiler {
         if loaded.lookalikes.is_empty() {
             return;
         }
-        let used: FxHashSet<Span> = self.references.iter().map(|reference| reference.definition).collect();
+        let used: FxHashSet<Span> = self.usage.references.iter().map(|reference| reference.definition).collect();
         for slip in loaded.lookalikes.iter().filter(|slip| !used.contains(&slip.written.span) && !slip.is_described) {
             let if_new = match &*slip.section {
                 "items" | "features" => "give it a `name`",
@@ -45,7 +45,7 @@ impl Compiler {
 
     /// Two groups of bonuses to one value, whose names are nearly the same.
     fn check_groups(&mut self) {
-        let mut uses = std::mem::take(&mut self.groups);
+        let mut uses = std::mem::take(&mut self.usage.groups);
         uses.sort_by_cached_key(|(name, target)| (target.clone(), name.key(), name.span));
         for of_target in uses.chunk_by(|a, b| a.1 == b.1) {
             let mut groups: Vec<&[(Text, Key)]> =
@@ -75,9 +75,14 @@ impl Compiler {
 
     fn check_fields(&mut self) {
         let read = || {
-            self.game.fields.iter().zip(&self.fields).filter(|(_, state)| state.is_read).map(|(field, _)| &*field.name)
+            self.game
+                .fields
+                .iter()
+                .zip(&self.known.fields)
+                .filter(|(_, state)| state.is_read)
+                .map(|(field, _)| &*field.name)
         };
-        let own = self.game.fields.iter().zip(&self.fields).skip(FieldId::BUILT_IN.len());
+        let own = self.game.fields.iter().zip(&self.known.fields).skip(FieldId::BUILT_IN.len());
         let mut problems = Vec::new();
         for (field, state) in own.filter(|(_, state)| !state.is_read).take(MOST_COMPARED) {
             let known = || Thing::RECORD.keys.iter().map(|key| key.name).chain(read());
@@ -120,11 +125,16 @@ impl Compiler {
             names.sort_by_cached_key(|name| (name.key(), name.span));
             let groups: Vec<&[&Text]> = names.chunk_by(|a, b| Key::same(a, b)).take(MOST_COMPARED).collect();
             for once in groups.iter().filter(|group| group.len() == 1).map(|group| group[0]) {
-                let is_used = noun == "tag" && self.used_tags.contains(&once.key());
+                let is_used = noun == "tag" && self.usage.used_tags.contains(&once.key());
                 // A base is read after its variant, and has the last word on spelling.
                 let weight = |group: &[&Text]| {
                     let file = group.iter().map(|name| name.span.file).max();
-                    (file, group.len(), self.used_tags.contains(&group[0].key()), std::cmp::Reverse(group[0].span))
+                    (
+                        file,
+                        group.len(),
+                        self.usage.used_tags.contains(&group[0].key()),
+                        std::cmp::Reverse(group[0].span),
+                    )
                 };
                 let is_likelier = |other: &&&[&Text]| weight(other) > weight(&[once]);
                 if let Some(other) = groups

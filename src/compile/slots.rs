@@ -13,11 +13,15 @@ fn parts(name: &str) -> impl Iterator<Item = &str> {
 
 impl Compiler {
     pub(super) fn slot(&mut self, name: &Text) -> SlotId {
-        if !self.slot_ids.contains_key(&name.key()) {
+        if !self.known.slot_ids.contains_key(&name.key()) {
             self.problems.extend(self.not_a_slot(name));
         }
         let slots = &mut self.game.slots;
-        *self.slot_ids.entry(name.key()).or_insert_with(|| slots.push(Slot { name: name.to_string(), capacity: None }))
+        *self
+            .known
+            .slot_ids
+            .entry(name.key())
+            .or_insert_with(|| slots.push(Slot { name: name.to_string(), capacity: None }))
     }
 
     pub(super) fn slot_capacities(&mut self, ruleset: &Ruleset) {

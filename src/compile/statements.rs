@@ -71,7 +71,7 @@ impl Compiler {
     /// `home = homes` takes one entry, as it would from a table with dice.
     fn pick_from_plain_list(&self, value: &Syntax) -> Option<Syntax> {
         let name = value.name().filter(|name| self.scope.find(name).is_none())?;
-        let (Symbol::List(_), _) = self.symbols.get(&name.key())? else { return None };
+        let (Symbol::List(_), _) = self.known.symbols.get(&name.key())? else { return None };
         let pick = Syntax { form: Form::Name(Text::new("pick", value.span)), span: value.span };
         Some(Syntax { form: Form::Call(Box::new(pick), vec![value.clone()]), span: value.span })
     }
@@ -185,7 +185,7 @@ impl Compiler {
 
     /// The stat of this name. Anything else is reported.
     pub(super) fn stat_named(&mut self, name: &Text) -> Option<ValueId> {
-        let problem = match self.symbols.get(&name.key()).cloned() {
+        let problem = match self.known.symbols.get(&name.key()).cloned() {
             Some((Symbol::Value(id), definition)) if id.index() < self.game.stat_count => {
                 self.refer_to_change(name.span, definition.span);
                 return Some(id);
@@ -234,7 +234,7 @@ impl Compiler {
     pub(super) fn destination(&mut self, name: &Text, ty: &Type) -> Option<Place> {
         let (place, known) = match self.scope.find(name).cloned() {
             Some(super::scope::Local { op: Op::Local(local), ty, .. }) => (Place::Local(local), ty),
-            None if self.symbols.contains_key(&name.key()) => {
+            None if self.known.symbols.contains_key(&name.key()) => {
                 let stat = self.stat_named(name)?;
                 (Place::Stat(stat), self.learn_type(stat, ty, name.span))
             }

@@ -35,7 +35,7 @@ impl Compiler {
                 name = format!("{name}@{}", &*Key::new(&self.game.values[stat].name));
             }
             let streams = &mut self.game.streams;
-            *self.stream_ids.entry(name).or_insert_with_key(|name| streams.push(StreamKey::name(name)))
+            *self.known.stream_ids.entry(name).or_insert_with_key(|name| streams.push(StreamKey::name(name)))
         });
         let work = limits::STEP_WORK + does.exprs().iter().map(|expr| u64::from(expr.size)).sum::<u64>();
         self.code.push(Instruction { does, span, stream, work });

@@ -61,13 +61,13 @@ impl Compiler {
                 signed: table.signed,
                 ..Table::default()
             });
-            self.tables.push(TableState { declaration: Arc::new(table.clone()), progress: Progress::Waiting });
+            self.known.tables.push(TableState { declaration: Arc::new(table.clone()), progress: Progress::Waiting });
             self.add_symbol(name, if is_plain_list(table) { Symbol::List(id) } else { Symbol::Table(id) });
         }
     }
 
     pub(super) fn table_type(&mut self, id: TableId, at: Span) -> Type {
-        if self.tables[id].progress == Progress::Compiling {
+        if self.known.tables[id].progress == Progress::Compiling {
             self.looped_at = Some(at);
         }
         self.table(id);
@@ -92,11 +92,11 @@ impl Compiler {
     }
 
     pub(super) fn table(&mut self, id: TableId) {
-        if self.tables[id].progress != Progress::Waiting || !self.has_room(self.game.tables[id].span) {
+        if self.known.tables[id].progress != Progress::Waiting || !self.has_room(self.game.tables[id].span) {
             return;
         }
-        self.tables[id].progress = Progress::Compiling;
-        let declaration = self.tables[id].declaration.clone();
+        self.known.tables[id].progress = Progress::Compiling;
+        let declaration = self.known.tables[id].declaration.clone();
         let mut table = self.game.tables[id].clone();
         let mut rows = self.rows(&mut table, &declaration);
         if table.weights.is_empty() {
@@ -148,7 +148,7 @@ impl Compiler {
             .as_ref()
             .map(|roll| self.function(Scope::default(), |compiler| compiler.typed(roll, &Type::Number)));
         self.game.tables[id] = table;
-        self.tables[id].progress = Progress::Done;
+        self.known.tables[id].progress = Progress::Done;
     }
 
     fn rows(&mut self, table: &mut Table, declaration: &declarations::Table) -> Vec<(Heading, Node)> {

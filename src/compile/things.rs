@@ -55,17 +55,17 @@ impl Compiler {
             }
         }
         for (tag, layer) in
-            ruleset.every.iter().filter(|(tag, _)| !self.tags.contains_key(&tag.key())).collect::<Vec<_>>()
+            ruleset.every.iter().filter(|(tag, _)| !self.known.tags.contains_key(&tag.key())).collect::<Vec<_>>()
         {
             // A base may describe things that only a variant or a player adds, so only a slip is wrong.
-            if let Some(meant) = self.tags.keys().filter(|known| crate::diagnostic::is_slip(tag, known)).min() {
+            if let Some(meant) = self.known.tags.keys().filter(|known| crate::diagnostic::is_slip(tag, known)).min() {
                 self.problems.push(
                     Problem::new(Code::UnknownName, format!("nothing has the tag `{tag}`"))
                         .at(tag.span)
                         .suggest(tag, [&**meant]),
                 );
             }
-            self.tags.insert(tag.key(), Vec::new());
+            self.known.tags.insert(tag.key(), Vec::new());
             self.declare_fields(layer, tag.span, &[], &mut taken);
         }
         self.declare_field_types(ruleset);
@@ -74,7 +74,7 @@ impl Compiler {
     /// A thing's tags and the tags that those bring, the most particular first.
     fn all_tags(&mut self, thing: &Declared, nature: &str, shared: &FxHashMap<Key, Arc<Declared>>) -> Vec<Key> {
         let mut tags: indexmap::IndexSet<Key> = thing.tags.iter().rev().map(Text::key).collect();
-        for tag in thing.tags.iter().filter(|tag| !self.tags.contains_key(&tag.key())).collect::<Vec<_>>() {
+        for tag in thing.tags.iter().filter(|tag| !self.known.tags.contains_key(&tag.key())).collect::<Vec<_>>() {
             if tag.contains(',') {
                 let each: Vec<String> =
                     tag.split(',').map(|tag| crate::diagnostic::words::quoted(tag.trim())).collect();
@@ -140,8 +140,8 @@ impl Compiler {
             has_state: false,
             changes: Vec::new(),
         });
-        self.things.push(layers);
-        tags.iter().for_each(|tag| self.tags.entry(tag.clone()).or_default().push(thing));
+        self.known.things.push(layers);
+        tags.iter().for_each(|tag| self.known.tags.entry(tag.clone()).or_default().push(thing));
         if let Some(other) = self.game.thing_ids.insert(id.key(), thing) {
             let problem =
                 Problem::new(Code::DuplicateName, format!("`{id}` is both an item and a feature")).at(id.span);
@@ -171,8 +171,8 @@ impl Compiler {
         let scope = Scope::about(Type::Thing);
         // What many things get from one `[every]` is compiled once.
         let (mut conditions, mut whens, mut groups) = (FxHashMap::default(), FxHashMap::default(), Vec::new());
-        for thing in self.things.indices() {
-            let layers = self.things[thing].clone();
+        for thing in self.known.things.indices() {
+            let layers = self.known.things[thing].clone();
             let owner = Text::new(&self.game.things[thing].id, self.game.things[thing].span);
             for requirement in layers.iter().flat_map(|layer| &layer.requires) {
                 let condition = *conditions
@@ -195,7 +195,7 @@ impl Compiler {
             }
         }
         self.slot_capacities(ruleset);
-        self.fields.indices().for_each(|field| self.compile_field(field, Span::default()));
+        self.known.fields.indices().for_each(|field| self.compile_field(field, Span::default()));
         self.game
             .values
             .iter_mut()
@@ -210,7 +210,7 @@ impl Compiler {
         let when = bonus.when.as_ref().map(|when| self.steady(scope.clone(), when, &Type::Flag));
         self.check_bonus_keys(bonus, &ty);
         let group = bonus.group.as_ref().map(|group| {
-            self.groups.push((group.clone(), target.key()));
+            self.usage.groups.push((group.clone(), target.key()));
             groups.iter().position(|known| *known == group.key()).unwrap_or_else(|| {
                 groups.push(group.key());
                 groups.len() - 1
@@ -263,7 +263,7 @@ impl Compiler {
                     return Some((Ok(value), self.value_type(value, target.span), None));
                 }
                 None if self.is_excused(target) && self.problems.errors() > 0 => return None,
-                None if self.symbols.contains_key(&target.key()) => Problem::new(
+                None if self.known.symbols.contains_key(&target.key()) => Problem::new(
                     Code::BonusToNothing,
                     format!("`{target}` is not a stat or a formula without inputs, so a bonus cannot change it"),
                 )
@@ -276,7 +276,7 @@ impl Compiler {
             Some((owner, field)) => {
                 let things = self.typed(&crate::ruleset::Node::quoted(target.part(owner)), &Type::Thing.list());
                 let (name, things) = (target.part(field), self.game.named_things(&things));
-                match self.field_ids.get(&name.key()).copied().zip(things) {
+                match self.known.field_ids.get(&name.key()).copied().zip(things) {
                     Some((field, things)) => {
                         self.compile_field(field, name.span);
                         let ty = self.game.fields[field].ty.clone();

@@ -84,7 +84,7 @@ impl Compiler {
     fn add_value(&mut self, name: &Text, value: ValueDef, declaration: Declaration) -> ValueId {
         let progress = if value.ty == Type::Unknown { Progress::Waiting } else { Progress::Done };
         let id = self.game.values.push(value);
-        self.values.push(ValueState { declaration: Arc::new(declaration), progress, is_guess: false });
+        self.known.values.push(ValueState { declaration: Arc::new(declaration), progress, is_guess: false });
         self.game.value_ids.entry(name.key()).or_insert(id);
         self.add_symbol(name, Symbol::Value(id));
         id
@@ -147,20 +147,20 @@ impl Compiler {
     }
 
     pub(super) fn value_type(&mut self, id: ValueId, at: Span) -> Type {
-        let progress = self.values[id].progress;
+        let progress = self.known.values[id].progress;
         match progress {
             Progress::Compiling => self.looped_at = Some(at),
             Progress::Waiting if self.has_room(at) => {
-                self.values[id].progress = Progress::Compiling;
-                let declaration = self.values[id].declaration.clone();
+                self.known.values[id].progress = Progress::Compiling;
+                let declaration = self.known.values[id].declaration.clone();
                 self.game.values[id].ty = match (&*declaration, self.game.values[id].formula()) {
                     (Declaration::Formula(formula), Some(function)) => self.derive(id, function, formula),
                     _ => self.start_type(id).unwrap_or_else(|| {
-                        self.values[id].is_guess = true;
+                        self.known.values[id].is_guess = true;
                         Type::Number
                     }),
                 };
-                self.values[id].progress = Progress::Done;
+                self.known.values[id].progress = Progress::Done;
             }
             _ => {}
         }
@@ -179,7 +179,7 @@ impl Compiler {
     }
 
     fn start_type(&mut self, id: ValueId) -> Option<Type> {
-        let declaration = self.values[id].declaration.clone();
+        let declaration = self.known.values[id].declaration.clone();
         let start = declaration.stat()?.start.as_ref()?;
         let (start, _) = self.within(Scope::default(), |compiler| {
             let start = compiler.text_or_formula(start, None);
@@ -192,14 +192,14 @@ impl Compiler {
     pub(super) fn learn_type(&mut self, id: ValueId, assigned: &Type, at: Span) -> Type {
         let is_telling =
             !matches!(assigned, Type::Unknown | Type::None | Type::Steps) && assigned.entry() != Some(&Type::None);
-        if self.values[id].progress == Progress::Waiting && is_telling && self.start_type(id).is_none() {
-            self.values[id].progress = Progress::Done;
+        if self.known.values[id].progress == Progress::Waiting && is_telling && self.start_type(id).is_none() {
+            self.known.values[id].progress = Progress::Done;
             self.game.values[id].ty = assigned.clone();
         }
         let known = self.value_type(id, at);
-        let is_declared = self.values[id].declaration.stat().is_some_and(|stat| stat.type_name.is_some());
-        let is_guess = self.values[id].is_guess;
-        self.values[id].is_guess &= !is_telling;
+        let is_declared = self.known.values[id].declaration.stat().is_some_and(|stat| stat.type_name.is_some());
+        let is_guess = self.known.values[id].is_guess;
+        self.known.values[id].is_guess &= !is_telling;
         let widens = known == Type::Number
             && matches!(assigned, Type::Decimal | Type::Money)
             && self.starts_at_number(id, assigned);
@@ -215,13 +215,13 @@ impl Compiler {
         let is_plain_money = *assigned == Type::Money && !self.game.currency.has_several_coins();
         !is_plain_money
             && !self.hints.contains_key(&id)
-            && self.values[id].declaration.stat().is_some_and(|stat| stat.start.is_some())
+            && self.known.values[id].declaration.stat().is_some_and(|stat| stat.start.is_some())
     }
 
     pub(super) fn finish_values(&mut self) {
         for id in self.game.values.indices() {
             let ty = self.value_type(id, self.game.values[id].span);
-            let declaration = self.values[id].declaration.clone();
+            let declaration = self.known.values[id].declaration.clone();
             if let (Declaration::Stat(stat), ValueSource::Stat(_)) = (&*declaration, self.game.values[id].source) {
                 let bounds = Bounds {
                     start: stat.start.as_ref().map(|start| self.start(id, start)),
@@ -238,7 +238,7 @@ impl Compiler {
     /// The action that a stat is kept for.
     fn keeper(&mut self, name: &Text, stat: ValueId) -> Option<String> {
         let game = &self.game;
-        let Some(action) = self.action_ids.get(&name.key()).map(|&index| &game.actions[index]) else {
+        let Some(action) = self.known.action_ids.get(&name.key()).map(|&index| &game.actions[index]) else {
             // A variant that takes the action away leaves the stat free.
             let problem = Problem::new(Code::UnknownName, format!("there is no action called `{name}`")).at(name.span);
             let problem = problem.among(name, game.actions.iter().map(|action| &action.name));

@@ -73,7 +73,7 @@ codes! {
     BadFaces = "bad-faces",
     NoMatch = "no-match",
     Refused = "refused",
-    Cancelled = "cancelled",
+    Unanswered = "unanswered",
     LimitBroken = "limit-broken",
     EmptyTest = "empty-test",
     TestFailed = "test-failed",

@@ -108,3 +108,13 @@ impl fmt::Display for Threshold {
         write!(f, "{} {}", self.comparison, self.value)
     }
 }
+
+/// Faces as a person types them, with commas or spaces between them.
+pub fn read_faces(text: &str) -> Result<Vec<i64>, Problem> {
+    let face = |face: &str| {
+        crate::value::Decimal::parse_whole(if face == "00" { "100" } else { face }).ok_or_else(|| {
+            Problem::new(Code::BadFaces, format!("`{face}` is not a whole number; write the faces like 5,6,3"))
+        })
+    };
+    text.split(|c: char| c == ',' || c.is_whitespace()).filter(|face| !face.is_empty()).map(face).collect()
+}

@@ -9,7 +9,7 @@ mod sum;
 #[cfg(test)]
 mod tests;
 
-pub use die::{Die, Threshold};
+pub use die::{Die, Threshold, read_faces};
 pub use pool::{End, Pool, Suffix};
 pub use sample::{Faces, Fate, RolledDie};
 pub use stream::{Stream, StreamKey};

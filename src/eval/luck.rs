@@ -1,6 +1,6 @@
 //! The dice of a real run: those rolled at the table, and after them the seed's.
 
-use super::{Outcome, Prompt, Source};
+use super::{Dialogue, Outcome, Source};
 use crate::diagnostic::{Code, Problem, words};
 use crate::dice::{Die, Faces, Pool, RolledDie, Stream, StreamKey};
 use crate::game::StreamId;
@@ -25,7 +25,7 @@ pub struct Luck {
     /// How many faces have been drawn since some were given.
     pub drawn: usize,
     is_aside: bool,
-    pub prompt: Option<Box<dyn Prompt>>,
+    pub dialogue: Option<Box<Dialogue>>,
 }
 
 impl Luck {
@@ -71,6 +71,12 @@ impl Luck {
         self.stream.get_or_insert_with(|| Stream::open(self.key.step(self.step.0, self.step.1)))
     }
 
+    /// Hands the dialogue back after a run. A run that has stopped at a question has failed, whatever it made of that.
+    pub fn take_back<T>(&mut self, into: &mut Option<Box<Dialogue>>, result: Outcome<T>) -> Outcome<T> {
+        *into = self.dialogue.take();
+        if into.as_ref().is_some_and(|dialogue| dialogue.open.is_some()) { Err(Dialogue::waiting()) } else { result }
+    }
+
     /// Refuses faces that were given and not used. Otherwise says how many more had to be rolled.
     pub fn check_faces(&self) -> Outcome<usize> {
         match self.given.get(self.drawn..).unwrap_or_default() {
@@ -109,10 +115,11 @@ impl Faces for Luck {
             each(die.check(face)?);
             left -= 1;
         }
-        if let Some(prompt) = self.prompt.as_mut().filter(|_| left > 0)
-            && let Some(faces) = prompt.faces(die, left)?
+        if let Some(dialogue) = self.dialogue.as_mut().filter(|_| left > 0)
+            && let Some(faces) = dialogue.faces(die, left)?
         {
-            return faces.into_iter().try_for_each(|face| die.check(face).map(&mut each));
+            faces.into_iter().for_each(each);
+            return Ok(());
         }
         self.drawn += if self.given.is_empty() { 0 } else { left as usize };
         self.stream().draw(die, left, each)
@@ -137,7 +144,7 @@ impl Source for Luck {
 
     #[inline]
     fn roll(&mut self, pool: &Pool, dice: Option<&mut Vec<RolledDie>>) -> Outcome {
-        if dice.is_none() && self.given.is_empty() && self.prompt.is_none() || self.is_aside {
+        if dice.is_none() && self.given.is_empty() && self.dialogue.is_none() || self.is_aside {
             return pool.roll(self.stream());
         }
         let (total, rolled) = pool.roll_each(self)?;
@@ -170,7 +177,7 @@ impl Source for Luck {
     }
 
     fn has_real_dice(&self) -> bool {
-        !self.is_aside && (self.drawn < self.given.len() || self.prompt.is_some())
+        !self.is_aside && (self.drawn < self.given.len() || self.dialogue.is_some())
     }
 
     fn set_aside(&mut self, is_aside: bool) -> bool {
@@ -178,7 +185,7 @@ impl Source for Luck {
     }
 
     #[inline]
-    fn prompt(&mut self) -> Option<&mut dyn Prompt> {
-        Some(&mut **self.prompt.as_mut()?)
+    fn dialogue(&mut self) -> Option<&mut Dialogue> {
+        self.dialogue.as_deref_mut()
     }
 }

@@ -2,6 +2,7 @@
 
 mod compute;
 mod conditions;
+mod dialogue;
 mod lists;
 mod luck;
 mod read;
@@ -15,9 +16,10 @@ mod trace;
 mod values;
 
 pub use conditions::{Breach, Tense};
+pub use dialogue::{Asks, Dialogue, Offer, Question, QuestionKind, Reply};
 pub use luck::Luck;
 pub use show::times;
-pub use source::{Answer, Asking, Offer, Prompt, Question, Source};
+pub use source::{Answer, Source};
 pub use state::{Entries, Frame, Holding, Member, Run};
 pub use trace::{Event, Happened, How, Seen, Trace, What};
 pub use values::if_any;

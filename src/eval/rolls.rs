@@ -18,8 +18,8 @@ impl<'g, S: Source> Machine<'g, S> {
 
     #[cold]
     fn roll_traced(&mut self, pool: &Pool, span: Span) -> Outcome {
-        if let Some((prompt, trace)) = self.source.prompt().zip(self.trace.as_ref()) {
-            prompt.rolling_for(&self.game.sources.quote(trace.span));
+        if let Some((dialogue, trace)) = self.source.dialogue().zip(self.trace.as_ref()) {
+            dialogue.rolling_for = self.game.sources.quote(trace.span);
         }
         let mut dice = Vec::new();
         let total = self.source.roll(pool, Some(&mut dice))?;

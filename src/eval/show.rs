@@ -120,8 +120,7 @@ impl<S: Source> Machine<'_, S> {
             }
             _ => String::new(),
         };
-        // Two groups of things can start alike, so a group answers with all of its name.
-        Offer { answer: if ty.entry().is_some() { name.clone() } else { self.answer_for(value, ty) }, name, about }
+        Offer { name, note: about }
     }
 
     /// A cell as it is written, without TOML's punctuation.

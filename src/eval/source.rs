@@ -1,7 +1,7 @@
 //! Where dice and answers come from.
 
-use super::Outcome;
-use crate::dice::{Die, Pool, RolledDie, StreamKey};
+use super::{Dialogue, Outcome};
+use crate::dice::{Pool, RolledDie, StreamKey};
 use crate::game::{ChoiceId, FunctionId, StreamId};
 
 pub trait Source {
@@ -34,54 +34,10 @@ pub trait Source {
         false
     }
 
-    fn prompt(&mut self) -> Option<&mut dyn Prompt> {
+    /// The questions and replies, where a person is asked.
+    fn dialogue(&mut self) -> Option<&mut Dialogue> {
         None
     }
-}
-
-/// A person who can be asked.
-pub trait Prompt {
-    /// The answer as `--set` would give it, or nothing to leave it to the ruleset.
-    fn answer(&mut self, question: &Question) -> Outcome<Option<String>>;
-
-    /// Faces from real dice, or nothing to have them rolled.
-    fn faces(&mut self, die: Die, count: u32) -> Outcome<Option<Vec<i64>>>;
-
-    /// Is told what the dice that are about to be rolled are for.
-    fn rolling_for(&mut self, _step: &str) {}
-}
-
-#[derive(Clone, Debug)]
-pub struct Question {
-    pub label: String,
-    pub asking: Asking,
-    /// The member's stats so far, as one line.
-    pub so_far: String,
-    /// Why the last answer was refused.
-    pub refusal: Option<String>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Asking {
-    /// `count` of the offers. With `is_free`, any text will do too.
-    Pick { offers: Vec<Offer>, count: usize, is_free: bool, default: Option<String> },
-    /// A typed value.
-    Value { hint: String, default: Option<String> },
-    /// Two of the stats, or none.
-    Swap(Vec<Offer>),
-    /// One of the numbers for each stat, in the stats' order.
-    Place { stats: Vec<Offer>, numbers: Vec<i64> },
-    /// One score for each stat, in the stats' order. Each score comes with its cost.
-    Spend { stats: Vec<Offer>, points: i64, costs: Vec<(i64, i64)> },
-}
-
-#[derive(Clone, Debug)]
-pub struct Offer {
-    /// What to answer for it.
-    pub answer: String,
-    pub name: String,
-    /// What it does.
-    pub about: String,
 }
 
 /// An answer given beforehand, as with `--set`.

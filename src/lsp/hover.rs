@@ -106,9 +106,8 @@ impl Cursor<'_> {
         if let Ok(roll) = Roll::new(formula) {
             return rolls(&roll.rules, roll.formula).then(|| roll.odds().ok())?;
         }
-        let mut rules =
-            self.document.current_rules().filter(|_| self.document.report.count(Severity::Error) == 0)?.clone();
-        let compiled = rules.typed_formula("", formula, None).ok()?;
+        let rules = self.document.current_rules().filter(|_| self.document.report.count(Severity::Error) == 0)?;
+        let (rules, compiled) = rules.clone().with_formula(formula, None).ok()?;
         rolls(&rules, compiled).then(|| Generator::new(rules, &Options::default()).ok()?.odds(formula).ok())?
     }
 }

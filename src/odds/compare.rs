@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::{Odds, Runner};
-use crate::compile::Rules;
+use crate::compile::{Additions, Rules};
 use crate::diagnostic::{Key, Report};
 use crate::play::Generator;
 use crate::ruleset::{Kind, Node};
@@ -101,15 +101,18 @@ pub fn rule_changes(old: &Rules, new: &Rules) -> Vec<RuleChange> {
 }
 
 pub fn compare(
-    mut sides: [Generator; 2],
+    [old, new]: [Generator; 2],
     names: [String; 2],
     samples: Option<u64>,
     runner: &mut dyn Runner,
 ) -> Result<Comparison, Report> {
     let mut values: IndexMap<Key, (String, [Option<Odds>; 2])> = IndexMap::new();
     let mut formulas = Vec::new();
-    for (side, generator) in sides.iter_mut().enumerate() {
-        let (names, functions): (Vec<String>, Vec<_>) = generator.rules.numeric_values()?.into_iter().unzip();
+    let ((old, old_values), (new, new_values)) =
+        (old.with(Additions::numeric_values)?, new.with(Additions::numeric_values)?);
+    let sides = [old, new];
+    for (side, (generator, numeric)) in sides.iter().zip([old_values, new_values]).enumerate() {
+        let (names, functions): (Vec<String>, Vec<_>) = numeric.into_iter().unzip();
         let answers = generator
             .question(samples)
             .answer(&functions, runner)

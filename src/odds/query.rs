@@ -6,7 +6,7 @@ use super::explore::Explorer;
 use super::forks::Forks;
 use super::slice::Dependencies;
 use super::{InOrder, Odds, Runner, Stop};
-use crate::compile::Rules;
+use crate::compile::Additions;
 use crate::diagnostic::{Code, Problem, Report};
 use crate::dice::exact::{Budget, Pile, TooHard, Weights};
 use crate::eval::{Luck, Machine, Outcome, Run};
@@ -55,9 +55,10 @@ impl Roll {
 
 impl Generator {
     /// The distribution of a formula over all the characters that this makes.
-    pub fn odds(&mut self, formula: &str) -> Result<Odds, Report> {
-        let formula = self.rules.typed_formula("the formula", formula, None)?;
-        self.question(None).answer_one(formula, &mut InOrder).map_err(|problem| self.rules.report(problem))
+    pub fn odds(&self, formula: &str) -> Result<Odds, Report> {
+        let (generator, formula) =
+            self.clone().with(|additions| additions.typed_formula("the formula", formula, None))?;
+        generator.question(None).answer_one(formula, &mut InOrder).map_err(|problem| generator.rules.report(problem))
     }
 
     pub(crate) fn question(&self, samples: Option<u64>) -> Question<'_> {
@@ -65,7 +66,7 @@ impl Generator {
     }
 }
 
-impl Rules {
+impl Additions {
     /// A formula for each of a character's numbers, in the order of the sheet.
     pub(crate) fn numeric_values(&mut self) -> Result<Vec<(String, FunctionId)>, Report> {
         let game = self.game();

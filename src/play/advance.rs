@@ -77,7 +77,7 @@ impl Party<'_> {
         let first = self.events().len();
         let (done, is_capped) = (self.run(routine), self.capped_since(first).is_some());
         let (game, machine) = (self.game(), &mut self.machine);
-        let is_asked = machine.source.prompt().is_some();
+        let is_asked = machine.source.dialogue().is_some();
         let Some(trace) = machine.trace.as_mut().filter(|_| !is_asked || is_capped) else { return done.map(|()| true) };
         let events = &trace.events[first..];
         let pays = events.iter().any(|event| match event.happened {

@@ -7,23 +7,24 @@ use serde_json::Value as Json;
 
 use super::bind::StoredDice;
 use super::custom::with_custom;
-use super::gear::Deal;
-use super::generate::unknown_choice;
 use super::history::{Fact, Subject};
+use super::order::Compiled;
 use super::patch::{self, Change, Direction};
 use super::recap::recap;
-use super::{Command, Entry, History, Maker, Options, Order, Party, Past, Plan, Record, Why, json_text};
-use crate::compile::Rules;
-use crate::diagnostic::{Key, Problem, Report, words};
-use crate::eval::{Answer, Luck, Outcome, Prompt, Trace};
+use super::{
+    Attempt, Command, Entry, History, Maker, Options, Order, Party, Past, Plan, Record, Request, Task, Why, json_text,
+};
+use crate::compile::{Additions, Rules};
+use crate::diagnostic::{Problem, Report};
+use crate::eval::{Dialogue, Luck, Reply};
 use crate::game::*;
 
 /// A party, with all that has happened to it.
 #[derive(Clone, Debug)]
 pub struct Campaign {
     base: Rules,
-    /// The base with the custom things, if there are any.
-    extended: Option<Rules>,
+    /// The base, with the custom things and the dice that the record holds.
+    rules: Rules,
     /// The custom things that the rules no longer allow.
     pub(crate) unfit: Vec<(String, Report)>,
     dice: StoredDice,
@@ -32,21 +33,17 @@ pub struct Campaign {
     pub(crate) seed: u64,
 }
 
-/// What a command needs that only the compiler can give.
-#[derive(Default)]
-struct Compiled {
-    assignment: Option<RoutineId>,
-    answers: Vec<Answer>,
-    custom_id: Option<String>,
-    price: Option<i64>,
-}
-
 impl Campaign {
     /// Makes a party of `count` characters.
     pub fn new(rules: Rules, options: &Options, count: u64) -> Result<Self, Report> {
-        let mut campaign = Self::resume(rules, Record::default(), History::default(), options.seed);
-        campaign.add_characters(options, count, None)?;
+        let mut campaign = Self::empty(rules, options.seed);
+        campaign.join(options, count)?;
         Ok(campaign)
+    }
+
+    /// A party that has yet to be made. The seed is that of the dice in its play.
+    pub fn empty(rules: Rules, seed: u64) -> Self {
+        Self::resume(rules, Record::default(), History::default(), seed)
     }
 
     pub(crate) fn resume(base: Rules, mut record: Record, history: History, seed: u64) -> Self {
@@ -54,8 +51,8 @@ impl Campaign {
             record.coins = crate::value::Coinage::of(&base.game().currency);
         }
         let mut campaign = Self {
+            rules: base.clone(),
             base,
-            extended: None,
             unfit: Vec::new(),
             dice: StoredDice::default(),
             record: Record::default(),
@@ -68,17 +65,21 @@ impl Campaign {
 
     /// The rules, with the party's custom things.
     pub fn rules(&self) -> &Rules {
-        self.extended.as_ref().unwrap_or(&self.base)
+        &self.rules
     }
 
-    pub(crate) fn rules_mut(&mut self) -> &mut Rules {
-        self.extended.as_mut().unwrap_or(&mut self.base)
+    /// The same party, under rules with some additions.
+    pub(crate) fn with<T, E>(mut self, add: impl FnOnce(&mut Additions) -> Result<T, E>) -> Result<(Self, T), E> {
+        let added;
+        (self.rules, added) = self.rules.with(add)?;
+        Ok((self, added))
     }
 
     pub(crate) fn replace_record(&mut self, record: Record) {
         if (&record.custom_items, &record.custom_features) != (&self.record.custom_items, &self.record.custom_features)
         {
-            (self.extended, self.unfit) = with_custom(&self.base, &record);
+            let (rules, unfit) = with_custom(&self.base, &record);
+            (self.rules, self.unfit) = (rules.unwrap_or_else(|| self.base.clone()), unfit);
             self.dice.clear();
         }
         let game = self.rules().game();
@@ -94,19 +95,28 @@ impl Campaign {
             .flat_map(|(_, value)| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
             .filter_map(Json::as_str)
             .collect();
-        for text in texts {
-            if !self.dice.contains_key(text)
-                && let Ok(formula) = self.rules_mut().typed_formula("the save", text, Some(&Type::Dice))
-            {
-                self.dice.insert(text.to_owned(), formula);
+        let Ok((rules, ())) = self.rules.clone().with(|additions| {
+            for text in texts {
+                if !self.dice.contains_key(text)
+                    && let Ok(formula) = additions.typed_formula("the save", text, Some(&Type::Dice))
+                {
+                    self.dice.insert(text.to_owned(), formula);
+                }
             }
-        }
+            Ok::<_, std::convert::Infallible>(())
+        });
+        self.rules = rules;
         self.record = record;
     }
 
     /// The party as it is now. Its values cannot be explained: see [`Campaign::party`].
     pub(crate) fn bind(&self) -> Result<Party<'_>, Report> {
-        Party::bind(self.rules().game(), &self.record, &self.dice).map_err(|problem| self.rules().report(problem))
+        self.bind_to(&self.rules)
+    }
+
+    /// The rules are the party's own, or those with additions.
+    fn bind_to<'g>(&self, rules: &'g Rules) -> Result<Party<'g>, Report> {
+        Party::bind(rules.game(), &self.record, &self.dice).map_err(|problem| rules.report(problem))
     }
 
     /// The party as it is now, to be looked at.
@@ -121,28 +131,69 @@ impl Campaign {
 
     /// Makes more characters for the party.
     pub fn join(&mut self, options: &Options, count: u64) -> Result<Entry, Report> {
-        Ok(self.add_characters(options, count, None)?.0)
+        self.unasked(Task::Make(options.clone(), count))
     }
 
-    /// Gives the entry, and how many dice had to be rolled after the given faces ran out.
-    pub(crate) fn add_characters(
-        &mut self,
+    /// Carries out an order, whole. If it is refused, nothing changes.
+    pub fn apply(&mut self, order: impl Into<Order>) -> Result<Entry, Report> {
+        self.unasked(Task::Play(order.into()))
+    }
+
+    fn unasked(&mut self, task: Task) -> Result<Entry, Report> {
+        self.carry_out(&task, &mut None)
+    }
+
+    /// Carries out a request with the replies so far, or gives the next question and changes nothing.
+    ///
+    /// Each attempt starts again with the same dice, so to go back, drop the last reply.
+    pub fn attempt(&mut self, request: &Request, replies: &[Reply]) -> Result<Attempt, Report> {
+        let mut dialogue = Dialogue::new(request.asks, replies);
+        let done = self.carry_out(&request.task, &mut dialogue);
+        match dialogue.and_then(|dialogue| dialogue.open) {
+            Some(question) => Ok(Attempt::Ask(Box::new(question))),
+            None => done.map(Attempt::Done),
+        }
+    }
+
+    fn carry_out(&mut self, task: &Task, dialogue: &mut Option<Box<Dialogue>>) -> Result<Entry, Report> {
+        let before = self.record.clone();
+        let done = match task {
+            Task::Play(Order { command: Command::Undo, note, .. }) => {
+                return self.travel(Direction::Back, note.as_deref());
+            }
+            Task::Play(Order { command: Command::Redo, note, .. }) => {
+                return self.travel(Direction::Forward, note.as_deref());
+            }
+            Task::Play(order) => self.play(order, dialogue),
+            Task::Make(options, count) => self.make(options, *count, dialogue),
+        };
+        match done {
+            Ok((entry, after)) => Ok(self.commit(entry, &before, after)),
+            Err(report) => {
+                self.replace_record(before);
+                Err(report)
+            }
+        }
+    }
+
+    fn make(
+        &self,
         options: &Options,
         count: u64,
-        prompt: Option<Box<dyn Prompt>>,
-    ) -> Result<(Entry, usize), Report> {
-        let (plan, is_new) = (Plan::new(self.rules_mut(), options)?, self.history.done.is_empty());
-        let make = |party: Party| {
-            let mut maker = Maker::new(party, &plan)?;
-            maker.keep_trace(prompt);
-            let entry = maker.assemble(count, is_new)?;
-            Ok((entry, maker.party.updated(&self.record), maker.party.machine.source.check_faces()?))
-        };
-        let (entry, after, extra) = make(self.bind()?).map_err(|problem| self.rules().report(problem))?;
+        dialogue: &mut Option<Box<Dialogue>>,
+    ) -> Result<(Entry, Record), Report> {
+        let (rules, plan) = self.rules.clone().with(|additions| Plan::new(additions, options))?;
+        let (report, is_new) = (|problem| rules.report(problem), self.history.done.is_empty());
+        let mut maker = Maker::new(self.bind_to(&rules)?, &plan).map_err(report)?;
+        maker.keep_trace();
+        maker.party.machine.source.dialogue = dialogue.take();
+        let made = maker.assemble(count, is_new);
+        let luck = &mut maker.party.machine.source;
+        let (entry, extra_dice) =
+            (luck.take_back(dialogue, made).map_err(report)?, luck.check_faces().map_err(report)?);
         let answers: String = options.answers.iter().map(|(name, value)| format!(" --set {name}={value}")).collect();
         let command = format!("gen{} --seed {}{answers}", if is_new { "" } else { " --join" }, options.seed);
-        let before = self.record.clone();
-        Ok((self.commit(Entry { command, ..entry }, &before, after), extra))
+        Ok((Entry { command, makes_members: true, extra_dice, ..entry }, maker.party.updated(&self.record)))
     }
 
     /// The one way that a command changes the record, so that no change is left out of the history.
@@ -155,97 +206,34 @@ impl Campaign {
         entry
     }
 
-    /// Carries out an order, whole. If it is refused, nothing changes.
-    pub fn apply(&mut self, order: impl Into<Order>) -> Result<Entry, Report> {
-        self.apply_asking(&order.into(), None)
+    /// Adds an order's custom thing to the record, if it has one, and gives its id.
+    fn add_custom(&mut self, order: &Order, price: Option<i64>) -> Result<Option<String>, Report> {
+        let Command::Gear { thing, custom: Some(custom), .. } = &order.command else { return Ok(None) };
+        let mut record = self.record.clone();
+        let id = custom.add_to(&mut record, self.base.game(), thing, price)?;
+        self.replace_record(record);
+        self.unfit.iter().find(|(unfit, _)| *unfit == id).map_or(Ok(Some(id)), |(_, report)| Err(report.clone()))
     }
 
-    pub(crate) fn apply_asking(&mut self, order: &Order, prompt: Option<Box<dyn Prompt>>) -> Result<Entry, Report> {
-        match order.command {
-            Command::Undo => return self.travel(Direction::Back, order.note.as_deref()),
-            Command::Redo => return self.travel(Direction::Forward, order.note.as_deref()),
-            _ => {}
-        }
-        let original = self.record.clone();
-        let done = self.compile(order).and_then(|compiled| self.run(order, compiled, prompt));
-        match done {
-            Ok((entry, record)) => Ok(self.commit(entry, &original, record)),
-            Err(report) => {
-                self.replace_record(original);
-                Err(report)
-            }
-        }
-    }
+    fn play(&mut self, order: &Order, dialogue: &mut Option<Box<Dialogue>>) -> Result<(Entry, Record), Report> {
+        let price = if let Command::Gear { price, .. } = &order.command { price.as_ref() } else { None };
+        let price = price.map(|price| self.rules.game().currency.read(price)).transpose()?;
+        let custom_id = self.add_custom(order, price)?;
+        let (rules, mut compiled) = self.rules.clone().with(|additions| Compiled::new(order, additions))?;
+        (compiled.price, compiled.custom_id) = (price, custom_id);
 
-    fn compile(&mut self, order: &Order) -> Result<Compiled, Report> {
-        let mut compiled = Compiled::default();
-        if let Command::Gear { thing, price, custom, .. } = &order.command {
-            compiled.price = price.as_ref().map(|price| self.rules().game().currency.read(price)).transpose()?;
-            if let Some(custom) = custom {
-                let mut record = self.record.clone();
-                let id = custom.add_to(&mut record, self.base.game(), thing, compiled.price)?;
-                self.replace_record(record);
-                if let Some((_, report)) = self.unfit.iter().find(|(unfit, _)| *unfit == id) {
-                    return Err(report.clone());
-                }
-                compiled.custom_id = Some(id);
-            }
-        }
-        if let Command::Assign(text) = &order.command {
-            let text = self.rules_mut().typed("the assignment", text);
-            compiled.assignment = Some(self.rules_mut().assignment(&text)?);
-        }
-        for (name, text) in &order.answers {
-            compiled.answers.push(self.answer(order, name, text)?);
-        }
-        Ok(compiled)
-    }
-
-    fn answer(&mut self, order: &Order, name: &str, text: &str) -> Result<Answer, Report> {
-        let game = self.rules().game();
-        let action = match &order.command {
-            Command::Do(action) => Some(game.action_named(action)?),
-            Command::Advance { .. } => game.action(super::advance::ADVANCE),
-            _ => None,
-        };
-        let choices =
-            action.map_or_else(|| game.choices.indices().collect(), |action| game.choices_from(action.routine));
-        let owner = action.map_or_else(|| "this command".to_owned(), |action| format!("`{}`", action.name));
-        let choice = choices.iter().copied().find(|&choice| Key::loose(&game.choices[choice].name) == Key::loose(name));
-        let choice = choice.ok_or_else(|| {
-            unknown_choice(name, &owner, choices.iter().map(|&choice| &game.choices[choice].name).collect())
-        })?;
-        let ty = action
-            .and_then(|action| action.inputs.iter().find(|input| input.choice == choice))
-            .map(|input| input.ty.clone());
-        let is_sum = |ty: &Type| {
-            *ty == Type::Dice
-                || *ty == Type::Number
-                    && crate::value::Decimal::parse_whole(text).is_none()
-                    && text.contains(|c: char| c.is_ascii_digit())
-        };
-        let formula = ty.filter(is_sum).map(|ty| self.rules_mut().typed_formula(name, text, Some(&ty))).transpose()?;
-        Ok(Answer { choice, text: text.to_owned(), formula })
-    }
-
-    fn run(
-        &self,
-        order: &Order,
-        compiled: Compiled,
-        prompt: Option<Box<dyn Prompt>>,
-    ) -> Result<(Entry, Record), Report> {
-        let mut party = self.bind()?;
-
+        let mut party = self.bind_to(&rules)?;
         let mut luck = Luck::new(order.seed.unwrap_or(self.seed)).with_faces(order.faces.clone());
         luck.turn_to(if order.seed.is_some() { 0 } else { u64::MAX / 2 + self.history.done.len() as u64 });
-        luck.prompt = prompt;
+        luck.dialogue = dialogue.take();
         (party.machine.source, party.machine.force) = (luck, order.force);
-        let entry = party.carry_out(order, compiled).map_err(|mut problem| {
+        let done = party.carry_out(order, compiled);
+        let entry = party.machine.source.take_back(dialogue, done).map_err(|mut problem| {
             // A refusal is about the game, not about a mistake at some line.
             if problem.rules_out_character() {
                 problem.labels.clear();
             }
-            self.rules().report(problem)
+            rules.report(problem)
         })?;
         Ok((Entry { command: order.title(), note: order.note.clone(), ..entry }, party.updated(&self.record)))
     }
@@ -293,7 +281,7 @@ impl Campaign {
         };
         let (facts, lines) =
             (changes.iter().filter_map(fact).collect(), recap(written, &self.record, self.base.game()));
-        let entry = Entry { command: "edited by hand".to_owned(), note: None, lines, changes, facts };
+        let entry = Entry { command: "edited by hand".to_owned(), lines, changes, facts, ..Entry::default() };
         (!entry.changes.is_empty()).then(|| {
             self.history.push(&entry);
             entry
@@ -307,44 +295,4 @@ impl Campaign {
         }
         Ok(())
     }
-}
-
-impl Party<'_> {
-    fn carry_out(&mut self, order: &Order, compiled: Compiled) -> Outcome<Entry> {
-        let before = self.glance_at_all()?;
-        self.machine.look_at(MemberId::PARTY).set_answers(compiled.answers);
-        self.allow_overruled(&before);
-        self.machine.trace = Some(Trace::default());
-        match (&order.command, compiled.assignment) {
-            (_, Some(routine)) => self.assign(routine, order)?,
-            (Command::Do(action), _) => self.act(self.game().action_named(action)?, order)?,
-            (Command::Advance { once }, _) => self.advance(*once, order)?,
-            (Command::Gear { verb, thing, count, .. }, _) => self.deal(
-                &Deal {
-                    verb,
-                    thing: compiled.custom_id.as_ref().unwrap_or(thing),
-                    count: *count,
-                    price: compiled.price,
-                },
-                order,
-            )?,
-            (Command::Retire, _) => self.retire(order)?,
-            (Command::Assign(_) | Command::Undo | Command::Redo, None) => {}
-        }
-        self.machine.check_answers_used()?;
-        let extra = self.machine.source.check_faces()?;
-        self.settle(&before)?;
-        self.check_names(&before)?;
-        self.make_names_distinct(before.len());
-        let mut entry = self.narrate();
-        self.machine.trace = None;
-        entry.lines.extend(self.review(&before)?);
-        entry.lines.extend(ran_out(extra));
-        Ok(entry)
-    }
-}
-
-/// Says that the faces given were too few.
-pub(crate) fn ran_out(extra: usize) -> Option<String> {
-    (extra > 0).then(|| format!("the given dice ran out, so rulekit rolled {} more", words::grouped(extra)))
 }

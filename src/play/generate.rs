@@ -2,9 +2,9 @@
 
 use super::search::{Effort, attempt, search};
 use super::{Character, Entry, Party};
-use crate::compile::Rules;
+use crate::compile::{Additions, Rules};
 use crate::diagnostic::{Code, Key, Problem, Report, words};
-use crate::eval::{Answer, Luck, Machine, Outcome, Prompt, Source, Trace};
+use crate::eval::{Answer, Luck, Machine, Outcome, Source, Trace};
 use crate::game::*;
 
 /// The party's own steps draw as this character, whom no batch reaches.
@@ -37,7 +37,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(rules: &mut Rules, options: &Options) -> Result<Self, Report> {
+    pub fn new(additions: &mut Additions, options: &Options) -> Result<Self, Report> {
+        let rules = additions.rules();
         if rules.loaded().tree.entries().is_empty() {
             let problem =
                 Problem::refusal(format!("{} has no rules in it", rules.game().sources.get(rules.loaded().top).name));
@@ -47,10 +48,10 @@ impl Plan {
         let filter = options
             .filter
             .as_ref()
-            .map(|filter| rules.typed_formula("--where", filter, Some(&Type::Flag)))
+            .map(|filter| additions.typed_formula("--where", filter, Some(&Type::Flag)))
             .transpose()?;
         let mut plan = Self { seed: options.seed, faces: options.faces.clone(), filter, ..Self::default() };
-        let game = rules.game();
+        let game = additions.game();
         if options.answers.is_empty() {
             return Ok(plan);
         }
@@ -109,9 +110,15 @@ pub struct Generator {
 
 impl Generator {
     /// Checks the options against the rules.
-    pub fn new(mut rules: Rules, options: &Options) -> Result<Self, Report> {
-        let plan = Plan::new(&mut rules, options)?;
+    pub fn new(rules: Rules, options: &Options) -> Result<Self, Report> {
+        let (rules, plan) = rules.with(|additions| Plan::new(additions, options))?;
         Ok(Self { rules, plan })
+    }
+
+    /// The same, under rules with some additions.
+    pub(crate) fn with<T>(self, add: impl FnOnce(&mut Additions) -> Result<T, Report>) -> Result<(Self, T), Report> {
+        let (rules, added) = self.rules.with(add)?;
+        Ok((Self { rules, plan: self.plan }, added))
     }
 
     /// A place to make characters, one at a time.
@@ -169,9 +176,8 @@ impl<'g> Maker<'g> {
         Ok(self.party.member(member))
     }
 
-    pub(crate) fn keep_trace(&mut self, prompt: Option<Box<dyn Prompt>>) {
+    pub(crate) fn keep_trace(&mut self) {
         self.party.machine.trace = Some(Trace::default());
-        self.party.machine.source.prompt = prompt;
     }
 
     /// Makes a character in place of the last one.

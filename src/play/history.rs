@@ -19,6 +19,12 @@ pub struct Entry {
     pub note: Option<String>,
     /// What it rolled and what it changed, in words.
     pub lines: Vec<String>,
+    /// How many dice rulekit rolled after the given faces had run out.
+    #[serde(skip)]
+    pub extra_dice: usize,
+    /// Whether it is a `gen`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) makes_members: bool,
     pub(crate) changes: Vec<Change>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) facts: Vec<Fact>,
@@ -77,9 +83,15 @@ impl Entry {
         #[serde(default)]
         struct Facts {
             command: String,
+            makes_members: bool,
             facts: Vec<Fact>,
         }
-        decode(text).map(|Facts { command, facts }| Self { command, facts, ..Self::default() })
+        decode(text).map(|Facts { command, makes_members, facts }| Self {
+            command,
+            makes_members,
+            facts,
+            ..Self::default()
+        })
     }
 }
 

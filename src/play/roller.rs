@@ -34,9 +34,10 @@ enum Shortcut {
 impl Roll {
     /// Compiles a formula that gives a whole number. A test gives 1 or 0.
     pub fn new(formula: &str) -> Result<Self, Report> {
-        let mut rules = Rules::parse("", "")?;
-        let mut compile = |ty: Type| rules.typed_formula("the formula", formula, Some(&ty));
-        let (sum, formula) = (compile(Type::Dice).ok(), compile(Type::Flag).or_else(|_| compile(Type::Number))?);
+        let (rules, (sum, formula)) = Rules::none()?.with(|additions| {
+            let mut compile = |ty: Type| additions.typed_formula("the formula", formula, Some(&ty));
+            Ok::<_, Report>((compile(Type::Dice).ok(), compile(Type::Flag).or_else(|_| compile(Type::Number))?))
+        })?;
         Ok(Self { rules, formula, sum })
     }
 

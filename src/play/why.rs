@@ -125,8 +125,8 @@ impl Past {
         let Fact { why, step, .. } = self.fact(moment);
         let mut why = why.clone();
         self.fill(&mut why, (moment.0, *step), Some(subject), told, depth + 1);
-        let command = &self.entries[moment.0].command;
-        if !command.is_empty() && !command.starts_with("gen") {
+        let Entry { command, makes_members, .. } = &self.entries[moment.0];
+        if moment.0 > 0 && !makes_members {
             why.text += &format!(" ({command})");
         }
         why

@@ -1,7 +1,7 @@
-//! Answers that were given in advance or at a prompt, and the inputs of actions.
+//! Answers that were given in advance, and the inputs of actions.
 
 use crate::diagnostic::{Code, Problem, words};
-use crate::eval::{Answer, Asking, Happened, How, Machine, Outcome, Question, Source};
+use crate::eval::{Answer, Happened, How, Machine, Outcome, QuestionKind, Source};
 use crate::game::*;
 use crate::value::UNSET;
 
@@ -45,41 +45,7 @@ impl<'g, S: Source> Machine<'g, S> {
     /// Whether anyone could answer a choice.
     #[inline]
     pub(super) fn is_attended(&mut self) -> bool {
-        !self.answers.is_empty() || self.source.prompt().is_some()
-    }
-
-    /// The answer to a choice, if it was given or a person gives it now. A person is asked again after a wrong one.
-    pub(super) fn answered<T>(
-        &mut self,
-        choice: ChoiceId,
-        label: &str,
-        asking: impl FnOnce(&mut Self) -> Outcome<Option<Asking>>,
-        mut read: impl FnMut(&mut Self, &Answer) -> Outcome<T>,
-    ) -> Outcome<Option<T>> {
-        if let Some(answer) = self.next_answer(choice) {
-            return read(self, &answer).map(Some);
-        }
-        if self.source.prompt().is_none() {
-            return Ok(None);
-        }
-        let Some(asking) = asking(self)? else { return Ok(None) };
-        let mut question = Question { label: label.to_owned(), asking, so_far: self.so_far(), refusal: None };
-        while let Some(text) = self.source.prompt().map_or(Ok(None), |prompt| prompt.answer(&question))? {
-            match read(self, &Answer { choice, text, formula: None }) {
-                Ok(answer) => return Ok(Some(answer)),
-                Err(problem) => {
-                    question.refusal = Some(
-                        [Some(&problem.message), problem.help.as_ref()]
-                            .into_iter()
-                            .flatten()
-                            .cloned()
-                            .collect::<Vec<_>>()
-                            .join(": "),
-                    )
-                }
-            }
-        }
-        Ok(None)
+        !self.answers.is_empty() || self.source.dialogue().is_some()
     }
 
     pub(super) fn input(&mut self, input: &'g Input) -> Outcome<()> {
@@ -103,15 +69,6 @@ impl<'g, S: Source> Machine<'g, S> {
         {
             return check(self, self.run.locals[self.base + local.index()]).map(drop);
         }
-        let asking = |machine: &mut Self| {
-            let default = input
-                .default
-                .as_ref()
-                .filter(|default| !default.rolls)
-                .map(|default| machine.write(default))
-                .transpose()?;
-            Ok(Some(Asking::Value { hint: range.clone(), default }))
-        };
         let read = |machine: &mut Self, answer: &Answer| {
             let value = match answer.formula {
                 Some(formula) => machine.call(formula, &[])?,
@@ -119,7 +76,15 @@ impl<'g, S: Source> Machine<'g, S> {
             };
             check(machine, value)
         };
-        let (value, how) = match (self.answered(input.choice, &input.label, asking, read)?, &input.default) {
+        let question = |_: &mut Self| Ok((input.label.clone(), QuestionKind::Text { hint: range.clone() }));
+        let answered = match self.next_answer(input.choice) {
+            Some(answer) => Some(read(self, &answer)?),
+            None => self.ask(input.default.as_ref(), input.default.is_some(), question, |machine, reply| {
+                let value = machine.read(reply.text()?, ty)?;
+                check(machine, value)
+            })?,
+        };
+        let (value, how) = match (answered, &input.default) {
             (Some(value), _) => (value, How::Answered),
             (None, Some(default)) => (self.eval(default)?, How::Default),
             (None, None) => {

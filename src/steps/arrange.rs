@@ -1,7 +1,7 @@
 //! Choices that set several stats at once: swapping two, placing numbers, and spending points.
 
 use crate::diagnostic::{Code, Key, Problem, words};
-use crate::eval::{Answer, Asking, Entries, Happened, How, Machine, Offer, Outcome, Source};
+use crate::eval::{Answer, Entries, Happened, How, Machine, Outcome, QuestionKind, Source};
 use crate::game::*;
 use crate::value::Decimal;
 
@@ -16,6 +16,23 @@ fn cost_of(costs: &Costs, score: i64) -> Option<i64> {
     costs.iter().find(|(known, _)| *known == score).map(|&(_, cost)| cost)
 }
 
+/// The different numbers that are still to be placed, highest first.
+fn numbers_left(numbers: &[i64], taken: &[i64]) -> Vec<(i64, String)> {
+    let times = |list: &[i64], number: i64| list.iter().filter(|&&other| other == number).count();
+    let different: std::collections::BTreeSet<i64> = numbers.iter().copied().collect();
+    let left = different.into_iter().rev().filter(|&number| times(numbers, number) > times(taken, number));
+    left.map(|number| (number, String::new())).collect()
+}
+
+/// The scores that the next of so many stats can have, and still leave enough for the cheapest in each of the rest.
+fn affordable(costs: &Costs, points: i64, taken: &[i64], stats: usize) -> Vec<(i64, String)> {
+    let left = taken.iter().filter_map(|&score| cost_of(costs, score)).fold(points, i64::saturating_sub);
+    let cheapest = costs.iter().map(|&(_, cost)| cost).min().unwrap_or(0);
+    let most = left.saturating_sub(cheapest.saturating_mul((stats - taken.len() - 1) as i64));
+    let open = costs.iter().filter(|&&(_, cost)| cost <= most);
+    open.map(|&(score, cost)| (score, format!("costs {cost} of the {left} left"))).collect()
+}
+
 impl<'g, S: Source> Machine<'g, S> {
     #[inline]
     pub(super) fn arrange(&mut self, arrange: &'g Arrange) -> Outcome<()> {
@@ -25,10 +42,6 @@ impl<'g, S: Source> Machine<'g, S> {
             Method::Place(numbers) => self.place(arrange, numbers),
             Method::Spend { points, cost, default } => self.spend(arrange, points, *cost, default.as_ref()),
         }
-    }
-
-    fn offers(&mut self, arrange: &Arrange) -> Vec<Offer> {
-        arrange.stats.iter().map(|stat| self.offer(stat.value(), &Type::Stat)).collect()
     }
 
     fn wrong(&self, arrange: &Arrange, text: &str, help: String) -> Problem {
@@ -62,10 +75,19 @@ impl<'g, S: Source> Machine<'g, S> {
                 format!("name two of {} with a comma between them, or `none`", machine.stat_names(arrange)),
             )),
         };
-        let asking = |machine: &mut Self| Ok(Some(Asking::Swap(machine.offers(arrange))));
-        let Some([first, second]) = self.answered(arrange.choice, &arrange.label, asking, read)?.flatten() else {
-            return Ok(());
+        let question = |machine: &mut Self| {
+            let options = arrange.stats.iter().map(|stat| machine.offer(stat.value(), &Type::Stat)).collect();
+            let leaving = Some("swap nothing".to_owned());
+            Ok((arrange.label.clone(), QuestionKind::Pick { options, barred: Vec::new(), count: 2, leaving }))
         };
+        let pair = match self.next_answer(arrange.choice) {
+            Some(answer) => read(self, &answer)?,
+            None => self.ask(None, true, question, |_, reply| {
+                let places = reply.places(2, arrange.stats.len())?;
+                Ok([places[0], places[1]].map(|place| arrange.stats[place]))
+            })?,
+        };
+        let Some([first, second]) = pair else { return Ok(()) };
         let game = self.game;
         self.record(|_| Happened::Chose {
             label: arrange.label.clone(),
@@ -151,9 +173,11 @@ impl<'g, S: Source> Machine<'g, S> {
                 machine.wrong(arrange, text, help)
             })
         };
-        let asking =
-            |machine: &mut Self| Ok(Some(Asking::Place { stats: machine.offers(arrange), numbers: numbers.to_vec() }));
-        match self.answered(arrange.choice, &arrange.label, asking, read)? {
+        let answered = match self.next_answer(arrange.choice) {
+            Some(answer) => Some(read(self, &answer)?),
+            None => self.ask_each(arrange, |taken| numbers_left(&numbers, taken))?,
+        };
+        match answered {
             Some(placed) => self.set_all(arrange, &placed, How::Answered),
             None => {
                 let preferred = self.preferred(arrange)?;
@@ -198,10 +222,11 @@ impl<'g, S: Source> Machine<'g, S> {
         let read = |machine: &mut Self, Answer { text, .. }: &Answer| {
             check(machine, parts(text).map(Decimal::parse_whole).collect::<Option<_>>().unwrap_or_default(), text)
         };
-        let asking = |machine: &mut Self| {
-            Ok(Some(Asking::Spend { stats: machine.offers(arrange), points, costs: costs.clone() }))
+        let answered = match self.next_answer(arrange.choice) {
+            Some(answer) => Some(read(self, &answer)?),
+            None => self.ask_each(arrange, |taken| affordable(&costs, points, taken, arrange.stats.len()))?,
         };
-        if let Some(scores) = self.answered(arrange.choice, &arrange.label, asking, read)? {
+        if let Some(scores) = answered {
             return self.set_all(arrange, &scores, How::Answered);
         }
         let scores = match default {

@@ -1,7 +1,7 @@
 //! Choosing one option, or several.
 
 use crate::diagnostic::{Code, Key, Problem, words};
-use crate::eval::{Answer, Asking, Entries, Happened, How, Machine, Outcome, Source};
+use crate::eval::{Entries, Happened, How, Machine, Outcome, QuestionKind, Source};
 use crate::game::*;
 use crate::value::NONE;
 
@@ -58,19 +58,16 @@ impl<'g, S: Source> Machine<'g, S> {
         Ok(allowed)
     }
 
-    fn none_of(&mut self, ty: &Type) -> i64 {
+    pub(super) fn none_of(&mut self, ty: &Type) -> i64 {
         if ty.entry().is_some() { self.keep(Object::List(Box::default())) } else { NONE }
     }
 
     #[inline]
     fn choose_one(&mut self, choose: &'g Choose, options: &[i64]) -> Outcome<(i64, How)> {
-        if self.is_attended() {
-            let asking = |machine: &mut Self| machine.asking(choose, options, 1);
-            if let Some(value) = self.answered(choose.choice, &choose.label, asking, |machine, answer| {
-                machine.read_option(choose, options, &answer.text)
-            })? {
-                return Ok((value, How::Answered));
-            }
+        if self.is_attended()
+            && let Some(value) = self.answered_one(choose, options)?
+        {
+            return Ok((value, How::Answered));
         }
         let is_name = choose.choice == ChoiceId::NAME;
         if let Some(default) = &choose.default {
@@ -106,11 +103,12 @@ impl<'g, S: Source> Machine<'g, S> {
             return Err(self.too_few(choose, distinct.len(), count));
         }
         let count = count.min(distinct.len());
-        let asking = |machine: &mut Self| machine.asking(choose, options, count);
-        let read = |machine: &mut Self, answer: &Answer| machine.read_options(choose, options, count, &answer.text);
-        if count > 0
-            && let Some(chosen) = self.answered(choose.choice, &choose.label, asking, read)?
-        {
+        let answered = match (count > 0).then(|| self.next_answer(choose.choice)).flatten() {
+            Some(answer) => Some(self.read_options(choose, options, count, &answer.text)?),
+            None if count > 0 && self.is_attended() => self.ask_among(choose, options, count)?,
+            None => None,
+        };
+        if let Some(chosen) = answered {
             return Ok((chosen, How::Answered));
         }
         if let Some(default) = &choose.default {
@@ -185,17 +183,19 @@ impl<'g, S: Source> Machine<'g, S> {
         })
     }
 
-    /// Nobody is asked where there is nothing to decide.
-    fn asking(&mut self, choose: &'g Choose, options: &[i64], count: usize) -> Outcome<Option<Asking>> {
-        let mut options: indexmap::IndexSet<i64> = options.iter().copied().collect();
-        if choose.optional && choose.count.is_none() {
-            options.insert(self.none_of(&choose.ty));
+    fn answered_one(&mut self, choose: &'g Choose, options: &[i64]) -> Outcome<Option<i64>> {
+        match self.next_answer(choose.choice) {
+            Some(answer) => self.read_option(choose, options, &answer.text).map(Some),
+            None if choose.choice == ChoiceId::NAME => {
+                let hint = "type one, or nothing to leave it to rulekit".to_owned();
+                let question = |_: &mut Self| Ok((choose.label.clone(), QuestionKind::Text { hint }));
+                self.ask(choose.default.as_ref(), true, question, |machine, reply| {
+                    machine.read_option(choose, options, reply.text()?)
+                })
+            }
+            None if self.source.dialogue().is_some() => Ok(self.ask_among(choose, options, 1)?.map(|one| one[0])),
+            None => Ok(None),
         }
-        let is_free = choose.choice == ChoiceId::NAME;
-        let default =
-            choose.default.as_ref().filter(|default| !default.rolls).map(|default| self.write(default)).transpose()?;
-        let offers = options.iter().map(|&option| self.offer(option, &choose.ty)).collect();
-        Ok((is_free || options.len() > count).then_some(Asking::Pick { offers, count, is_free, default }))
     }
 
     fn read_option(&mut self, choose: &Choose, options: &[i64], text: &str) -> Outcome {

@@ -5,6 +5,7 @@
 
 mod answers;
 mod arrange;
+mod asking;
 mod assign;
 mod choose;
 mod describe;

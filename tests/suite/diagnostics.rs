@@ -33,7 +33,7 @@ fn each_mistake_gives_its_own_diagnostics() {
     });
     // Stopping at a prompt is not a mistake, and is never printed as one.
     let missing: Vec<_> =
-        Code::ALL.iter().filter(|code| **code != Code::Cancelled && !seen.contains(code.name())).collect();
+        Code::ALL.iter().filter(|code| **code != Code::Unanswered && !seen.contains(code.name())).collect();
     assert!(missing.is_empty(), "no broken file gives {missing:?}");
 }
 

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::disallowed_methods)]
 
 mod adventure;
+mod asking;
 mod campaigns;
 mod corrections;
 mod diagnostics;

@@ -1,0 +1,95 @@
+//! Compiles what a person types against finished rules. That gives new rules, and the old stay as they were.
+
+use std::sync::Arc;
+
+use super::rules::Finished;
+use super::scope::Scope;
+use super::{Compiler, Rules};
+use crate::diagnostic::{Report, Sources, Span, Text};
+use crate::game::{FunctionId, Game, RoutineId, Type};
+use crate::ruleset::Step;
+
+/// Rules that are being added to. They are copied at the first addition, if anyone else has them.
+pub struct Additions(Rules);
+
+impl Rules {
+    /// These rules with some additions, and what making those gave.
+    pub(crate) fn with<T, E>(self, add: impl FnOnce(&mut Additions) -> Result<T, E>) -> Result<(Self, T), E> {
+        let mut additions = Additions(self);
+        let added = add(&mut additions)?;
+        Ok((additions.0, added))
+    }
+
+    /// These rules with a formula that has been typed. See [`Additions::formula`].
+    pub(crate) fn with_formula(self, text: &str, wanted: Option<&Type>) -> Result<(Self, FunctionId), Report> {
+        self.with(|additions| additions.typed_formula("the formula", text, wanted))
+    }
+}
+
+impl Additions {
+    /// The rules so far.
+    pub fn rules(&self) -> &Rules {
+        &self.0
+    }
+
+    pub fn game(&self) -> &Game {
+        self.0.game()
+    }
+
+    /// For a file that problems will point into, such as a template.
+    pub fn sources(&mut self) -> &mut Sources {
+        &mut Arc::make_mut(&mut self.0.0).game.sources
+    }
+
+    /// `name` says where the text was typed.
+    fn typed(&mut self, name: &str, text: &str) -> Text {
+        Text::new(text, Span::new(self.sources().add(name, text.to_owned(), None), 0..text.len()))
+    }
+
+    fn compile<T>(&mut self, compile: impl FnOnce(&mut Compiler) -> T) -> Result<T, Report> {
+        use std::mem::take;
+        let Finished { game, known, usage, loaded, .. } = Arc::make_mut(&mut self.0.0);
+        let mut compiler = Compiler {
+            game: take(game),
+            known: take(known),
+            usage: take(usage),
+            loaded: loaded.clone(),
+            is_typed: true,
+            ..Compiler::default()
+        };
+        let compiled = compile(&mut compiler);
+        (*game, *known, *usage) = (compiler.game, compiler.known, compiler.usage);
+        match compiler.problems.errors() {
+            0 => Ok(compiled),
+            _ => Err(Report { sources: game.sources.clone(), problems: compiler.problems.sorted() }),
+        }
+    }
+
+    /// Compiles a formula, which may roll. With no type its dice and tables are rolled, and with
+    /// [`Type::Unknown`] it is left as it is.
+    pub fn formula(&mut self, text: &Text, wanted: Option<&Type>) -> Result<FunctionId, Report> {
+        self.compile(|compiler| {
+            compiler.function(Scope::default(), |compiler| {
+                let expr = compiler.parsed(text);
+                match wanted {
+                    Some(ty) => compiler.coerce(expr, ty),
+                    None => compiler.settle(expr),
+                }
+            })
+        })
+    }
+
+    pub fn typed_formula(&mut self, name: &str, text: &str, wanted: Option<&Type>) -> Result<FunctionId, Report> {
+        let text = self.typed(name, text);
+        self.formula(&text, wanted)
+    }
+
+    pub fn assignment(&mut self, text: &str) -> Result<RoutineId, Report> {
+        let step = Step::Assignment(self.typed("the assignment", text));
+        self.compile(|compiler| {
+            let routine = compiler.game.routines.push(Default::default());
+            compiler.routine(routine, Scope::default(), |compiler| compiler.block(&[step]));
+            routine
+        })
+    }
+}
