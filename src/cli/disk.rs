@@ -67,13 +67,13 @@ pub fn folder(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// How a file that will be at `from` names a ruleset.
-pub fn reference(origin: &Origin, from: &Path) -> String {
+/// How a file in the folder `home` names a ruleset.
+pub fn reference(origin: &Origin, home: &Path) -> String {
     let path = match origin {
         Origin::Bundled(path) => return Path::new(path).file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         Origin::File(path) => Disk.identify(folder(path)).join(path.file_name().unwrap_or_default()),
     };
-    let home = Disk.identify(folder(&super::replace::links(from).last().unwrap_or_default()));
+    let home = Disk.identify(home);
     // No relative path leads from one drive to another.
     let relative = pathdiff::diff_paths(&path, &home)
         .filter(|_| path.components().next() == home.components().next())

@@ -164,7 +164,8 @@ impl Gen {
         let Some(path) = &self.save else { return output.all(sheets.document) };
         let lock = LockedSave::lock(path)?;
         check_free(path)?;
-        saves::write(path, &Save::new(campaign, &disk::reference(&origin, path)))?;
+        let real = super::replace::links(path).last().unwrap_or_default();
+        saves::write(path, &Save::new(campaign, &disk::reference(&origin, disk::folder(&real))))?;
         drop(lock);
         sheets.print_saved(path, output)
     }

@@ -95,7 +95,16 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let done = match Cli::parse().command {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(help) if !help.use_stderr() => {
+            return help
+                .print()
+                .map_or_else(|error| Failure::writing("the output", &error).tell(), |()| ExitCode::SUCCESS);
+        }
+        Err(usage) => usage.exit(),
+    };
+    let done = match command {
         Command::Gen(command) => command.run(),
         Command::Roll(command) => command.run(),
         Command::Show(command) => command.run(),

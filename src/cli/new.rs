@@ -78,11 +78,18 @@ impl New {
                             .help("give it another name")
                             .into());
                     }
-                    variant(&rules, &disk::reference(rules.origin(), &file), &name)
+                    variant(&rules, &disk::reference(rules.origin(), disk::folder(&file)), &name)
                 }
                 None => include_str!("starters/game.toml").replace("FILE", &name),
             };
-        disk::replace(&file.with_file_name(SCHEMA_FILE), &super::schema_text())?;
+        let schema = file.with_file_name(SCHEMA_FILE);
+        let title = |bytes: &[u8]| serde_json::from_slice::<serde_json::Value>(bytes).ok()?.get("title").cloned();
+        let text = super::schema_text();
+        if schema.exists() && title(&disk::read(&schema, crate::limits::FILE_BYTES)?) != title(text.as_bytes()) {
+            let problem = Problem::refusal(format!("{} exists already, and is not rulekit's schema", schema.display()));
+            return Err(problem.help("move it, or write the ruleset in another folder").into());
+        }
+        disk::replace(&schema, &text)?;
         disk::replace(&file, &format!("#:schema ./{SCHEMA_FILE}\n{body}"))?;
         let told = [
             format!("wrote {}, and {SCHEMA_FILE} beside it for your editor", file.display()),

@@ -76,7 +76,12 @@ fn is_precious(path: &Path) -> bool {
 impl Output {
     /// A file appears only when it is finished.
     pub fn open(path: Option<&Path>) -> Done<Self> {
-        let Some(path) = path.filter(|path| path.as_os_str() != "-") else {
+        // Opened again by its name, a redirected standard output would be written at a place of its own.
+        let is_stdout = |path: &Path| {
+            replace::links(path)
+                .any(|link| ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new).contains(&&*link))
+        };
+        let Some(path) = path.filter(|path| path.as_os_str() != "-" && !is_stdout(path)) else {
             let look = look(&io::stdout());
             let stream: Box<dyn Write> =
                 if look == Look::Colour { Box::new(anstream::stdout()) } else { Box::new(io::stdout()) };

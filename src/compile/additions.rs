@@ -68,7 +68,18 @@ impl Additions {
     /// Compiles a formula, which may roll. With no type its dice and tables are rolled, and with
     /// [`Type::Unknown`] it is left as it is.
     pub fn formula(&mut self, text: &Text, wanted: Option<&Type>) -> Result<FunctionId, Report> {
+        self.function(text, wanted, true)
+    }
+
+    /// Compiles what is given for an action's input.
+    pub fn input(&mut self, name: &str, text: &str, ty: &Type) -> Result<FunctionId, Report> {
+        let text = self.typed(name, text);
+        self.function(&text, Some(ty), false)
+    }
+
+    fn function(&mut self, text: &Text, wanted: Option<&Type>, is_shown: bool) -> Result<FunctionId, Report> {
         self.compile(|compiler| {
+            compiler.is_shown = is_shown;
             compiler.function(Scope::default(), |compiler| {
                 let expr = compiler.parsed(text);
                 match wanted {

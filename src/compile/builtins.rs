@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use super::Compiler;
 use super::names::Want;
 use crate::diagnostic::{Code, Problem, Span};
-use crate::formula::{Form, Syntax};
+use crate::formula::{Binary, Form, Syntax};
 use crate::game::*;
-use crate::value::Rounding;
+use crate::value::{Comparison, Rounding};
 
 #[derive(Debug)]
 pub struct BuiltIn {
@@ -141,6 +141,11 @@ impl Compiler {
             {
                 self.pool(&Syntax { form: Form::Call(Box::new(callee.clone()), arguments.to_vec()), span })
             }
+            (Meaning::Fold(Fold::Count), _) if let Some(meant) = self.threshold_meant(first, rest) => self.fail(
+                Problem::new(Code::WrongArguments, "this would not count the dice that pass")
+                    .at(span)
+                    .write(span, meant),
+            ),
             (Meaning::If, [yes, no]) => {
                 let test = self.wanted(first, &Type::Flag);
                 let branches = [self.expr(yes, want), self.expr(no, want)];
@@ -199,6 +204,17 @@ impl Compiler {
         Expr { span, ..expr }
     }
 
+    /// Our spelling of `count(6d10 >= 7)` and `count(6d10, 7)`.
+    fn threshold_meant(&self, first: &Syntax, rest: &[Syntax]) -> Option<String> {
+        let (dice, test, face) = match (&first.form, rest) {
+            (Form::Binary(Binary::Compare(test), sides), []) => (&sides[0], *test, &sides[1]),
+            (_, [face]) if !face.has_dice() => (first, Comparison::AtLeast, face),
+            _ => return None,
+        };
+        matches!(dice.form, Form::Dice(_))
+            .then(|| format!("count({}, {test} {})", self.quote(dice.span), self.quote(face.span)))
+    }
+
     fn of_one_value(&mut self, does: Meaning, inner: Expr, span: Span) -> Expr {
         match (does, &inner.op) {
             (Meaning::Has, Op::Field(..))
@@ -241,6 +257,11 @@ impl Compiler {
                 .at(span)
                 .write(span, format!("pick(1 to {})", self.game.sources.text(inner.span))),
             ),
+            (Meaning::Has, Op::Copies(parts)) if let Some(thing) = parts[1].as_const() => {
+                let test =
+                    format!("{}.count >= {}", self.game.things[ThingId::of(thing)].id, self.quote(parts[0].span));
+                self.fail(Problem::new(Code::NoEffect, "`has` does not ask how many").at(span).write(span, test))
+            }
             (Meaning::Has, _) => {
                 let wanted = if inner.ty == Type::Thing { Type::Thing } else { Type::Thing.list() };
                 Expr::new(Op::Has(Box::new(self.coerce(inner, &wanted))), Type::Flag, span)

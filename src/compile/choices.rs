@@ -168,7 +168,7 @@ impl Compiler {
             span,
             Some(name),
         );
-        self.then(&keys.then, &Expr::new(answer, answer_type, name.span), span);
+        self.then(&keys.then, &Expr::new(answer, answer_type, name.span), None, span);
     }
 
     /// The weight of each option of a table whose rows are not equally likely.

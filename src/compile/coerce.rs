@@ -208,6 +208,12 @@ impl Compiler {
             (Type::Flag, Type::Number | Type::Decimal | Type::Money) => {
                 problem.write(span, format!("if({written}, 1, 0)"))
             }
+            (Type::Number, Type::Flag)
+                if let Some((least, stat)) =
+                    written.split_once("+ ").filter(|(least, _)| least.parse::<u32>().is_ok()) =>
+            {
+                problem.write(span, format!("{stat} >= {least}"))
+            }
             (Type::Number | Type::Decimal | Type::Money, Type::Flag) => {
                 problem.help(format!("compare it with something, as in `{written} > 0`"))
             }

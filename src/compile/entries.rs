@@ -380,7 +380,16 @@ impl Compiler {
                 ty.list()
             }
             Some(ty) => ty,
-            None => self.common_type(bodies.iter().map(|body| (body.ty.clone(), body.span))),
+            None => match self.common_type(bodies.iter().map(|body| (body.ty.clone(), body.span))) {
+                // Beside a row such as `1d6/2`, which can only be rolled, the other dice are rolled too.
+                Type::Dice
+                    if !matches!(home, Home::Field(_))
+                        && bodies.iter().any(|body| body.ty == Type::Number && !self.is_sum_of_dice(body)) =>
+                {
+                    Type::Number
+                }
+                ty => ty,
+            },
         };
         let functions: Vec<FunctionId> = bodies
             .into_iter()

@@ -41,15 +41,29 @@ impl Compiler {
 
     /// Refuses `1/2`, which would be 0, and `10-100 gold`, which would be a debt.
     pub(super) fn misread_figures(&self, operator: Arithmetic, sides: &[Syntax; 2], span: Span) -> Option<Problem> {
-        if let Some(problem) = self.misplaced_unit(operator, sides) {
+        let is_bracketed = span.start < sides[0].span.start;
+        if let Some(problem) = self
+            .misplaced_unit(operator, sides)
+            .or_else(|| self.pair_of_dice(operator, sides).filter(|_| !is_bracketed))
+        {
             return Some(problem);
         }
-        let (Form::Number(left), Some(right)) = (&sides[0].form, sides[1].whole_figure()) else { return None };
-        let is_bracketed = span.start < sides[0].span.start;
-        let (written, unit) = (self.quote(sides[0].span.to(sides[1].span)), self.unit_of(&sides[1]));
-        let span = sides[0].span.to(sides[1].span);
+        // In `1-6 x 10`, the range ends at the 6.
+        let second = match &sides[1].form {
+            Form::Binary(Binary::Arithmetic(Arithmetic::Multiply), factors)
+                if operator == Arithmetic::Subtract
+                    && factors[1].is_figure()
+                    && factors[0].span.start == sides[1].span.start =>
+            {
+                &factors[0]
+            }
+            _ => &sides[1],
+        };
+        let (Form::Number(left), Some(right)) = (&sides[0].form, second.whole_figure()) else { return None };
+        let span = sides[0].span.to(second.span);
+        let (written, unit) = (self.quote(span), self.unit_of(second));
         match operator {
-            Arithmetic::Divide if !self.is_typed && left.checked_rem(right)? != 0 => {
+            Arithmetic::Divide if !self.is_shown && left.checked_rem(right)? != 0 => {
                 let problem =
                     Problem::new(Code::TwoReadings, format!("`{written}` rounds down to {}", left / right)).at(span);
                 Some(
@@ -79,6 +93,26 @@ impl Compiler {
             }
             _ => None,
         }
+    }
+
+    /// Refuses `1d6/1d8` and `d4-d12`, which books print for one or the other, and for a range of sizes.
+    fn pair_of_dice(&self, operator: Arithmetic, sides: &[Syntax; 2]) -> Option<Problem> {
+        let size = |side: &Syntax| match &side.form {
+            Form::Dice(dice) if let formula::Sides::Formula(size) = &dice.sides => {
+                size.whole_figure().zip(dice.count.as_ref().map_or(Some(1), Syntax::whole_figure))
+            }
+            _ => None,
+        };
+        let ((left, lefts), (right, rights)) =
+            size(&sides[0]).zip(size(&sides[1])).filter(|_| !self.is_shown && !self.between(sides).contains(' '))?;
+        let what = match operator {
+            Arithmetic::Divide => "a division, or one of the two",
+            Arithmetic::Subtract if left < right && lefts == rights => "a subtraction, or a range of dice",
+            _ => return None,
+        };
+        let span = sides[0].span.to(sides[1].span);
+        let problem = Problem::new(Code::TwoReadings, format!("`{}` could be {what}", self.quote(span))).at(span);
+        Some(problem.either(span, [(format!("({})", self.quote(span)), "to work it out")]))
     }
 
     /// Refuses `1d4+1 gem`, where only the 1 counts gems, and `5 gold/20`, which is less than the smallest coin.

@@ -153,9 +153,14 @@ impl Compiler {
             return Vec::new();
         }
         let (mut given, mut handed_on, mut asked) = (FxHashSet::default(), Vec::new(), FxHashSet::default());
+        // What an action gives later on does nothing for a choice that creation makes.
+        let (creation, mut given_at_first) =
+            (game.reachable(game.kinds.iter().map(|kind| kind.create)), FxHashSet::default());
         for (routine, step) in self.steps() {
             if let Does::Handle { handling: Handling::Give | Handling::Buy, things, .. } = &step.does {
-                given.extend(possible.known_things(things, Some(routine)).into_iter().flatten());
+                let known = possible.known_things(things, Some(routine)).unwrap_or_default();
+                given_at_first.extend(known.iter().copied().filter(|_| creation.contains(&routine)));
+                given.extend(known);
                 game.reads_of_expr(things, &mut |read, _| handed_on.push(read));
             }
         }
@@ -179,7 +184,8 @@ impl Compiler {
                     let acts = !thing.changes.is_empty()
                         || thing.field(FieldId::ON_GAIN).is_some()
                         || asked.contains(id) && !thing.is_item();
-                    acts && thing.when.is_none() && !given.contains(id)
+                    acts && thing.when.is_none()
+                        && !if creation.contains(&routine) { &given_at_first } else { &given }.contains(id)
                 }),
                 _ => None,
             };

@@ -66,6 +66,7 @@ impl Compiler {
         };
         let names_value = |part: &Expr| match self.game.constant_list(part) {
             Some(words) => part.ty == Type::Text.list() && words.iter().any(names_stat),
+            None if let Op::Field(_, field) = part.op => self.game.fields[field].is_state,
             None => matches!(part.op, Op::Value(_) | Op::Stored(_) | Op::Deref { .. }) && part.ty.entry().is_none(),
         };
         let option = self.scope.options_of(local).and_then(|options| self.origin(options, Through::Lists, names_value));

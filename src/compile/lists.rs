@@ -27,15 +27,17 @@ impl Compiler {
 
     pub(super) fn one_or_all(&mut self, list: &Expr) -> Expr {
         let written = self.game.sources.text(list.span);
+        let whole =
+            if matches!(list.op, Op::Lookup(_, None)) { format!("[roll({written})]") } else { format!("[{written}]") };
         let problem = Problem::new(
             Code::TwoReadings,
             format!("`{}` could mean one entry of a list, or all of them", self.quote(list.span)),
         )
         .at(list.span);
-        self.fail(problem.either(
-            list.span,
-            [(format!("pick({written})"), "for one at random"), (format!("[{written}]"), "for the whole list")],
-        ))
+        self.fail(
+            problem
+                .either(list.span, [(format!("pick({written})"), "for one at random"), (whole, "for the whole list")]),
+        )
     }
 
     /// Whether a list comes from what is held.
@@ -105,6 +107,19 @@ impl Compiler {
 
     /// Refuses a sum or count over held items that does not say whether five torches are five or one.
     pub(super) fn check_stacks(&self, fold: Fold, syntax: &Syntax, part: &Expr, call: Span) -> Result<(), Problem> {
+        match (&part.op, &syntax.form, fold) {
+            (Op::List(parts), Form::List(entries), Fold::Sum) if parts.len() == entries.len() => {
+                return entries
+                    .iter()
+                    .zip(parts)
+                    .try_for_each(|(entry, part)| self.check_stacks(fold, entry, part, call));
+            }
+            (Op::For(outer), Form::For { each, .. }, Fold::Sum) if outer.each.ty.entry().is_some() => {
+                return self.check_stacks(fold, each, &outer.each, call);
+            }
+            (Op::Of(parts), ..) => return self.check_stacks(fold, syntax, &parts[1], call),
+            _ => {}
+        }
         let (list, filter) = match (&part.op, fold) {
             (Op::For(each), Fold::Sum) => (&each.list, each.filter.as_ref()),
             (Op::For(each), Fold::Count) if each.each.ty != Type::Flag => (&each.list, each.filter.as_ref()),
@@ -115,9 +130,17 @@ impl Compiler {
             self.uses(expr, |part| matches!(&part.op, Op::Property(_, property) if wanted.contains(property)))
         };
         let only_equipped = filter.is_some_and(|filter| reads(filter, &[Property::Equipped]));
+        let summed = match (&part.op, fold) {
+            (Op::For(each), Fold::Sum) if each.each.as_const().is_none() => &each.each,
+            _ => part,
+        };
+        let asks_has =
+            filter.is_some_and(|filter| matches!(&filter.op, Op::Has(one) if matches!(one.op, Op::Local(_))));
+        let held = (asks_has && fold == Fold::Sum && list.as_const().is_some())
+            .then(|| Expr::new(Op::Held(Box::new(list.clone())), list.ty.clone(), list.span));
         if self.scope.only_whether == Some(call)
-            || !self.has_stacks(list, only_equipped)
-            || reads(part, &[Property::Count, Property::EquippedCount])
+            || !self.has_stacks(held.as_ref().unwrap_or(list), only_equipped)
+            || reads(summed, &[Property::Count, Property::EquippedCount])
             || self.uses(part, |part| matches!(part.op, Op::Field(_, field) if self.game.fields[field].is_state))
         {
             return Ok(());
@@ -146,9 +169,12 @@ impl Compiler {
                 )
             }
             (Form::Field(list, field), Fold::Sum) => (
-                format!("thing.{field} * thing.count for thing in {}", text(list)),
+                format!("(thing.{field} * thing.count for thing in {})", text(list)),
                 format!("different({}).{field}", text(list)),
             ),
+            (Form::Field(list, field), _) if matches!(part.op, Op::For(_)) => {
+                (format!("{}.count", text(list)), format!("different({}).{field}", text(list)))
+            }
             _ => (format!("{}.count", term(syntax)), format!("different({})", text(syntax))),
         };
         let (before, after) = (Span { end: syntax.span.start, ..call }, Span { start: syntax.span.end, ..call });

@@ -87,6 +87,8 @@ struct Compiler {
     nodes: usize,
     /// Whether the text was typed on the command line.
     is_typed: bool,
+    /// Whether it is a roll or question whose working is shown, so that no misreading goes unseen.
+    is_shown: bool,
 }
 
 /// A stat can be read before the step that shows its type. It is then taken for a number, and if

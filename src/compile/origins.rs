@@ -66,13 +66,18 @@ impl Compiler {
         while let Some(expr) = pending.pop().filter(|_| !found) {
             expr.walk(&mut |part| {
                 found |= test(part);
+                let table = match &part.op {
+                    Op::Lookup(table, _) => table.as_const().and_then(|table| game.tables.get(TableId::of(table))),
+                    _ => None,
+                };
+                let cells: Vec<FunctionId> = table.into_iter().flat_map(Table::formulas).collect();
                 let functions = match &part.op {
                     Op::Call(function, ..) => std::slice::from_ref(function),
                     Op::Field(_, field) => &game.fields[*field].formulas[..],
                     Op::Value(value) if let ValueSource::Formula(function) = &game.values[*value].source => {
                         std::slice::from_ref(function)
                     }
-                    _ => &[],
+                    _ => &cells[..],
                 };
                 pending.extend(
                     functions

@@ -60,6 +60,27 @@ impl Compiler {
                 .map(|part| words::quoted(part.trim()));
             return Some(problem.write(whole, format!("[{}]", each.collect::<Vec<_>>().join(", "))));
         }
+        if Key::same(name, "none") {
+            return Some(problem.help("leave out `slot` for a thing that fills none"));
+        }
+        if has_word(&["2", "two", "both"]) {
+            let used = self
+                .known
+                .things
+                .iter()
+                .flat_map(|layers| layers.iter())
+                .flat_map(|layer| &layer.slot)
+                .map(|slot| &**slot);
+            let is_counted = |known: &&str| parts(name).any(|part| Key::same(part.trim_end_matches('s'), known));
+            if let Some(slot) = known().chain(used).find(is_counted).map(words::quoted) {
+                return Some(
+                    problem
+                        .write(whole, format!("[{slot}, {slot}]"))
+                        .also("a thing that fills a slot twice names it twice, and [slots] gives the slot room for 2")
+                        .also(if_new),
+                );
+            }
+        }
         let is_near = |known: &&str| {
             let (written, known) = (Key::loose(name), Key::loose(known));
             is_slip(&written, &known) || written == known || written.strip_suffix('s') == Some(&known)
@@ -67,14 +88,10 @@ impl Compiler {
         if let Some(meant) = known().find(is_near) {
             return Some(problem.suggest(name, [meant]).also(if_new));
         }
-        let is_counted = has_word(&["2", "two", "both"])
-            && known().any(|known| parts(name).any(|part| Key::same(part.trim_end_matches('s'), known)));
         // Only an author who is listing every slot lists one that holds a single thing.
         let lists_all = declared
             .iter()
             .any(|(slot, room)| slot.span.file == name.span.file && room.text().is_some_and(|room| &**room == "1"));
-        (is_counted || lists_all).then(|| {
-            problem.among(name, known()).also("a thing that fills a slot twice names it twice, in a list").also(if_new)
-        })
+        lists_all.then(|| problem.among(name, known()).also(if_new))
     }
 }

@@ -281,8 +281,11 @@ impl Compiler {
         if things.rolls && !keys.then.is_empty() {
             things = self.remember(things, Some(&name));
         }
-        self.emit(Does::Handle { handling, things: things.clone(), count }, span, Some(&name));
-        self.then(&keys.then, &things, span);
+        let count = count.map(|count| {
+            if count.as_const().is_none() && !keys.then.is_empty() { self.remember(count, Some(&name)) } else { count }
+        });
+        self.emit(Does::Handle { handling, things: things.clone(), count: count.clone() }, span, Some(&name));
+        self.then(&keys.then, &things, count.as_ref(), span);
     }
 
     /// Another member's items, with each piece of each stack.
@@ -299,7 +302,7 @@ impl Compiler {
         Expr::new(Op::Of(Box::new([member, pieces])), things.ty, span)
     }
 
-    pub(super) fn then(&mut self, then: &[Then], things: &Expr, span: Span) {
+    pub(super) fn then(&mut self, then: &[Then], things: &Expr, count: Option<&Expr>, span: Span) {
         for then in then {
             let handling = match then {
                 Then::Give => Handling::Give,
@@ -308,7 +311,7 @@ impl Compiler {
                 Then::Take => Handling::Take,
             };
             let things = self.coerce(things.clone(), &Type::Thing.list());
-            self.emit(Does::Handle { handling, things, count: None }, span, Some("then"));
+            self.emit(Does::Handle { handling, things, count: count.cloned() }, span, Some("then"));
         }
     }
 

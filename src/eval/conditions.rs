@@ -9,7 +9,7 @@ use crate::value::Comparison;
 #[derive(Clone, Copy, Debug)]
 pub struct Breach {
     pub limit: usize,
-    /// How far past. A rule that is not a comparison is broken by 1.
+    /// How far past, by the comparisons in its rule.
     pub excess: i128,
 }
 
@@ -43,17 +43,47 @@ impl<'g, S: Source> Machine<'g, S> {
     }
 
     fn excess(&mut self, test: &'g Expr) -> Outcome<i128> {
-        if let Op::If(parts) = &test.op
-            && parts[2].as_const() == Some(0)
-        {
-            let first = self.excess(&parts[0])?;
-            return Ok(first + self.excess(&parts[1]).or_else(|problem| if first > 0 { Ok(0) } else { Err(problem) })?);
-        }
-        Ok(match self.weigh(test)? {
-            (true, _) => 0,
-            (false, Some((_, [(_, left), (_, right)]))) => (i128::from(left) - i128::from(right)).abs() + 1,
-            (false, None) => 1,
-        })
+        self.distance(test, true)
+    }
+
+    /// How far a test is from coming out as `wanted`.
+    fn distance(&mut self, test: &'g Expr, wanted: bool) -> Outcome<i128> {
+        let (holds, sides) = self.weigh(test)?;
+        let gap = |left: i64, right: i64| (i128::from(left) - i128::from(right)).abs() + 1;
+        let distance = match (&test.op, sides) {
+            _ if holds == wanted => return Ok(0),
+            (_, Some((_, [(_, left), (_, right)]))) => gap(left, right),
+            (Op::Not(inner), _) => self.distance(inner, !wanted)?,
+            // `and` and `or` are an `if` with one fixed branch, and both of their sides count.
+            (Op::If(parts), _) => {
+                let side = self.holds(&parts[0])?;
+                let (taken, other) = if side { (&parts[1], &parts[2]) } else { (&parts[2], &parts[1]) };
+                match (taken.as_const(), other.as_const()) {
+                    (Some(_), _) => self.distance(&parts[0], !side)? + self.distance(other, wanted).unwrap_or(0),
+                    (_, Some(fixed)) if (fixed != 0) == wanted => {
+                        self.distance(&parts[0], !side)? + self.distance(taken, wanted)?
+                    }
+                    _ => self.distance(taken, wanted)?,
+                }
+            }
+            (Op::Value(id), _) if let Some(formula) = self.game.values[*id].formula() => self
+                .as_member(self.holder_of(*id), |machine| {
+                    machine.in_frame(formula, &[], |machine, body| machine.distance(body, wanted))
+                })?,
+            (Op::Call(function, arguments, _), _) => {
+                let arguments = self.arguments(arguments)?;
+                self.in_frame(*function, &arguments, |machine, body| machine.distance(body, wanted))?
+            }
+            (Op::Contains(parts), _) if wanted && parts[0].ty.is_numeric() => {
+                let value = self.eval(&parts[0])?;
+                self.list(&parts[1])?.into_iter().map(|entry| gap(value, entry)).min().unwrap_or(1)
+            }
+            (Op::Fold(Fold::All | Fold::Any, tests), _) => {
+                self.list(tests)?.into_iter().filter(|&one| (one != 0) != wanted).count() as i128
+            }
+            _ => 1,
+        };
+        Ok(distance.clamp(1, 1 << 100))
     }
 
     /// What a limit holds down, as against the room that there is for it: `load` in `load <= might`.
@@ -66,6 +96,9 @@ impl<'g, S: Source> Machine<'g, S> {
                 Ok(self
                     .eval(&sides[usize::from(matches!(comparison, Comparison::AtLeast | Comparison::Greater))])?
                     .into())
+            }
+            Op::Value(id) if let Some(formula) = self.game.values[*id].formula() => {
+                self.as_member(self.holder_of(*id), |machine| machine.in_frame(formula, &[], Self::demand))
             }
             _ => self.excess(test),
         }

@@ -135,7 +135,9 @@ impl Reader<'_> {
                     || dice.suffixes.iter().any(|suffix| matches!(suffix, SuffixSyntax::Fixed(Suffix::Keep(_, 1))));
                 let is_face =
                     matches!(&dice.sides, Sides::Formula(Syntax { form: Form::Number(sides), .. }) if face <= sides);
-                if is_one || !is_face {
+                let is_counted =
+                    self.written(Span { start: self.text.span.start, end: span.start, ..span }).ends_with("count(");
+                if is_one || !is_face || is_counted {
                     return Ok(());
                 }
                 let dice = self.written(left.span);
@@ -321,7 +323,7 @@ fn pool_of_dice(text: &str) -> Option<String> {
         "kl" | "kl1" => "min",
         "dl" | "dl1" | "d1" if dice.len() == 2 => "max",
         "dh" | "dh1" if dice.len() == 2 => "min",
-        "" => "sum",
+        "" if !after.starts_with(['<', '>', '=']) => "sum",
         _ => return None,
     };
     Some(format!("{before}{function}({}){}", dice.join(", "), pool_of_dice(after).unwrap_or_else(|| after.to_owned())))
@@ -359,6 +361,7 @@ fn rulebook_test(text: &str) -> Option<String> {
             ("or better", ">="),
             ("or less", "<="),
             ("or lower", "<="),
+            ("", ">="),
         ];
         range.into_iter().find_map(|(ending, operator)| {
             let number = number.strip_suffix(ending)?.trim();

@@ -158,8 +158,16 @@ pub fn explain(text: &Text, at: usize) -> Problem {
         }
         "{" | "}" => {
             let problem = problem("curly brackets belong in text, not in a formula".into(), next);
-            match text.replace(['{', '}'], "") {
-                bare if super::parse::is_well_formed(&bare) && !text.contains(',') => problem.write(text.span, bare),
+            // Around a sum they group it, and a suffix after them reaches all its dice.
+            let groups = text
+                .split('{')
+                .skip(1)
+                .any(|inside| inside.split('}').next().is_some_and(|inside| inside.contains(['+', '-', '*', '/'])));
+            let has_suffix = groups && text.split('}').skip(1).any(|after| after.starts_with(char::is_alphabetic));
+            match if groups { text.replace('{', "(").replace('}', ")") } else { text.replace(['{', '}'], "") } {
+                bare if super::parse::is_well_formed(&bare) && !text.contains(',') && !has_suffix => {
+                    problem.write(text.span, bare)
+                }
                 _ => problem.help("text goes in single quotes, and a list in square brackets"),
             }
         }

@@ -86,6 +86,9 @@ impl<'d> Workspace<'d> {
 
     /// Takes in a change, and gives the documents that it may affect, itself first.
     pub fn notice(&mut self, notification: Notification) -> Option<Vec<Uri>> {
+        if notification.method == "workspace/didChangeWatchedFiles" {
+            return Some(self.documents.keys().cloned().collect());
+        }
         let uri: Uri = serde_json::from_value(notification.params["textDocument"]["uri"].clone()).ok()?;
         let path = uri.to_file_path().unwrap_or_else(|()| uri.path().into());
         match &*notification.method {

@@ -119,9 +119,10 @@ impl<'g> Party<'g> {
             Some(_) => return Err(bad(format!("`{name}` does not belong here")).help("the party's stats go under [party.stats], a character's under [characters.stats], and a name above them")),
             None => return Err(Problem::new(Code::UnknownName, format!("the ruleset has no stat called `{name}`")).among(name, game.stats().filter(|(id, _)| is_own(*id)).map(|(_, stat)| &stat.name))),
         };
-        let value = self.read_json(value, &game.values[stat].ty, dice)?;
-        self.machine.member_mut().stats[stat.index()] = value;
-        Ok(())
+        let value = self.read_json(value, &game.values[stat].ty, dice);
+        // Its `start` must not stand in for a value that cannot be read, or `+=` would write over that.
+        self.machine.member_mut().stats[stat.index()] = *value.as_ref().unwrap_or(&crate::value::UNSET);
+        value.map(drop)
     }
 
     fn read_json(&mut self, value: &Json, ty: &Type, dice: &StoredDice) -> Outcome {
@@ -134,8 +135,16 @@ impl<'g> Party<'g> {
                 self.machine.read(&amount.to_string(), &Type::Number).and_then(|amount| {
                     self.coinage
                         .revalue(amount, &self.game().currency)
-                        .ok_or_else(|| bad("today's coins cannot make up this amount".to_owned()))
+                        .ok_or_else(|| bad("none of the save's `coins` is in the ruleset".to_owned()))
                 })
+            }
+            (Json::String(text), Type::Money)
+                if text.contains(char::is_alphabetic)
+                    && let today = &self.game().currency
+                    && let Some(amount) =
+                        self.coinage.read(text, today).and_then(|purse| self.coinage.worth(&purse, today)) =>
+            {
+                Ok(amount)
             }
             (Json::String(debt), Type::Money) if let Some(amount) = debt.strip_prefix('-') => {
                 self.machine.read(amount, ty).map(|amount| -amount)

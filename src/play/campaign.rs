@@ -208,9 +208,9 @@ impl Campaign {
 
     /// Adds an order's custom thing to the record, if it has one, and gives its id.
     fn add_custom(&mut self, order: &Order, price: Option<i64>) -> Result<Option<String>, Report> {
-        let Command::Gear { thing, custom: Some(custom), .. } = &order.command else { return Ok(None) };
+        let Command::Gear { verb, thing, custom: Some(custom), .. } = &order.command else { return Ok(None) };
         let mut record = self.record.clone();
-        let id = custom.add_to(&mut record, self.base.game(), thing, price)?;
+        let id = custom.add_to(&mut record, self.base.game(), thing, price, *verb == super::GearVerb::Buy)?;
         self.replace_record(record);
         self.unfit.iter().find(|(unfit, _)| *unfit == id).map_or(Ok(Some(id)), |(_, report)| Err(report.clone()))
     }

@@ -23,6 +23,7 @@ impl CustomThing {
         base: &Game,
         name: &str,
         price: Option<i64>,
+        is_bought: bool,
     ) -> Result<String, Problem> {
         let words: Vec<String> = Key::new(name)
             .replace(['\'', '’'], "")
@@ -69,14 +70,17 @@ impl CustomThing {
             pairs(&fields).into_iter().chain((!state.is_empty()).then(|| ("state".to_owned(), pairs(&state).into()))),
         );
         let things = if self.is_feature { &mut record.custom_features } else { &mut record.custom_items };
+        thing.extend(price.map(|price| ("price".to_owned(), base.currency.by_names(price).into())));
         if let Some(Json::Object(known)) = things.get(&id) {
-            if thing.iter().any(|(key, value)| known.get(key) != Some(value) && key != "name") {
+            if thing
+                .iter()
+                .any(|(key, value)| known.get(key) != Some(value) && key != "name" && (key != "price" || !is_bought))
+            {
                 return Err(Problem::refusal(format!("a different custom {name} exists already"))
                     .help("give this one another name, or leave out `--custom` for one more of those"));
             }
             return Ok(id);
         }
-        thing.extend(price.map(|price| ("price".to_owned(), base.currency.by_names(price).into())));
         things.insert(id.clone(), thing.into());
         Ok(id)
     }

@@ -48,7 +48,7 @@ fn answer(order: &Order, name: &str, text: &str, additions: &mut Additions) -> R
                 && crate::value::Decimal::parse_whole(text).is_none()
                 && text.contains(|c: char| c.is_ascii_digit())
     };
-    let formula = ty.filter(is_sum).map(|ty| additions.typed_formula(name, text, Some(&ty))).transpose()?;
+    let formula = ty.filter(is_sum).map(|ty| additions.input(name, text, &ty)).transpose()?;
     Ok(Answer { choice, text: text.to_owned(), formula })
 }
 

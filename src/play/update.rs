@@ -6,11 +6,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value as Json};
 
-use super::{HeldRecord, MemberRecord, Party, Record, Spot};
+use super::{HeldRecord, MemberRecord, Party, Record, Spot, json_text};
 use crate::diagnostic::Key;
 use crate::eval::{Holding, Member};
 use crate::game::*;
-use crate::value::{Decimal, NONE, UNSET};
+use crate::value::{Coinage, Decimal, NONE, UNSET};
 
 /// A member as it was bound from its record.
 pub struct Bound {
@@ -70,15 +70,24 @@ impl HeldRecord {
 }
 
 impl Party<'_> {
-    fn to_json(&self, value: i64, ty: &Type) -> Json {
+    /// `stored` is what it takes the place of.
+    fn to_json(&self, value: i64, ty: &Type, stored: Option<&Json>) -> Json {
         let currency = &self.game().currency;
         match ty {
             _ if value == NONE => "none".into(),
-            Type::Money if value != 0 && !self.coinage.agrees_with(currency) => currency.by_names(value).into(),
+            Type::Money if self.coinage != Coinage::of(currency) => {
+                let purse = stored.and_then(|stored| self.coinage.read(&json_text(stored), currency));
+                match purse.and_then(|purse| self.coinage.spell(&purse, value, currency)) {
+                    None if value == 0 => 0.into(),
+                    spelt => spelt.unwrap_or_else(|| currency.by_names(value)).into(),
+                }
+            }
             Type::Number | Type::Money => value.into(),
             Type::Flag => (value != 0).into(),
             Type::Member => self.number(MemberId::of(value)).into(),
-            Type::List(entry) => self.machine.entries(value).iter().map(|&one| self.to_json(one, entry)).collect(),
+            Type::List(entry) => {
+                self.machine.entries(value).iter().map(|&one| self.to_json(one, entry, None)).collect()
+            }
             Type::Decimal if let Some(whole) = Decimal(value).whole() => whole.into(),
             Type::Decimal
                 if Decimal::parse(&Json::from(Decimal(value).approximate()).to_string()) == Some(Decimal(value)) =>
@@ -117,6 +126,7 @@ impl Party<'_> {
             record.kind = (now.kind != KindId::CHARACTER).then(|| game.kinds[now.kind].id.clone());
         }
         record.retired = now.retired;
+        let knows_kind = !self.has_lost_kind(id);
         let spellings: FxHashMap<Key, String> =
             record.stats.keys().map(|name| (Key::new(name), name.clone())).collect();
         for &stat in game
@@ -128,10 +138,11 @@ impl Party<'_> {
         {
             // A stat that is new in the ruleset is stored at its start, so that it does not follow that from then on.
             let (definition, stored) = (&game.values[stat], spellings.get(&Key::new(&game.values[stat].name)));
-            if stored.is_none() || has_moved(stat) {
+            if stored.is_none() && knows_kind || has_moved(stat) {
+                let name = stored.unwrap_or(&definition.name);
                 record.stats.insert(
-                    stored.unwrap_or(&definition.name).clone(),
-                    self.to_json(now.stats[stat.index()], &definition.ty),
+                    name.clone(),
+                    self.to_json(now.stats[stat.index()], &definition.ty, record.stats.get(name)),
                 );
             }
         }
@@ -144,7 +155,9 @@ impl Party<'_> {
             let Field { name, ty, .. } = &self.game().fields[field];
             let stored = spelling(&record.state, name);
             if stored.is_none() || was.is_none_or(|was| !was.state.contains(entry)) {
-                record.state.insert(stored.unwrap_or(name).clone(), self.to_json(value, ty));
+                let name = stored.unwrap_or(name).clone();
+                let value = self.to_json(value, ty, record.state.get(&name));
+                record.state.insert(name, value);
             }
         }
     }

@@ -37,7 +37,9 @@ impl Party<'_> {
     /// The members that `--who` names. Without it, the one player's character or else the one member of these kinds.
     pub(crate) fn select(&self, who: Option<&str>, kinds: Option<&[KindId]>) -> Outcome<Vec<MemberId>> {
         let run = &self.machine.run;
-        let fits = |member: &MemberId| kinds.is_none_or(|kinds| kinds.contains(&run.members[*member].kind));
+        let fits = |member: &MemberId| {
+            !self.has_lost_kind(*member) && kinds.is_none_or(|kinds| kinds.contains(&run.members[*member].kind))
+        };
         let found: Vec<MemberId> = match who {
             Some(who) if !Key::same(who, "all") => return Ok(vec![self.find_active(who)?]),
             None if !run.players().any(|member| fits(&member)) => run.active().filter(fits).collect(),
@@ -53,6 +55,13 @@ impl Party<'_> {
             }
             _ => Ok(found),
         }
+    }
+
+    /// Whether the ruleset no longer has a member's kind, so that it is only bound as a character.
+    pub(super) fn has_lost_kind(&self, member: MemberId) -> bool {
+        self.leftovers
+            .iter()
+            .any(|leftover| leftover.spot == super::Spot::Kind && leftover.member == self.number(member))
     }
 
     pub(crate) fn select_one(&self, who: Option<&str>) -> Outcome<MemberId> {

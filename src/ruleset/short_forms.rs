@@ -54,6 +54,13 @@ pub fn pasted_list(text: &Text) -> Result<Node, Problem> {
             text.part(["- ", "* ", "• "].into_iter().find_map(|bullet| line.strip_prefix(bullet)).unwrap_or(line))
         })
         .collect();
+    // Commas at the ends of the lines are between the entries, and then so are any others.
+    let has_commas = lines.len() > 1 && lines[..lines.len() - 1].iter().all(|line| line.ends_with([',', ';']));
+    let lines: Vec<Text> = lines
+        .iter()
+        .map(|line| if has_commas { line.part(line.trim_end_matches([',', ';'])) } else { line.clone() })
+        .collect();
+    lines.iter().filter(|_| has_commas).try_for_each(|line| check_lone_entry(line, text.span))?;
     match &lines[..] {
         [only] => check_lone_entry(only, text.span)?,
         _ => check_lines(&lines.iter().collect::<Vec<_>>(), true)?,

@@ -60,6 +60,14 @@ impl Save {
             notices.extend(edit.lines.iter().map(|line| format!("edited by hand: {line}")));
         }
         notices.extend(missing_stats(&campaign.bind()?));
+        let today = &campaign.rules().game().currency;
+        if snapshot.coins != Coinage::of(today) {
+            notices.extend(campaign.record.coins.changes(today));
+        }
+        for (id, report) in &campaign.unfit {
+            let why = report.problems.first().map_or("", |problem| &problem.message);
+            notices.push(format!("a part of `{id}` under [custom] has no effect, since {why}"));
+        }
         Ok(Self { campaign, ruleset: file.ruleset.clone(), file: Some(file), notices })
     }
 }

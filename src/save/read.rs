@@ -9,7 +9,7 @@ use super::file::Snapshot;
 use crate::diagnostic::{Code, FileId, Key, Problem, Problems, Span};
 use crate::limits;
 use crate::play::{HeldRecord, History, MemberRecord, Record, Spot};
-use crate::value::Coinage;
+use crate::value::{Coinage, Decimal};
 
 /// Where things are written, for problems that only the ruleset shows.
 #[derive(Debug, Default)]
@@ -97,9 +97,16 @@ impl Reader<'_> {
 
     /// A decimal with more digits than a float holds is kept as it was typed.
     fn exact(&self, item: &Item) -> Json {
-        let typed =
-            item.span().and_then(|span| self.lifted.rest.get(span)).filter(|typed| item.is_float() && typed.len() > 16);
-        typed.map_or_else(|| item_json(item), |typed| typed.replace('_', "").into())
+        let (json, typed) =
+            (item_json(item), item.span().and_then(|span| self.lifted.rest.get(span)).filter(|_| item.is_float()));
+        match typed.map(|typed| typed.replace('_', "")) {
+            Some(typed)
+                if Decimal::parse(&typed).is_some_and(|exact| Decimal::parse(&json.to_string()) != Some(exact)) =>
+            {
+                typed.into()
+            }
+            _ => json,
+        }
     }
 
     fn wrong(&mut self, span: Span, message: String, help: &str) {

@@ -48,7 +48,10 @@ impl Template {
                 .build()
                 .map_err(|error| problem(&error, file))?,
         );
-        environment.add_filter("signed", |number: i64| format!("{number:+}"));
+        environment.add_filter("signed", |number: Value| {
+            let sign = if f64::try_from(number.clone())? < 0.0 { "" } else { "+" };
+            Ok::<_, minijinja::Error>(format!("{sign}{number}"))
+        });
         let is_for_all = mentions_characters(text, file)?;
         // minijinja compiles by recursion, a level for each operator and `elif`.
         stacker::grow(16 << 20, || environment.add_template_owned(NAME, text.to_owned()))
@@ -97,6 +100,10 @@ fn write_value(
     state: &mut minijinja::State,
     value: &Value,
 ) -> Result<(), minijinja::Error> {
+    if is_too_deep(value, 0) {
+        let why = format!("this value is inside itself, or more than {} deep", limits::NESTING);
+        return Err(minijinja::Error::new(minijinja::ErrorKind::InvalidOperation, why));
+    }
     let is_text =
         !value.is_safe() && !matches!(value.kind(), ValueKind::Number | ValueKind::Bool | ValueKind::Undefined);
     let text = match state.auto_escape() {
@@ -109,6 +116,17 @@ fn write_value(
         _ => return minijinja::escape_formatter(out, state, value),
     };
     Ok(out.write_str(&text)?)
+}
+
+fn is_too_deep(value: &Value, depth: usize) -> bool {
+    let part =
+        |entry: Value| if value.kind() == ValueKind::Map { value.get_item(&entry).unwrap_or_default() } else { entry };
+    let mut parts = matches!(value.kind(), ValueKind::Seq | ValueKind::Map)
+        .then(|| value.try_iter())
+        .into_iter()
+        .flatten()
+        .flatten();
+    depth > limits::NESTING || parts.any(|entry| is_too_deep(&part(entry), depth + 1))
 }
 
 /// A list is one cell, as in the built-in CSV.
@@ -125,12 +143,22 @@ fn in_words(value: &Value) -> String {
 /// names misses one that is sliced, or set from itself.
 fn mentions_characters(text: &str, file: FileId) -> Outcome<bool> {
     let (mut found, mut in_tag, mut branches, mut is_field) = (false, 0, 0, false);
+    let mut cycle = 0;
     for (token, span) in tokenize(text, false, Default::default()).map_while(Result::ok) {
         found |= matches!(token, Token::Ident("characters")) && !is_field;
         is_field = matches!(token, Token::Dot);
         in_tag = if matches!(token, Token::VariableEnd | Token::BlockEnd) { 0 } else { in_tag + 1 };
         branches += usize::from(matches!(token, Token::Ident("elif")));
+        // minijinja would divide by the number of values.
+        cycle = match (cycle, &token) {
+            (_, Token::Ident("cycle")) => 1,
+            (1, Token::ParenOpen) => 2,
+            (2, Token::ParenClose | Token::Mul) => 3,
+            _ => 0,
+        };
         let problem = match () {
+            () if cycle == 3 => Problem::new(Code::BadTemplate, "`cycle` needs its values written out")
+                .help("write it like `loop.cycle('odd', 'even')`"),
             () if in_tag > limits::TEMPLATE_TAG => {
                 Problem::over_limit("this tag of the template is too long", limits::TEMPLATE_TAG, "part")
             }

@@ -144,20 +144,29 @@ impl Currency {
     }
 
     fn read_coins(&self, text: &str) -> Option<i64> {
-        let (mut rest, mut total) = (text.trim(), None::<i64>);
-        while !rest.is_empty() {
-            let (number, after) = split_while(rest, |c| c.is_ascii_digit() || c == ',' || c == '.');
-            let (name, after) = split_while(after.trim_start(), |c| c.is_alphabetic() || c == '_');
+        let mut total = None::<i64>;
+        for (number, name) in counts_of(text) {
             let worth = self.coin(name)?.worth;
             let amount = match Decimal::parse_whole(number) {
                 Some(count) => count.checked_mul(worth)?,
                 None => Decimal(Decimal::parse(number)?.0.checked_mul(worth)?).whole()?,
             };
             total = Some(in_range(total.unwrap_or(0).checked_add(amount)).ok()?);
-            rest = after.trim_start_matches([' ', ',']).trim_start();
         }
         total
     }
+}
+
+/// The numbers in `3 gold, 5 silver`, each with the name after it. What is neither ends them, with an empty pair.
+pub(super) fn counts_of(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let mut rest = text.trim();
+    std::iter::from_fn(move || {
+        let (number, after) =
+            split_while(Some(rest).filter(|rest| !rest.is_empty())?, |c| c.is_ascii_digit() || c == ',' || c == '.');
+        let (name, after) = split_while(after.trim_start(), |c| c.is_alphabetic() || c == '_');
+        rest = if name.is_empty() { "" } else { after.trim_start_matches([' ', ',']).trim_start() };
+        Some((number, name))
+    })
 }
 
 fn split_while(text: &str, keep: impl Fn(char) -> bool) -> (&str, &str) {

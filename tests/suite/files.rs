@@ -93,6 +93,15 @@ fn the_next_write_clears_up_after_one_that_was_killed() {
 }
 
 #[test]
+fn only_its_own_schema_is_replaced_by_new() {
+    let table = Table::new();
+    table.ok("new first.toml");
+    table.ok("new second.toml");
+    table.write("rulekit.schema.json", "{}").fails("new third.toml", "is not rulekit's schema");
+    assert!(table.read("rulekit.schema.json") == "{}" && !table.path("third.toml").exists());
+}
+
+#[test]
 fn a_hint_quotes_its_path() {
     let table = Table::new();
     table.write("my game.toml", "formulas.a = 1").fails("show 'my game.toml'", "rulekit gen \"my game.toml\" --save");

@@ -68,6 +68,25 @@ fn keys_that_could_do_nothing_are_errors() {
         ("money.coins.gp = 1\nitems.arrow.price = '5 gp/20'", "not a whole number of the smallest coin"),
         ("tables.t = ['1-5 Alpha', '6 Beta']", "its numbers and columns"),
         ("stats.a = '3d6'", "would only be the label"),
+        ("items.arrow = {}\nformulas.ready = 'has(20 arrow)'", "arrow.count >= 20"),
+        ("rolls.hits = 'count(6d10 >= 7)'", "count(6d10, >= 7)"),
+        ("rolls.hits = 'count(6d10>=7)'", "write `count(6d10, >= 7)`"),
+        ("rolls.hits = 'count(6d10, 7)'", "count(6d10, >= 7)"),
+        ("rolls.blow = '1d6/1d8'", "(1d6/1d8)"),
+        ("items.axe.damage = 'd4-d8'", "a range of dice"),
+        ("stats.a = 'A'\ncreate.steps = ['a = 1-6 x 10']", "could be a range"),
+        ("items.a.slot = 'none'", "leave out `slot`"),
+        ("items = { a.slot = 'hand', b.slot = 'two hands' }", r#"["hand", "hand"]"#),
+        ("tables.t = '''\nBaker, Cooper,\nGroom, Hunter'''", "one entry or several"),
+        ("stats.a.start = 5\ntables.t = { '1+' = 'a / 2' }\nformulas.up = 'ceil(t(a))'", "rounded down already"),
+        (
+            "items.wand.state.uses = 1\ncreate.steps = [{ each = 'u', in = 'items.uses', do = ['u = 9'] }]",
+            "would not change",
+        ),
+        (
+            "stats.class = 'Class'\nformulas.AC = 1\nfeatures.knight = { tags = 'class', bonus.AC = 4 }\ncreate.steps = [{ choose = 'class', from = '#class' }]\nactions.retrain = [{ choose = 'new', from = '#class', then = 'give' }]",
+            "nothing gives them",
+        ),
         ("switches.gritty = true", "which starts off"),
         ("money = { coins.gold = 1, sell_rate = 50 }", "a part of the price"),
         ("create.steps = [{ choose = 'a', from = ['Red', 'Blue'], prefer = ['Green'] }]", "not one of the options"),
@@ -98,6 +117,37 @@ fn a_list_where_one_entry_may_be_meant_is_refused() {
         refused(&format!("{world}[{step}]"), "pick(");
     }
     assert_eq!(values(&format!("{world}['look = [big]']"), "")["look"], json!(["gaunt", "tall"]));
+}
+
+#[test]
+fn no_spelling_of_a_sum_counts_a_stack_once_unasked() {
+    for sum in [
+        "sum([t.weight for t in items])",
+        "sum([items.weight])",
+        "sum(p.items.weight for p in players)",
+        "sum(t.weight for t in items where t.count > 0)",
+        "sum(t.weight for t in #food where has(t))",
+    ] {
+        refused(&format!("items.ration = {{ tags = 'food', weight = 2 }}\nformulas.load = '{sum}'"), "whether a stack");
+    }
+}
+
+#[test]
+fn a_count_a_list_and_a_row_mean_what_they_say() {
+    let rings = "items.ring = { slot = 'finger', bonus.AC = 1 }\nslots.finger = 2\nformulas.AC = 10\ncreate.steps = ";
+    assert_eq!(values(&format!("{rings}[{{ give = 'ring', count = 2, then = 'equip' }}]"), "")["AC"], 12);
+    assert_eq!(values(&format!("{rings}[{{ give = 'ring', count = '1d2', then = 'equip' }}]"), "--dice 2")["AC"], 12);
+    assert_eq!(values("tables.t = '''\nBaker,\nCooper'''\nformulas.all = 't'", "")["all"], json!(["Baker", "Cooper"]));
+    assert_eq!(
+        values(
+            "stats.a = 'A'\ntables.t = { roll = '1d2', 1 = '1d3', 2 = '1d6/2' }\ncreate.steps = ['a = t']",
+            "--dice 2,5"
+        )["a"],
+        2
+    );
+    let table = Table::with_hero("hyrule");
+    table.refuses("do 'hp -= 1/2'", "rounds down to 0");
+    table.refuses("do heal amount=1d6/1d8", "could be a division");
 }
 
 #[test]

@@ -185,6 +185,22 @@ fn what_is_typed_by_hand_stays_as_it_was_typed() {
 }
 
 #[test]
+fn a_long_decimal_is_not_taken_for_a_hand_edit() {
+    for decimal in ["94346916590.18471", "9123456789012.123456", "0.000001"] {
+        let table = ada_and_bo();
+        table.play(&[
+            &format!("do 'luck = {decimal}' --who Ada"),
+            "give torch --who Bo",
+            "undo",
+            "undo",
+            "redo",
+            "redo",
+        ]);
+        assert!(table.ok("why hero.toml luck --who Ada").replace(',', "").contains(decimal));
+    }
+}
+
+#[test]
 fn an_entry_is_as_large_as_its_change() {
     let table = Table::new();
     let items: String = (0..300).map(|number| format!("items.thing{number} = {{}}\n")).collect();
@@ -227,4 +243,68 @@ fn the_history_is_read_however_an_editor_has_laid_it_out() {
     }
     table.write("hero.toml", format!("{text}[[characters]]\nname = 'Cy'\nitmes = []\n"));
     table.refuses("show", &format!("hero.toml:{}:1", text.lines().count() + 3));
+}
+
+/// Each step is new coins, or a command. The purse starts at 30 gold 55 copper.
+#[test]
+fn a_purse_keeps_its_coins_through_any_change_to_them() {
+    let start = "copper = 1, gold = 100";
+    let rows: [(&[&str], i64); 8] = [
+        (&["copper = 1, gold = 240", "give '1 gold'", "copper = 1, crown = 240"], 31 * 240 + 55),
+        (&["gold = 1"], 30),
+        (&["gold = 1", "give '1 gold'", "drop '2 gold'", start], 29 * 100 + 55),
+        (
+            &["copper = 1, gold = 100, plat = 1000", "give '2 plat'", "copper = 1, gold = 100, plat = 500"],
+            3055 + 2 * 500,
+        ),
+        (&["penny = 1, gold = 240"], 30 * 240 + 55),
+        (&["copper = 1, gold = 10", "give '1 copper'", start], 3056),
+        (
+            &["copper = 1, gold = 100, plat = 500", "give '50 copper'", "drop '10 copper'", "copper = 1, gold = 100"],
+            3095,
+        ),
+        (&["copper = 1, silver = 10, gold = 100", "drop '6 silver'"], 2995),
+    ];
+    for (steps, worth) in rows {
+        let table = Table::new();
+        let mint = |coins: &str| table.write("game.toml", format!("money.coins = {{ {coins} }}"));
+        mint(start).ok("gen game.toml --save hero.toml");
+        for step in ["give '30 gold 55 copper'"].iter().chain(steps) {
+            if step.contains('=') {
+                mint(step);
+            } else {
+                table.play(&[step]);
+            }
+        }
+        assert_eq!(table.number("money"), worth, "{steps:?}");
+    }
+}
+
+#[test]
+fn a_value_that_cannot_be_read_is_set_again_or_left_alone() {
+    let table = ada_and_bo();
+    table.edit("game.toml", "{ gold = 10, silver = 1 }", "{ crown = 1 }");
+    table.edit("game.toml", "stats.luck = { start = 1.25 }", "stats.luck = { start = 1 }");
+    table.refuses("give '1 crown' --who Ada", "Ada has no money");
+    table.refuses("do 'luck += 1' --who Ada", "Ada has no luck");
+    table.play(&["do 'luck = 1' --who Ada"]);
+    let stats = &record(&table)["characters"][0]["stats"];
+    assert_eq!((&stats["money"], &stats["luck"]), (&json!(305), &json!(1)));
+}
+
+#[test]
+fn a_member_whose_kind_is_gone_is_left_alone() {
+    let table = ada_and_bo();
+    table.play(&["do hire --who Ada"]);
+    let mule = record(&table)["characters"][2]["stats"].clone();
+    table.edit("game.toml", RULES[RULES.len() - 1][0], "");
+    table.play(&["give '1 gold' --who all"]);
+    assert_eq!(record(&table)["characters"][2]["stats"], mule);
+}
+
+#[test]
+fn a_custom_thing_is_not_given_again_at_another_worth() {
+    let table = Table::with_hero("hyrule --seed 7");
+    table.play(&["give Orb --custom --price 5", "give Orb --custom --price 5"]);
+    table.refuses("give Orb --custom --price 500", "a different custom Orb");
 }

@@ -203,3 +203,28 @@ fn money_keeps_its_coins_when_their_worths_change() {
     table.write("game.toml", "money.coins = { crown = 10, penny = 1 }");
     assert_eq!(table.number("money"), 305);
 }
+
+#[test]
+fn a_broken_limit_is_not_broken_further_however_its_rule_is_written() {
+    for rule in [
+        "fits",
+        "load <= STR or has(bag)",
+        "not (load > STR)",
+        "load in 0 to STR",
+        "if(STR > 0, load <= STR, false)",
+        "within(load)",
+    ] {
+        let table = Table::new();
+        table.write(
+            "game.toml",
+            format!(
+                "stats.STR.start = 3\nitems = {{ rock = {{}}, bag = {{}} }}\ncreate.steps = [{{ give = '3 rock' }}]\n\
+             formulas = {{ load = 'rock.count', fits = 'load <= STR', 'within(n)' = 'n <= STR' }}\n\
+             limits.load = {{ rule = '{rule}', message = 'too heavy' }}"
+            ),
+        );
+        table.ok("gen game.toml --save hero.toml");
+        table.play(&["do 'STR = 1'", "drop rock"]);
+        table.refuses("give rock", "too heavy");
+    }
+}

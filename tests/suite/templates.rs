@@ -51,6 +51,21 @@ fn a_template_too_deep_to_compile_is_refused() {
 }
 
 #[test]
+fn a_template_that_could_never_finish_is_refused() {
+    let table = Table::new();
+    for template in
+        ["{% for c in characters %}{{ loop.cycle() }}{% endfor %}", "{% set n = namespace() %}{% set n.s = n %}{{ n }}"]
+    {
+        table.write("odd.txt", template).fails("gen hyrule --template odd.txt", "bad-template");
+    }
+}
+
+#[test]
+fn any_number_can_be_signed() {
+    assert_eq!(filled("card.txt", "{{ 1.5 | signed }} {{ -2 | signed }} {{ 0 | signed }}", 1), "+1.5 -2 +0");
+}
+
+#[test]
 fn an_empty_value_leaves_no_marks_in_markdown() {
     let table = Table::new();
     table.write("game.toml", "stats.motto = { start = \"''\" }\nstats.luck.start = 1");
