@@ -80,13 +80,17 @@ impl Additions {
     fn function(&mut self, text: &Text, wanted: Option<&Type>, is_shown: bool) -> Result<FunctionId, Report> {
         self.compile(|compiler| {
             compiler.is_shown = is_shown;
-            compiler.function(Scope::default(), |compiler| {
+            let function = compiler.function(Scope::default(), |compiler| {
                 let expr = compiler.parsed(text);
                 match wanted {
                     Some(ty) => compiler.coerce(expr, ty),
                     None => compiler.settle(expr),
                 }
-            })
+            });
+            if compiler.is_sum_of_dice(&compiler.game.functions[function].body) {
+                compiler.game.sums_of_dice.insert(function);
+            }
+            function
         })
     }
 

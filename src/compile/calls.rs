@@ -208,7 +208,7 @@ impl Compiler {
         });
         self.game.functions[function].signed |= derived.signed;
         if self.is_sum_of_dice(&self.game.functions[function].body) {
-            self.known.sums_of_dice.insert(function);
+            self.game.sums_of_dice.insert(function);
         }
         self.known.templates[index].compiling = None;
         self.known.templates[index].instances.push((types, function));

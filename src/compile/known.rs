@@ -1,7 +1,7 @@
 //! What each name of a ruleset stands for. It outlasts the compiler, since more can be compiled against it.
 
 use index_vec::IndexVec;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{calls, fields, tables, things, values};
 use crate::diagnostic::{Key, Text};
@@ -32,6 +32,4 @@ pub(super) struct Known {
     pub action_ids: FxHashMap<Key, usize>,
     pub slot_ids: FxHashMap<Key, SlotId>,
     pub stream_ids: FxHashMap<String, StreamId>,
-    /// The functions whose dice can be shown without rolling them.
-    pub sums_of_dice: FxHashSet<FunctionId>,
 }

@@ -94,7 +94,7 @@ impl Compiler {
                     sides.iter().any(|side| !side.rolls) && sides.iter().all(|side| self.is_sum_of_dice(side))
                 }
                 Op::If(parts) => !parts[0].rolls && parts.iter().all(|part| self.is_sum_of_dice(part)),
-                Op::Call(function, ..) => steady_parts() && self.known.sums_of_dice.contains(function),
+                Op::Call(function, ..) => steady_parts() && self.game.sums_of_dice.contains(function),
                 _ => false,
             }
     }

@@ -2,6 +2,7 @@
 
 mod die;
 pub mod exact;
+mod keep;
 mod pool;
 mod sample;
 mod stream;

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::keep::{Handful, Plain, Rerolled, keep};
 use super::pool::too_many_dice;
 use super::{Die, End, Pool, Suffix, Threshold};
 use crate::diagnostic::Problem;
@@ -59,7 +60,20 @@ impl Pool {
                 }
                 Ok(total)
             }
-            [suffix] if let Some((end, kept)) = suffix.kept(count as usize) => keep(faces, die, count, end, kept),
+            [suffix] if let Some(kept) = suffix.kept(count as usize) => keep(faces, &Plain(die, count), kept),
+            [Suffix::Reroll(on) | Suffix::RerollOnce(on), ref later @ ..]
+                if later.iter().all(|suffix| suffix.kept(0).is_some()) && later.len() <= 1 =>
+            {
+                let rerolled = Rerolled {
+                    dice: Plain(die, count),
+                    on,
+                    is_once: matches!(self.suffixes()[0], Suffix::RerollOnce(_)),
+                };
+                match later.first().and_then(|suffix| suffix.kept(count as usize)) {
+                    Some(kept) => keep(faces, &rerolled, kept),
+                    None => rerolled.each(faces, |face| total += face).map(|()| total),
+                }
+            }
             // Which die a face is added to depends on the order that `roll_each` keeps them in.
             [_, ref later @ ..] if later.iter().any(|suffix| matches!(suffix, Suffix::Compound(_))) => {
                 Ok(self.roll_each(faces)?.0)
@@ -174,22 +188,4 @@ impl Pool {
         }
         faces.draw(self.die(), count as u32, |face| table.push(RolledDie { face, value: face, fate: Fate::Kept }))
     }
-}
-
-fn keep(faces: &mut impl Faces, die: Die, count: u32, end: End, kept: usize) -> Result<i64, Problem> {
-    let dropped = count as usize - kept;
-    if kept == 1 || dropped == 1 {
-        let (mut total, mut lowest, mut highest) = (0, i64::MAX, i64::MIN);
-        faces
-            .draw(die, count, |face| (total, lowest, highest) = (total + face, lowest.min(face), highest.max(face)))?;
-        let (best, worst) = if end == End::Highest { (highest, lowest) } else { (lowest, highest) };
-        return Ok(if kept == 1 { best } else { total - worst });
-    }
-    let mut rolled = SmallVec::<[i64; 32]>::with_capacity(count as usize);
-    faces.draw(die, count, |face| rolled.push(face))?;
-    let cut = if end == End::Highest { dropped } else { kept };
-    if cut < rolled.len() {
-        rolled.select_nth_unstable(cut);
-    }
-    Ok(if end == End::Highest { rolled[cut..].iter().sum() } else { rolled[..cut].iter().sum() })
 }

@@ -39,6 +39,10 @@ impl Dice {
         Ok(self)
     }
 
+    pub fn work(&self) -> u64 {
+        self.pools.iter().map(|(pool, _)| pool.work()).sum()
+    }
+
     /// The total, given a way to roll each pool.
     #[inline]
     pub fn total(&self, mut roll: impl FnMut(&Pool) -> Result<i64, Problem>) -> Result<i64, Problem> {

@@ -33,6 +33,14 @@ impl<'g, S: Source> Machine<'g, S> {
         Ok(if let Some(Object::Dice(dice)) = self.object(dice) { dice.clone() } else { Dice::default() })
     }
 
+    /// The dice that a function adds up, if it is only that and they are within the limit on work.
+    pub fn as_dice(&mut self, function: FunctionId) -> Option<Dice> {
+        let is_sum =
+            self.game.functions[function].body.ty == Type::Number && self.game.sums_of_dice.contains(&function);
+        let dice = is_sum.then(|| self.in_frame(function, &[], Self::build_dice).ok())??;
+        (dice.work() < crate::limits::WORK).then_some(dice)
+    }
+
     /// The compiler has made sure that the expression only adds dice and multiplies them by numbers.
     pub fn build_dice(&mut self, expr: &'g Expr) -> Outcome<Dice> {
         Ok(match &expr.op {

@@ -201,7 +201,17 @@ impl Does {
             Self::Choose(choose) => Some(&choose.into),
             Self::Input(input) => Some(&input.place),
             Self::Recruit { into, .. } => into.as_ref(),
-            _ => None,
+            Self::Branch { .. }
+            | Self::Jump(_)
+            | Self::Arrange(_)
+            | Self::Handle { .. }
+            | Self::Call { .. }
+            | Self::Require { .. }
+            | Self::Tell(..)
+            | Self::Retire(_)
+            | Self::Become(_)
+            | Self::Focus(_)
+            | Self::Share { .. } => None,
         }
     }
 

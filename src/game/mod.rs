@@ -1,6 +1,7 @@
 //! The compiled game. Names are indexes, types are settled, and nothing in it changes.
 
 mod definitions;
+mod effects;
 mod expr;
 mod flow;
 mod heap;
@@ -13,6 +14,7 @@ mod table;
 mod types;
 
 pub use definitions::*;
+pub use effects::{Effects, Part};
 pub use expr::*;
 pub use heap::{Heap, Object};
 pub use ids::*;
@@ -43,6 +45,8 @@ pub struct Game {
     pub values: IndexVec<ValueId, ValueDef>,
     pub stat_count: usize,
     pub functions: IndexVec<FunctionId, Function>,
+    /// The functions whose dice can be shown without rolling them.
+    pub sums_of_dice: rustc_hash::FxHashSet<FunctionId>,
     pub tables: IndexVec<TableId, Table>,
     /// Sorted by id.
     pub things: IndexVec<ThingId, Thing>,

@@ -78,7 +78,35 @@ impl Game {
                 Op::Gather(Gathering::Items | Gathering::Features) => note(Read::AnyThing),
                 Op::Gather(_) | Op::Of(_) => note(Read::Members),
                 Op::Me | Op::Kind => note(Read::Me),
-                _ => {}
+                // These read only through their parts.
+                Op::Const(_)
+                | Op::Local(_)
+                | Op::Arithmetic(..)
+                | Op::Compare(..)
+                | Op::Same(_)
+                | Op::Not(_)
+                | Op::If(_)
+                | Op::Round(..)
+                | Op::Abs(_)
+                | Op::Roll(_)
+                | Op::RollShaped(_)
+                | Op::RollDice(_)
+                | Op::BuildDice(_)
+                | Op::HasField(..)
+                | Op::Property(_, Property::Name | Property::StatName | Property::Label)
+                | Op::List(_)
+                | Op::Range(_)
+                | Op::Copies(_)
+                | Op::Without(..)
+                | Op::Different(_)
+                | Op::Contains(_)
+                | Op::Index(_)
+                | Op::For(_)
+                | Op::Fold(..)
+                | Op::Pick(_)
+                | Op::Text(_)
+                | Op::Signed(_)
+                | Op::Hex(_) => {}
             }
         });
     }

@@ -7,6 +7,7 @@ mod compare;
 mod explore;
 mod forks;
 
+mod histogram;
 mod query;
 mod result;
 mod simulate;

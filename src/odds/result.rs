@@ -26,6 +26,14 @@ pub struct Odds {
     pub(crate) absent: f64,
     /// The share of the characters rolled that were thrown away.
     pub(crate) thrown_away: f64,
+    sums: std::sync::OnceLock<Sums>,
+}
+
+/// Of all the weights, and of each times its outcome.
+#[derive(Clone, Debug)]
+struct Sums {
+    weight: UBig,
+    moment: IBig,
 }
 
 /// One outcome.
@@ -48,6 +56,7 @@ impl Odds {
             samples,
             absent,
             thrown_away: 0.0,
+            sums: Default::default(),
         }
     }
 
@@ -79,9 +88,10 @@ impl Odds {
     }
 
     pub(super) fn estimated(game: &Game, formula: FunctionId, counts: Counts, samples: u64) -> Option<Self> {
-        let counted: u64 = counts.numbers.values().chain(counts.others.values().map(|(_, count)| count)).sum();
+        let counted: u64 =
+            counts.numbers.iter().map(|(_, count)| count).chain(counts.others.values().map(|(_, count)| *count)).sum();
         let mut outcomes: Vec<(i64, UBig)> =
-            counts.numbers.into_iter().map(|(value, count)| (value, count.into())).collect();
+            counts.numbers.iter().map(|(value, count)| (value, count.into())).collect();
         outcomes.sort_unstable_by_key(|(value, _)| *value);
         let odds = Self::new(
             game,
@@ -116,8 +126,15 @@ impl Odds {
     }
 
     fn mean_fraction(&self) -> Option<(IBig, UBig)> {
-        let sum = || self.weights.outcomes.iter().map(|(value, weight)| IBig::from(*value) * weight).sum();
-        self.is_ordered().then(|| (sum(), self.weights.sum() * self.scale() as u64))
+        let Sums { moment, weight } = self.is_ordered().then(|| self.sums())?;
+        Some((moment.clone(), weight * self.scale() as u64))
+    }
+
+    fn sums(&self) -> &Sums {
+        self.sums.get_or_init(|| {
+            let moment = self.weights.outcomes.iter().map(|(value, weight)| IBig::from(*value) * weight).sum();
+            Sums { moment, weight: self.weights.sum() }
+        })
     }
 
     /// The mean in lowest terms, if it is exact.
@@ -144,7 +161,7 @@ impl Odds {
     }
 
     fn left_out(&self) -> UBig {
-        &self.weights.total - self.weights.sum()
+        &self.weights.total - &self.sums().weight
     }
 
     pub(crate) fn left_out_chance(&self) -> f64 {
@@ -206,10 +223,10 @@ impl Odds {
 
     /// The lowest outcome that at least this percentage of all are at or below.
     pub(crate) fn percentile(&self, percent: u32) -> i64 {
-        let (needed, mut below) = (&self.weights.total * percent, UBig::ZERO);
+        let (needed, mut below) = ((&self.weights.total * percent + 99u32) / 100u32, UBig::ZERO);
         let reaches = |(_, weight): &&(i64, UBig)| {
             below += weight;
-            &below * 100u32 >= needed
+            below >= needed
         };
         self.weights.outcomes.iter().find(reaches).map_or(self.weights.highest(), |(raw, _)| *raw)
     }

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::histogram::Histogram;
 use super::{Question, Subject};
 use crate::diagnostic::{Code, Problem, words};
+use crate::dice::{Dice, Stream, StreamKey};
 use crate::eval::{Luck, Machine, Outcome, Source, if_any};
 use crate::game::*;
 use crate::limits;
@@ -12,6 +14,8 @@ use crate::value::Value;
 
 /// Samples drawn first, to learn what one costs.
 const PILOT: u64 = 4;
+/// What counting one outcome costs.
+const SAMPLE_WORK: u64 = 20;
 /// The work in one piece, and in all of them unless a number of samples is asked for.
 const PIECE_WORK: u64 = 4_000_000;
 
@@ -26,7 +30,7 @@ pub struct Tally {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Counts {
-    pub numbers: rustc_hash::FxHashMap<i64, u64>,
+    pub numbers: Histogram,
     pub others: BTreeMap<String, (Value, u64)>,
 }
 
@@ -58,15 +62,28 @@ pub(super) fn is_ordered(ty: &Type) -> bool {
     ty.is_numeric() || *ty == Type::Flag
 }
 
+/// The question's own dice are not the last step's.
+fn turn_to_question(machine: &mut Machine) {
+    machine.source.enter(StreamId::new(machine.game.streams.len()), StreamKey::name("the question"));
+}
+
 impl Tally {
+    /// Once it is known which dice a formula adds up, only they are left to roll.
+    fn of_dice(dice: &Dice, stream: &mut Stream, samples: u64) -> Outcome<Self> {
+        let mut numbers = Histogram::default();
+        for _ in 0..samples {
+            numbers.add(dice.total(|pool| pool.roll(stream))?, 1);
+        }
+        let counts = vec![Counts { numbers, ..Counts::default() }];
+        Ok(Self { counts, samples, thrown_away: 0, work: samples.saturating_mul(SAMPLE_WORK + dice.work()) })
+    }
+    #[inline]
     fn count(&mut self, machine: &mut Machine, formulas: &[FunctionId]) -> Outcome<()> {
-        // The question's own dice are not the last step's.
-        machine.source.enter(StreamId::new(machine.game.streams.len()), crate::dice::StreamKey::name("the question"));
         for (&formula, counts) in formulas.iter().zip(&mut self.counts) {
-            self.work += std::mem::take(&mut machine.work) + 20;
+            self.work += std::mem::take(&mut machine.work) + SAMPLE_WORK;
             let Some(value) = if_any(machine.call(formula, &[]))? else { continue };
             match &machine.game.functions[formula].body.ty {
-                ty if is_ordered(ty) => *counts.numbers.entry(value).or_default() += 1,
+                ty if is_ordered(ty) => counts.numbers.add(value, 1),
                 ty => {
                     counts.others.entry(machine.show(value, ty)).or_insert_with(|| (machine.export(value, ty), 0)).1 +=
                         1
@@ -81,11 +98,11 @@ impl Tally {
         (self.samples, self.work) = (self.samples + other.samples, self.work + other.work);
         self.thrown_away += other.thrown_away;
         for (own, more) in self.counts.iter_mut().zip(other.counts) {
-            more.numbers.into_iter().for_each(|(value, count)| *own.numbers.entry(value).or_default() += count);
+            more.numbers.iter().for_each(|(value, count)| own.numbers.add(value, count));
             more.others
                 .into_iter()
                 .for_each(|(shown, (value, count))| own.others.entry(shown).or_insert((value, 0)).1 += count);
-            if own.numbers.len() + own.others.len() > limits::OUTCOMES {
+            if own.numbers.iter().count() + own.others.len() > limits::OUTCOMES {
                 return Err(Problem::over_limit("this has too many different outcomes", limits::OUTCOMES, "outcome")
                     .help("take fewer samples"));
             }
@@ -101,9 +118,16 @@ impl Question<'_> {
             Subject::Fixed { run, heap, member } => {
                 let mut machine = Machine::new(self.game, Luck::new(self.seed));
                 (machine.run, machine.heap) = (run.clone(), heap.clone());
-                for index in samples {
+                // No step runs here, so one stream serves the whole piece.
+                machine.source.turn_to(samples.start);
+                turn_to_question(machine.look_at(*member));
+                if let [formula] = *formulas
+                    && let Some(dice) = machine.as_dice(formula)
+                {
+                    return Tally::of_dice(&dice, machine.source.stream(), samples.end - samples.start);
+                }
+                for _ in samples {
                     machine.heap.truncate(heap.size());
-                    machine.source.turn_to(index);
                     tally.count(machine.look_at(*member), formulas)?;
                 }
             }
@@ -113,7 +137,8 @@ impl Question<'_> {
                     let member = maker.sample(index)?;
                     tally.work += maker.spent.work;
                     tally.thrown_away += maker.spent.thrown_away;
-                    tally.count(maker.party.machine.look_at(member), formulas)?;
+                    turn_to_question(maker.party.machine.look_at(member));
+                    tally.count(&mut maker.party.machine, formulas)?;
                 }
             }
         }

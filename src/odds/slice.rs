@@ -5,7 +5,7 @@
 
 use fixedbitset::FixedBitSet as Bits;
 use index_vec::IndexVec;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::dice::exact::{Budget, TooHard};
 use crate::game::*;
@@ -22,22 +22,32 @@ impl Layout {
     pub fn thing(self, thing: ThingId) -> usize {
         self.things + thing.index()
     }
+
+    fn bit(self, part: Part) -> usize {
+        match part {
+            Part::Stat(stat) => stat.index(),
+            Part::Thing(thing) => self.thing(thing),
+            Part::Members => self.members,
+            Part::Local(local) => self.locals + local.index(),
+        }
+    }
 }
 
-#[derive(Default)]
-struct Effects {
+/// [`Effects`], with all that is read indirectly too.
+struct EffectBits {
     reads: Bits,
     writes: Bits,
     /// What it is certain to replace.
     replaces: Vec<usize>,
     callees: Vec<RoutineId>,
+    steers: bool,
 }
 
 /// What each instruction reads and writes. It is the same for every question.
 pub struct Dependencies<'g> {
     game: &'g Game,
     pub layout: Layout,
-    effects: IndexVec<RoutineId, Vec<Effects>>,
+    effects: IndexVec<RoutineId, Vec<EffectBits>>,
     routines: Vec<RoutineId>,
     closures: FxHashMap<Read, Bits>,
 }
@@ -71,8 +81,10 @@ impl<'g> Dependencies<'g> {
                 code.len() as u64
                     * (2_000 + 20 * (game.functions.len() + layout.locals + game.routines[routine].frame) as u64),
             )?;
-            dependencies.effects[routine] =
-                code.iter().map(|instruction| dependencies.effects_of(&instruction.does, routine, &possible)).collect();
+            dependencies.effects[routine] = code
+                .iter()
+                .map(|instruction| dependencies.in_bits(Effects::of(&instruction.does, routine, game, &possible)))
+                .collect();
         }
         Ok(dependencies)
     }
@@ -96,130 +108,13 @@ impl<'g> Dependencies<'g> {
         bits
     }
 
-    fn effects_of(&mut self, does: &Does, routine: RoutineId, possible: &Possible) -> Effects {
-        let (game, layout) = (self.game, self.layout);
-        let (mut effects, mut reads) = (Effects { callees: game.callees(does), ..Effects::default() }, Vec::new());
-        for expr in does.exprs() {
-            let mut known_stats = FxHashSet::default();
-            expr.walk(&mut |part| match &part.op {
-                Op::Local(local) => effects.reads.grow_and_insert(layout.locals + local.index()),
-                Op::Deref { stat, stored } => {
-                    known_stats.insert(part.span);
-                    reads.extend(possible.stats(stat, routine).into_iter().map(if *stored {
-                        Read::Stored
-                    } else {
-                        Read::Value
-                    }));
-                }
-                _ => {}
-            });
-            game.reads_of_expr(expr, &mut |read, span| {
-                reads.extend(
-                    (!matches!(read, Read::AnyStat | Read::AnyLink) || !known_stats.contains(&span)).then_some(read),
-                )
-            });
-        }
-        let mut stats = does.stats_set();
-        match (does, does.place()) {
-            (Does::Input(_), Some(Place::Local(local))) => [&mut effects.reads, &mut effects.writes]
-                .into_iter()
-                .for_each(|bits| bits.grow_and_insert(layout.locals + local.index())),
-            (_, Some(Place::Local(local))) => effects.replaces.push(layout.locals + local.index()),
-            (_, Some(Place::Stat(stat))) => effects.replaces.push(stat.index()),
-            (_, Some(Place::Named { member, stat })) => {
-                stats = possible.stats(stat, routine);
-                reads.extend(member.as_ref().map(|_| Read::Members));
-            }
-            (_, Some(Place::State(thing, _))) => {
-                for thing in possible.things(thing, routine) {
-                    reads.push(Read::Thing(thing));
-                    effects.writes.grow_and_insert(layout.thing(thing));
-                }
-            }
-            _ => {}
-        }
-        match does {
-            Does::Choose(choose) if choose.ty == Type::Thing => {
-                let features = possible
-                    .things(&choose.options, routine)
-                    .into_iter()
-                    .map(|thing| &game.things[thing])
-                    .filter(|thing| !thing.is_item());
-                reads.extend(
-                    features.flat_map(|feature| &feature.requires).map(|condition| Read::Function(condition.rule)),
-                );
-            }
-            Does::Arrange(arrange) => match &arrange.method {
-                Method::Swap => reads.extend(stats.iter().copied().map(Read::Stored)),
-                Method::Place(_) => effects.replaces.extend(stats.iter().map(|stat| stat.index())),
-                Method::Spend { cost, .. } => reads.push(Read::Table(*cost)),
-            },
-            Does::Share { into, .. } => reads.extend([Read::Stored(*into), Read::Members]),
-            Does::Handle { handling, things, .. } => {
-                stats.extend(game.money.filter(|_| *handling == Handling::Buy));
-                reads.extend(stats.iter().copied().map(Read::Stored));
-                self.handling(*handling, possible.things(things, routine), &mut effects, &mut reads);
-            }
-            Does::Recruit { .. } | Does::Retire(_) | Does::Become(_) | Does::Focus(_) => {
-                stats.extend(
-                    game.stats()
-                        .filter(|(_, stat)| *stat.ty.entry().unwrap_or(&stat.ty) == Type::Member)
-                        .map(|(id, _)| id),
-                );
-                effects.writes.grow_and_insert(layout.members);
-                reads.push(Read::Members);
-            }
-            _ => {}
-        }
-        for stat in stats {
-            let Bounds { min, max, .. } = game.values[stat].bounds();
-            reads.extend([min, max].into_iter().flatten().map(Read::Function));
-            effects.writes.grow_and_insert(stat.index());
-        }
-        effects.replaces.iter().for_each(|&bit| effects.writes.grow_and_insert(bit));
-        reads.into_iter().for_each(|read| self.add_read(read, &mut effects.reads));
-        effects
-    }
-
-    fn handling(&self, handling: Handling, mut things: Vec<ThingId>, effects: &mut Effects, reads: &mut Vec<Read>) {
-        let game = self.game;
-        let own = |things: &[ThingId], field| {
-            things.iter().filter_map(|&thing| game.things[thing].field(field)).collect::<Vec<_>>()
-        };
-        let hooks = [FieldId::ON_GAIN, FieldId::ON_DUPLICATE].map(|hook| own(&things, hook)).concat();
-        effects
-            .callees
-            .retain(|callee| hooks.iter().any(|&hook| game.functions[hook].body.as_const() == Some(callee.value())));
-        reads.extend(own(&things, FieldId::CONTAINS).into_iter().map(Read::Function));
-        reads.extend(
-            game.fields
-                .indices()
-                .filter(|&field| game.fields[field].is_state)
-                .flat_map(|field| own(&things, field))
-                .map(Read::Function),
-        );
-        if handling == Handling::Buy {
-            reads.extend([FieldId::PRICE, FieldId::FOR_SALE].map(Read::Field));
-        }
-        if handling == Handling::Equip {
-            let slots: FxHashSet<SlotId> =
-                things.iter().flat_map(|&thing| &game.things[thing].slots).copied().collect();
-            reads.extend(
-                things
-                    .iter()
-                    .flat_map(|&thing| &game.things[thing].requires)
-                    .map(|condition| Read::Function(condition.rule)),
-            );
-            reads.extend(slots.iter().filter_map(|&slot| game.slots[slot].capacity).map(Read::Function));
-            things.extend(
-                game.things.indices().filter(|&thing| game.things[thing].slots.iter().any(|slot| slots.contains(slot))),
-            );
-        }
-        // Giving a thing with no steps of its own does not depend on what is held.
-        if !matches!(handling, Handling::Give | Handling::Buy) || !hooks.is_empty() {
-            things.iter().for_each(|&thing| effects.reads.grow_and_insert(self.layout.thing(thing)));
-        }
-        things.into_iter().for_each(|thing| effects.writes.grow_and_insert(self.layout.thing(thing)));
+    fn in_bits(&mut self, effects: Effects) -> EffectBits {
+        let layout = self.layout;
+        let bits = |parts: Vec<Part>| parts.into_iter().map(move |part| layout.bit(part));
+        let mut reads: Bits = bits(effects.looks_at).collect();
+        effects.reads.into_iter().for_each(|read| self.add_read(read, &mut reads));
+        let (writes, replaces) = (bits(effects.writes).collect(), bits(effects.replaces).collect());
+        EffectBits { reads, writes, replaces, callees: effects.callees, steers: effects.steers }
     }
 
     /// `asked` is what the question reads, `filtered` what the filter does, and `answered` the choices with given answers.
@@ -305,15 +200,14 @@ impl Pass<'_> {
                 .fold(live.clone(), |live, &callee| &live | &self.slice.live[callee][0]);
             effects.callees.iter().for_each(|&callee| self.add_at_end(callee, &others));
         }
-        let matters = changes_something
-|| !is_recruit && effects.callees.iter().any(|&callee| self.slice.matters[callee].contains(&true))
-            // Only a character who can take the answers is made, so every asking of them counts.
-|| does.choice().is_some_and(|choice| choice != ChoiceId::NAME && self.answered.contains(&choice))
-            || match does {
-                Does::Branch { controls, .. } => self.slice.matters[routine][controls.clone()].contains(&true),
-                Does::Tell(Telling::Restart | Telling::Refuse, _) | Does::Focus(_) | Does::Become(_) => true,
-                _ => false,
-            };
+        // Only a character who can take the answers is made, so every asking of them counts.
+        let is_answered =
+            does.choice().is_some_and(|choice| choice != ChoiceId::NAME && self.answered.contains(&choice));
+        let leads_to_more = match does {
+            Does::Branch { controls, .. } => self.slice.matters[routine][controls.clone()].contains(&true),
+            _ => !is_recruit && effects.callees.iter().any(|&callee| self.slice.matters[callee].contains(&true)),
+        };
+        let matters = changes_something || effects.steers || is_answered || leads_to_more;
         let is_idle_swap = matches!(does, Does::Arrange(arrange) if matches!(arrange.method, Method::Swap) && !self.answered.contains(&arrange.choice));
         if matters && !is_idle_swap {
             self.changed |= !std::mem::replace(&mut self.slice.matters[routine][at], true);

@@ -5,15 +5,13 @@ use crate::compile::Rules;
 use crate::diagnostic::{Problem, Report};
 use crate::dice::{Dice, Pool};
 use crate::eval::{Luck, Machine, Outcome};
-use crate::game::{FunctionId, Object, Type};
+use crate::game::{FunctionId, Type};
 
 /// A dice formula that has been compiled.
 #[derive(Clone, Debug)]
 pub struct Roll {
     pub(crate) rules: Rules,
     pub(crate) formula: FunctionId,
-    /// The same formula as dice to be added up, if it is only that.
-    sum: Option<FunctionId>,
 }
 
 /// Rolls a [`Roll`] again and again.
@@ -34,28 +32,21 @@ enum Shortcut {
 impl Roll {
     /// Compiles a formula that gives a whole number. A test gives 1 or 0.
     pub fn new(formula: &str) -> Result<Self, Report> {
-        let (rules, (sum, formula)) = Rules::none()?.with(|additions| {
+        let (rules, formula) = Rules::none()?.with(|additions| {
             let mut compile = |ty: Type| additions.typed_formula("the formula", formula, Some(&ty));
-            Ok::<_, Report>((compile(Type::Dice).ok(), compile(Type::Flag).or_else(|_| compile(Type::Number))?))
+            compile(Type::Flag).or_else(|_| compile(Type::Number))
         })?;
-        Ok(Self { rules, formula, sum })
+        Ok(Self { rules, formula })
     }
 
     /// A roller whose dice follow from a seed.
     pub fn roller(&self, seed: u64) -> Result<Roller<'_>, Report> {
         let mut machine = Party::empty(self.rules.game(), Luck::new(seed))?.machine;
-        let sum = self.sum.and_then(|sum| machine.call(sum, &[]).ok());
-        let shortcut = match sum.and_then(|sum| machine.object(sum)) {
-            Some(Object::Dice(dice))
-                if dice.pools.iter().map(|(pool, _)| pool.work()).sum::<u64>() < crate::limits::WORK =>
-            {
-                match &dice.pools[..] {
-                    [(pool, 1)] if dice.constant.abs() < 1 << 60 => Shortcut::Pool(pool.clone(), dice.constant),
-                    _ => Shortcut::Sum(dice.clone()),
-                }
-            }
-            _ => Shortcut::None(self.formula),
-        };
+        let shortcut =
+            machine.as_dice(self.formula).map_or(Shortcut::None(self.formula), |dice| match &dice.pools[..] {
+                [(pool, 1)] if dice.constant.abs() < 1 << 60 => Shortcut::Pool(pool.clone(), dice.constant),
+                _ => Shortcut::Sum(dice),
+            });
         Ok(Roller { stream: machine.source.stream().clone(), machine, shortcut })
     }
 }

@@ -73,11 +73,11 @@ fn a_steps_dice_follow_from_the_seed_and_its_name() {
 }
 
 #[test]
-fn saves_of_format_1_open_whole() {
-    for game in GAMES {
+fn saves_of_every_format_open_whole() {
+    for (format, game) in [1, 2].into_iter().flat_map(|format| GAMES.map(|game| (format, game))) {
         let table = Table::new();
-        std::fs::copy(project(&format!("tests/data/format-1/{game}.toml")), table.path("hero.toml")).unwrap();
-        let known = stored(&format!("format-1/{game}.json"));
+        std::fs::copy(project(&format!("tests/data/format-{format}/{game}.toml")), table.path("hero.toml")).unwrap();
+        let known = stored(&format!("format-{format}/{game}.json"));
         assert!(
             is_within(&known["last"], &table.party()) && is_within(&known["log"], &table.json("log hero.toml")),
             "{game}"

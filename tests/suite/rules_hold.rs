@@ -228,3 +228,10 @@ fn a_broken_limit_is_not_broken_further_however_its_rule_is_written() {
         table.refuses("give rock", "too heavy");
     }
 }
+
+#[test]
+fn odds_leave_out_the_characters_that_an_action_refuses() {
+    let table = Table::new();
+    table.write("game.toml", "stats.might = 'Might'\nactions.enlist = { requires = 'might >= 5', steps = [{ say = 'In' }] }\ncreate.steps = ['might = 1d6', { run = 'enlist' }]");
+    assert_eq!(table.json("odds might --in game.toml")["mean_fraction"], "11/2");
+}

@@ -22,12 +22,17 @@ pub struct Weights<T = i64> {
 
 /// `part / whole`, however large both are.
 pub fn ratio(part: &UBig, whole: &UBig) -> f64 {
+    // The top words are enough, and need no copy of the rest.
     let leading = |number: &UBig| {
-        let shift = number.bit_len().saturating_sub(100);
-        ((number >> shift).to_f64().value(), shift as i32)
+        let (words, bits) = (number.as_words(), dashu_int::Word::BITS as usize);
+        let skipped = words.len().saturating_sub(u128::BITS as usize / bits);
+        let top = words[skipped..].iter().rev().fold(0u128, |top, &word| top << bits | u128::from(word));
+        (top as f64, (skipped * bits) as i32)
     };
     let ((part, up), (whole, down)) = (leading(part), leading(whole));
-    if whole == 0.0 { 0.0 } else { part / whole * 2f64.powi(up - down) }
+    // In two halves, since the power alone may be too small for a float.
+    let scale = 2f64.powi((up - down) / 2);
+    if whole == 0.0 { 0.0 } else { part / whole * scale * scale }
 }
 
 /// Gathers weights over different totals, and brings them to one total only at the end.
