@@ -46,10 +46,7 @@ impl Compiler {
 
     /// Reports a name that a formula could not use.
     pub(super) fn check_name(&mut self, name: &Text) -> bool {
-        let is_plain = name.contains('_')
-            && !name.starts_with(|c: char| c.is_ascii_digit())
-            && name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
-        if is_plain || is_name(name) {
+        if is_name(name) {
             return true;
         }
         let parts: Vec<&str> =

@@ -38,6 +38,9 @@ pub fn parse(text: &Text) -> Parsed {
     if let Ok(number @ 0..) = text.parse::<i64>() {
         return Ok(Syntax { form: Form::Number(number), span: text.span });
     }
+    if is_plain_name(text) {
+        return Ok(Syntax { form: Form::Name(text.clone()), span: text.span });
+    }
     let mut pairs = pairs(text, Rule::formula)?;
     let reader = Reader::new(text);
     reader.node(reader.next(&mut pairs)?)
@@ -57,10 +60,24 @@ pub fn parse_statement(text: &Text) -> Result<Statement, Problem> {
     Ok(Statement { is_let, target, operator, value: reader.node(reader.next(&mut pairs)?)? })
 }
 
+/// A name that can be told without the grammar: it is longer than any keyword, and does not start like a die.
+fn is_plain_name(text: &str) -> bool {
+    let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || *byte == b'_';
+    let bytes = text.as_bytes();
+    (6..=limits::FORMULA_LENGTH).contains(&bytes.len())
+        && bytes[..2].iter().all(is_letter)
+        && !bytes[..2].eq_ignore_ascii_case(b"df")
+        && bytes.iter().all(|byte| is_letter(byte) || byte.is_ascii_digit())
+}
+
 /// Whether a formula would read this as one name.
 pub fn is_name(text: &str) -> bool {
     let is_whole = |rule| Grammar::parse(rule, text).is_ok_and(|pairs| pairs.as_str() == text);
-    text.len() <= limits::FORMULA_LENGTH && is_whole(Rule::name) && !is_whole(Rule::die) && literal(text).is_none()
+    is_plain_name(text)
+        || text.len() <= limits::FORMULA_LENGTH
+            && is_whole(Rule::name)
+            && !is_whole(Rule::die)
+            && literal(text).is_none()
 }
 
 /// Whether a formula or step is well formed, whatever its names mean.

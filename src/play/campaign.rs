@@ -136,7 +136,7 @@ impl Campaign {
 
     /// Carries out an order, whole. If it is refused, nothing changes.
     pub fn apply(&mut self, order: impl Into<Order>) -> Result<Entry, Report> {
-        self.unasked(Task::Play(order.into()))
+        self.unasked(order.into().into())
     }
 
     fn unasked(&mut self, task: Task) -> Result<Entry, Report> {
@@ -158,13 +158,11 @@ impl Campaign {
     fn carry_out(&mut self, task: &Task, dialogue: &mut Option<Box<Dialogue>>) -> Result<Entry, Report> {
         let before = self.record.clone();
         let done = match task {
-            Task::Play(Order { command: Command::Undo, note, .. }) => {
-                return self.travel(Direction::Back, note.as_deref());
-            }
-            Task::Play(Order { command: Command::Redo, note, .. }) => {
-                return self.travel(Direction::Forward, note.as_deref());
-            }
-            Task::Play(order) => self.play(order, dialogue),
+            Task::Play(order) => match order.command {
+                Command::Undo => return self.travel(Direction::Back, order.note.as_deref()),
+                Command::Redo => return self.travel(Direction::Forward, order.note.as_deref()),
+                _ => self.play(order, dialogue),
+            },
             Task::Make(options, count) => self.make(options, *count, dialogue),
         };
         match done {

@@ -19,7 +19,7 @@ pub enum Task {
     /// Makes so many characters. The first to be made found the party.
     Make(Options, u64),
     /// Carries out an order.
-    Play(Order),
+    Play(Box<Order>),
 }
 
 /// How far a [`Request`] got.
@@ -40,12 +40,12 @@ impl Request {
 
 impl From<Order> for Task {
     fn from(order: Order) -> Self {
-        Self::Play(order)
+        Self::Play(Box::new(order))
     }
 }
 
 impl From<Command> for Task {
     fn from(command: Command) -> Self {
-        Self::Play(command.into())
+        Order::from(command).into()
     }
 }

@@ -14,6 +14,9 @@ pub struct RowRange {
 impl RowRange {
     /// Reads a key, which may list several numbers or ranges: `4, 5`. One that is a word has none.
     pub fn parse_all(key: &str) -> Vec<Self> {
+        if !key.contains(|c: char| c.is_ascii_digit()) {
+            return Vec::new();
+        }
         if let Some(only) = Self::parse(key) {
             return vec![only];
         }
@@ -42,7 +45,7 @@ impl RowRange {
         let follows = |(first, second): (&str, &str)| {
             first.parse::<u16>().is_ok_and(|first| second.parse() == Ok(u32::from(first) + 1))
         };
-        if !key.contains(is_digit) || key.split_once(',').is_some_and(follows) || words.windows(2).any(is_apart) {
+        if key.split_once(',').is_some_and(follows) || words.windows(2).any(is_apart) {
             return None;
         }
         let key =
