@@ -60,6 +60,13 @@ impl Compiler {
             _ => &sides[1],
         };
         let (Form::Number(left), Some(right)) = (&sides[0].form, second.whole_figure()) else { return None };
+        // In `1/2 d6`, the mistake is in what follows the number.
+        if let Form::Amounts(amounts) = &second.form
+            && self.game.currency.coin(&amounts[0].1).is_none()
+            && self.thing_in_plural(&amounts[0].1, span).is_none()
+        {
+            return None;
+        }
         let span = sides[0].span.to(second.span);
         let (written, unit) = (self.quote(span), self.unit_of(second));
         match operator {
@@ -128,6 +135,11 @@ impl Compiler {
                 .at(span);
                 (amount.checked_rem(*parts)? != 0)
                     .then(|| problem.help("for a pack of several, give the pack the price, and say what it `contains`"))
+            }
+            (Form::Number(low), _)
+                if operator == Arithmetic::Subtract && right.whole_figure().is_some_and(|high| *low < high) =>
+            {
+                None
             }
             (Form::Dice(_) | Form::Number(_), Form::Amounts(amounts)) if let [(count, unit)] = &amounts[..] => {
                 self.thing_in_plural(unit, span).filter(|_| self.game.currency.coin(unit).is_none())?;

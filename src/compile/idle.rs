@@ -133,7 +133,13 @@ impl Compiler {
         let game = &self.game;
         let kept = |step: &Instruction| match &step.does {
             Does::Choose(choose) if choose.ty == Type::Thing => Some(choose.options.clone()),
-            Does::Assign(Place::Stat(_), value) if value.ty == Type::Thing && value.as_const().is_none() => {
+            // A stat may well name an item that is yet to be bought.
+            Does::Assign(Place::Stat(_), value)
+                if value.ty == Type::Thing
+                    && game
+                        .named_things(value)
+                        .is_none_or(|things| things.iter().any(|&thing| !game.things[thing].is_item())) =>
+            {
                 Some(value.clone())
             }
             _ => None,

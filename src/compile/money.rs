@@ -138,6 +138,23 @@ impl Compiler {
         let joined = format!("{before}_{unit}");
         let problem = if self.is_excused(unit) || self.is_excused(&before) {
             return Expr::unknown(span);
+        } else if count.ty.entry().is_some()
+            && let Some(function) =
+                [("kh", "max"), ("kl", "min")].into_iter().find(|(keep, _)| unit.trim_end_matches('1') == *keep)
+        {
+            Problem::new(Code::FormulaSyntax, "a pool of different dice is written with `max`, `min` or `sum`")
+                .at(span)
+                .write(span, format!("{}({before})", function.1))
+        } else if count.span.end == unit.span.start && unit.starts_with(['k', 'K']) && before.ends_with([')', ']']) {
+            Problem::new(Code::FormulaSyntax, format!("`{unit}` keeps only among dice of one size"))
+                .at(span)
+                .help("for the best of different dice, write it like `max(1d6, 1d8)`")
+        } else if is_numbered('d')
+            && self.game.sources.text(Span { start: span.start.saturating_sub(1), end: span.start, ..span }) == "/"
+        {
+            Problem::new(Code::FormulaSyntax, "a part of a die is a division of it")
+                .at(span)
+                .help(format!("divide last, as in `1{unit} / {before}`"))
         } else if is_numbered('d')
             || is_numbered('k')
             || ["kh", "kl", "dh", "dl"].iter().any(|suffix| unit.starts_with(suffix))

@@ -19,7 +19,13 @@ impl<'g, S: Source> Machine<'g, S> {
     #[cold]
     fn roll_traced(&mut self, pool: &Pool, span: Span) -> Outcome {
         if let Some((dialogue, trace)) = self.source.dialogue().zip(self.trace.as_ref()) {
-            dialogue.rolling_for = self.game.sources.quote(trace.span);
+            let label = match trace.step.map(|(routine, at)| &self.game.routines[routine].code[at].does) {
+                Some(Does::Assign(Place::Stat(stat), _)) => Some(&self.game.values[*stat].label),
+                Some(Does::Choose(choose)) => Some(&choose.label),
+                Some(Does::Arrange(arrange)) => Some(&arrange.label),
+                _ => None,
+            };
+            dialogue.rolling_for = label.cloned().unwrap_or_else(|| self.game.sources.quote(trace.span));
         }
         let mut dice = Vec::new();
         let total = self.source.roll(pool, Some(&mut dice))?;

@@ -110,7 +110,10 @@ impl Reader<'_> {
 
     fn bracketed_roll(&self, roll: &Syntax, span: Span) -> Problem {
         let written = self.written(roll.span);
-        let is_whole = self.written(span).len() == self.text.trim().len() || !matches!(roll.form, Form::Binary(..));
+        let is_count =
+            self.written(Span { start: span.end, end: self.text.span.end, ..span }).starts_with(char::is_alphabetic);
+        let is_whole =
+            self.written(span).len() == self.text.trim().len() || !matches!(roll.form, Form::Binary(..)) && !is_count;
         Problem::new(Code::AmbiguousDice, "square brackets make a list, and dice need none").at(span).write_in(
             self.text,
             span,
@@ -166,7 +169,12 @@ impl Reader<'_> {
                 let problem = Problem::new(Code::TwoReadings, "`%` gives a remainder, and is not a percentage")
                     .at(self.span(operator));
                 let is_signed = self.text[operator.as_span().end()..].trim_start().starts_with(['+', '-', '−', '–']);
-                Err(problem.write_in(self.text, self.span(operator), if is_signed { "" } else { " %" }))
+                let better = match left.form {
+                    Form::Binary(Binary::Arithmetic(Arithmetic::Multiply), _) if is_signed => " / 100",
+                    _ if is_signed => "",
+                    _ => " %",
+                };
+                Err(problem.write_in(self.text, self.span(operator), better))
             }
             (Binary::Arithmetic(Arithmetic::Multiply), Form::Number(times), _)
                 if is_joined && operator.as_str().eq_ignore_ascii_case("x") && right.has_dice() =>

@@ -168,7 +168,9 @@ pub fn explain(text: &Text, at: usize) -> Problem {
                 bare if super::parse::is_well_formed(&bare) && !text.contains(',') && !has_suffix => {
                     problem.write(text.span, bare)
                 }
-                _ => problem.help("text goes in single quotes, and a list in square brackets"),
+                _ => problem.help("text goes in single quotes, and a list in square brackets").also(
+                    "different dice are compared like `max(1d6, 1d8)`, and counted like `count(1d6 > 4, 1d8 > 4)`",
+                ),
             }
         }
         "^" => problem("there is no operator for powers".into(), next)

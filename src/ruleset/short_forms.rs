@@ -68,7 +68,7 @@ pub fn pasted_list(text: &Text) -> Result<Node, Problem> {
     Ok(Node { kind: Kind::List(lines.into_iter().map(Node::quoted).collect()), span: text.span })
 }
 
-fn check_lone_entry(entry: &Text, span: Span) -> Result<(), Problem> {
+pub fn check_not_a_file(entry: &Text, span: Span) -> Result<(), Problem> {
     let ending = entry.rsplit_once('.').map(|(_, ending)| ending.to_lowercase());
     if ending
         .is_some_and(|ending| ["csv", "tsv", "txt", "md", "toml", "json", "xls", "xlsx", "ods"].contains(&&*ending))
@@ -80,6 +80,11 @@ fn check_lone_entry(entry: &Text, span: Span) -> Result<(), Problem> {
         .at(span);
         return Err(problem.help("put its entries in a list, or paste them between triple quotes, one on each line"));
     }
+    Ok(())
+}
+
+fn check_lone_entry(entry: &Text, span: Span) -> Result<(), Problem> {
+    check_not_a_file(entry, span)?;
     if entry.contains([',', ';']) && !entry.contains(['(', '[']) {
         let entries: Vec<String> = entry.split([',', ';']).map(|part| words::quoted(part.trim())).collect();
         let problem = Problem::new(Code::TwoReadings, "this could be one entry or several").at(span);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::declarations::{Ruleset, Table};
 use super::list_edit::EDIT_KEYS;
-use super::short_forms::{bonus_in_words, check_label, check_lines, pasted_list};
+use super::short_forms::{bonus_in_words, check_label, check_lines, check_not_a_file, pasted_list};
 use super::{Declared, Entry, Kind, Node, Record, Shape, StepKeys};
 use crate::diagnostic::{Code, Key, Problem, Problems, Span, Text, closest, is_slip, words};
 
@@ -176,6 +176,11 @@ impl Tidier<'_> {
 
     fn record(&mut self, entries: Vec<Entry>, record: &'static Record, span: Span) -> Node {
         let entries = self.without_twins(entries);
+        if let [only] = &entries[..]
+            && let Some(text) = only.node.text().filter(|_| record.name == Table::RECORD.name && &*only.key != "list")
+        {
+            self.problems.keep(check_not_a_file(text, only.node.span));
+        }
         let written: Vec<Key> = entries.iter().map(|entry| entry.key.key()).collect();
         let unwritten =
             || record.keys.iter().map(|key| key.name).filter(|name| !written.iter().any(|key| &**key == *name));

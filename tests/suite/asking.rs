@@ -71,6 +71,7 @@ fn a_question_says_what_is_open_and_why_the_rest_is_not() {
     );
     assert!(folk["barred"][0]["note"].as_str().unwrap().contains("STR >= 13"));
     assert_eq!((&asked(5)["kind"], &asked(5)["dice"]), (&json!("faces"), &json!("2d6")));
+    assert_eq!(asked(5)["label"], "Roll 2d6 for Luck");
 }
 
 #[test]

@@ -4,6 +4,7 @@
 
 mod adventure;
 mod asking;
+mod brute_force;
 mod campaigns;
 mod corrections;
 mod diagnostics;
