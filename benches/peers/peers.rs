@@ -37,9 +37,21 @@ fn keep<T>(value: T) -> Outcome {
 
 fn rolling() -> Outcome {
     println!("| Roll | rulekit, ns | tyche, ns | Ratio |\n|---|---|---|---|");
-    for formula in
-        ["3d6", "1d20+5", "4d6kh3", "8d6!", "100d6", "2d20kl1", "10d10kh5", "2d8+1d6+3", "4d6rr1kh3", "4d6min2", "5d10kl2+3", "3d8!+1d4", "40d100kh20"]
-    {
+    for formula in [
+        "3d6",
+        "1d20+5",
+        "4d6kh3",
+        "8d6!",
+        "100d6",
+        "2d20kl1",
+        "10d10kh5",
+        "2d8+1d6+3",
+        "4d6rr1kh3",
+        "4d6min2",
+        "5d10kl2+3",
+        "3d8!+1d4",
+        "40d100kh20",
+    ] {
         let (roll, mut dice) = (Roll::new(formula)?, tyche::dice::roller::FastRand::with_seed(1));
         let (mut roller, peer): (_, tyche::Expr) =
             (roll.roller(1)?, formula.replace('!', "x").parse().map_err(|error| format!("{error:?}"))?);
