@@ -28,6 +28,8 @@ pub struct Effects {
     pub callees: Vec<RoutineId>,
     /// Whether it decides that a character is kept, or whom the next steps are about.
     pub steers: bool,
+    /// Whether it is refused to a character who lacks the money, the thing or what that requires.
+    pub may_refuse: bool,
 }
 
 impl Effects {
@@ -74,6 +76,7 @@ impl Effects {
                 effects.steers = true;
             }
         }
+
         effects
     }
 
@@ -121,6 +124,7 @@ impl Effects {
         let Bounds { min, max, .. } = game.values[stat].bounds();
         self.reads.extend([min, max].into_iter().flatten().map(Read::Function));
         self.writes.push(Part::Stat(stat));
+        self.may_refuse |= Some(stat) == game.money;
     }
 
     fn require(&mut self, things: impl Iterator<Item = ThingId>, game: &Game) {
@@ -164,6 +168,7 @@ impl Effects {
             }
             Handling::Take | Handling::TakeAll | Handling::Unequip => true,
         };
+        self.may_refuse |= matches!(handling, Handling::Take | Handling::Equip);
         self.looks_at.extend(things.iter().filter(|_| needs_held).copied().map(Part::Thing));
         self.writes.extend(things.into_iter().map(Part::Thing));
     }

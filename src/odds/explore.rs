@@ -85,7 +85,13 @@ impl<'g> Explorer<'_, 'g> {
             for (value, chance) in spread.outcomes {
                 self.load(run.clone());
                 match does {
-                    Does::Assign(place, _) => self.machine.put(place, value, None)?,
+                    Does::Assign(place, _) => {
+                        let done = self.machine.put(place, value, None);
+                        if is_unfit(self.machine, done)? {
+                            self.rejected.add((), weight * chance, &total);
+                            continue;
+                        }
+                    }
                     Does::Branch { otherwise, .. } if value == 0 => self.machine.jump(*otherwise),
                     _ => {}
                 }
@@ -101,12 +107,7 @@ impl<'g> Explorer<'_, 'g> {
             machine.step()
         };
         each_path(self.machine, step, |machine, done, chance, out_of| {
-            // Once the party's own steps run, there is no character left to make again.
-            let is_character = machine.run.frames.first().is_some_and(|frame| frame.creating != Some(MemberId::PARTY));
-            let is_unfit = is_character && done.as_ref().is_err_and(Problem::rules_out_character);
-            if !is_unfit {
-                done?;
-            }
+            let is_unfit = is_unfit(machine, done)?;
             machine.source.budget.spend(cost)?;
             match machine.source.started_over || is_unfit {
                 // A companion who starts over does not undo the rest, so that cannot be scaled away.
@@ -155,6 +156,14 @@ impl<'g> Explorer<'_, 'g> {
         let locals = run.locals.iter_mut().skip(base).enumerate();
         locals.filter(|(local, _)| !live.contains(self.layout.locals + local)).for_each(|(_, value)| *value = UNSET);
     }
+}
+
+/// Whether a step has ruled the character out. Any other failure stops the work.
+fn is_unfit(machine: &Machine<Forks>, done: Result<(), Problem>) -> Result<bool, Problem> {
+    // Once the party's own steps run, there is no character left to make again.
+    let is_character = machine.run.frames.first().is_some_and(|frame| frame.creating != Some(MemberId::PARTY));
+    done.map(|()| false)
+        .or_else(|problem| if is_character && problem.rules_out_character() { Ok(true) } else { Err(problem) })
 }
 
 /// Copying and hashing a state, and the memory that it takes.

@@ -4,7 +4,7 @@ use dashu_int::UBig;
 
 use super::explore::Explorer;
 use super::forks::Forks;
-use super::slice::Dependencies;
+use super::slice::{Dependencies, Refusals};
 use super::{InOrder, Odds, Runner, Stop};
 use crate::compile::Additions;
 use crate::diagnostic::{Code, Problem, Report};
@@ -19,8 +19,18 @@ pub const LEFT_OUT: f64 = 1e-12;
 /// What each explosion or loop may leave out. The second is tried if many of them add up to too much.
 const NEGLIGIBLE: [f64; 2] = [1e-13, 1e-19];
 
-/// What the steps depend on, once that has been looked into. It is not tried twice.
-type Analysis<'q> = Option<Result<Dependencies<'q>, TooHard>>;
+/// What is learned from one formula of a table for the rest.
+#[derive(Default)]
+struct Analysis<'q> {
+    dependencies: Option<Result<Dependencies<'q>, TooHard>>,
+    /// Settled once following every possible refusal has proved costly.
+    refusals: Option<Refusals>,
+}
+
+/// What may go on following every possible refusal, before trial characters decide whether that is needed.
+const CAUTIOUS_WORK: u64 = 3_000_000;
+const TRIALS: u64 = 2_000;
+const TRIAL_WORK: u64 = 2_000_000;
 
 pub enum Subject<'q> {
     /// One member, as it is.
@@ -95,12 +105,13 @@ impl<'q> Question<'q> {
         if let Subject::Generated(plan) = self.subject {
             Maker::new(Party::empty(self.game, Luck::default())?, &Plan { filter: None, ..plan.clone() })?.sample(0)?;
         }
-        let (mut left, mut dependencies) = (if self.samples.is_some() { 0 } else { limits::EXACT_WORK }, None);
+        let (mut left, mut analysis) =
+            (if self.samples.is_some() { 0 } else { limits::EXACT_WORK }, Analysis::default());
         let mut answers: Vec<Option<Option<Odds>>> = Vec::new();
         for (index, &formula) in formulas.iter().enumerate() {
             // One hard value must leave enough for the rest of a table.
             let share = left / ((formulas.len() - index) as u64).min(6);
-            let (answer, spent) = self.exact(formula, share, &mut dependencies)?;
+            let (answer, spent) = self.exact(formula, share, &mut analysis)?;
             left -= spent;
             answers.push(answer);
         }
@@ -119,14 +130,49 @@ impl<'q> Question<'q> {
         &self,
         formula: FunctionId,
         share: u64,
-        dependencies: &mut Analysis<'q>,
+        analysis: &mut Analysis<'q>,
     ) -> Outcome<(Option<Option<Odds>>, u64)> {
         // Setting up costs something, even where the work is then found hopeless.
-        let mut left = share.saturating_sub((self.game.values.len() + self.game.things.len()) as u64);
-        let is_worth_trying = left > 0;
-        for negligible in NEGLIGIBLE.into_iter().filter(|_| is_worth_trying) {
+        let mut budget =
+            Budget::new(share.saturating_sub((self.game.values.len() + self.game.things.len()) as u64), 0.0);
+        if let (Subject::Generated(plan), None, 1..) = (&self.subject, analysis.refusals, budget.left()) {
+            analysis.dependencies.get_or_insert_with(|| Dependencies::new(self.game, &mut budget));
+            let (odds, spent) = self.within(formula, budget.left().min(CAUTIOUS_WORK), analysis)?;
+            let _ = budget.spend(spent);
+            if odds.is_some() {
+                return Ok((odds, share - budget.left()));
+            }
+            analysis.refusals = Some(self.refusals_in_trials(plan)?);
+        }
+        let (odds, spent) = self.within(formula, budget.left(), analysis)?;
+        Ok((odds, share - budget.left() + spent))
+    }
+
+    fn refusals_in_trials(&self, plan: &Plan) -> Outcome<Refusals> {
+        let plan = Plan { filter: None, ..plan.clone() };
+        let (mut maker, mut work) = (Maker::new(Party::empty(self.game, Luck::default())?, &plan)?, 0);
+        for index in 0..TRIALS {
+            if maker.with_own_party(index).is_err_and(|problem| problem.code == Code::Refused) {
+                return Ok(Refusals::Followed);
+            }
+            work += maker.spent.work + maker.party.machine.work;
+            if work > TRIAL_WORK {
+                break;
+            }
+        }
+        Ok(Refusals::Ignored)
+    }
+
+    fn within(
+        &self,
+        formula: FunctionId,
+        share: u64,
+        analysis: &mut Analysis<'q>,
+    ) -> Outcome<(Option<Option<Odds>>, u64)> {
+        let mut left = share;
+        for negligible in NEGLIGIBLE.into_iter().filter(|_| share > 0) {
             let mut machine = Machine::new(self.game, Forks::new(Budget::new(left, negligible)));
-            let odds = self.work_out(&mut machine, formula, dependencies);
+            let odds = self.work_out(&mut machine, formula, analysis);
             left = machine.source.budget.left();
             match odds {
                 Ok(Some(odds)) if odds.left_out_chance() >= LEFT_OUT => {}
@@ -143,7 +189,7 @@ impl<'q> Question<'q> {
         &self,
         machine: &mut Machine<'q, Forks>,
         formula: FunctionId,
-        dependencies: &mut Analysis<'q>,
+        analysis: &mut Analysis<'q>,
     ) -> Result<Option<Odds>, Stop> {
         let (mut rejected, mut absent, mut outcomes) = (Pile::default(), Pile::default(), Pile::default());
         let states = match &self.subject {
@@ -152,7 +198,7 @@ impl<'q> Question<'q> {
                 let weights = machine.spread_call(formula, &[])?;
                 return Ok(Some(Odds::exact(machine, formula, weights, 0.0)));
             }
-            Subject::Generated(plan) => self.characters(machine, plan, formula, dependencies, &mut rejected)?,
+            Subject::Generated(plan) => self.characters(machine, plan, formula, analysis, &mut rejected)?,
         };
         for (run, weight) in states.outcomes {
             match in_state(machine, run, formula) {
@@ -191,18 +237,18 @@ impl<'q> Question<'q> {
         machine: &mut Machine<'q, Forks>,
         plan: &Plan,
         formula: FunctionId,
-        dependencies: &mut Analysis<'q>,
+        analysis: &mut Analysis<'q>,
         rejected: &mut Pile<()>,
     ) -> Result<Weights<Run>, Stop> {
-        let dependencies = dependencies
-            .get_or_insert_with(|| Dependencies::new(self.game, &mut machine.source.budget))
-            .as_mut()
-            .map_err(|_| Stop::TooHard)?;
+        let Some(Ok(dependencies)) = &mut analysis.dependencies else { return Err(Stop::TooHard) };
+        let refusals = analysis.refusals.unwrap_or(Refusals::Followed);
         let (asked, filtered) = (dependencies.reads_of([formula]), dependencies.reads_of(plan.filter));
         let answered: Vec<ChoiceId> =
             plan.answers.iter().chain(&plan.party_answers).map(|answer| answer.choice).collect();
-        let (slice, layout) =
-            (dependencies.slice(&asked, &filtered, &answered, &mut machine.source.budget)?, dependencies.layout);
+        let (slice, layout) = (
+            dependencies.slice(&asked, &filtered, &answered, refusals, &mut machine.source.budget)?,
+            dependencies.layout,
+        );
         machine.add_member(KindId::PARTY)?;
         plan.turn_on_switches(machine)?;
         let character = machine.add_member(KindId::CHARACTER)?;

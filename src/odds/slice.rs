@@ -41,6 +41,7 @@ struct EffectBits {
     replaces: Vec<usize>,
     callees: Vec<RoutineId>,
     steers: bool,
+    may_refuse: bool,
 }
 
 /// What each instruction reads and writes. It is the same for every question.
@@ -50,6 +51,13 @@ pub struct Dependencies<'g> {
     effects: IndexVec<RoutineId, Vec<EffectBits>>,
     routines: Vec<RoutineId>,
     closures: FxHashMap<Read, Bits>,
+}
+
+/// What is done about steps such as `buy`, which could be refused and hardly ever are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Refusals {
+    Followed,
+    Ignored,
 }
 
 pub struct Slice {
@@ -114,7 +122,14 @@ impl<'g> Dependencies<'g> {
         let mut reads: Bits = bits(effects.looks_at).collect();
         effects.reads.into_iter().for_each(|read| self.add_read(read, &mut reads));
         let (writes, replaces) = (bits(effects.writes).collect(), bits(effects.replaces).collect());
-        EffectBits { reads, writes, replaces, callees: effects.callees, steers: effects.steers }
+        EffectBits {
+            reads,
+            writes,
+            replaces,
+            callees: effects.callees,
+            steers: effects.steers,
+            may_refuse: effects.may_refuse,
+        }
     }
 
     /// `asked` is what the question reads, `filtered` what the filter does, and `answered` the choices with given answers.
@@ -123,6 +138,7 @@ impl<'g> Dependencies<'g> {
         asked: &Bits,
         filtered: &Bits,
         answered: &[ChoiceId],
+        refusals: Refusals,
         budget: &mut Budget,
     ) -> Result<Slice, TooHard> {
         let game = self.game;
@@ -131,7 +147,8 @@ impl<'g> Dependencies<'g> {
             live: self.effects.iter().map(|code| vec![Bits::new(); code.len() + 1]).collect(),
         };
         let [party, character] = [KindId::PARTY, KindId::CHARACTER].map(|kind| game.kinds[kind].create);
-        let mut pass = Pass { dependencies: self, slice: &mut slice, answered, has_several: false, changed: true };
+        let mut pass =
+            Pass { dependencies: self, slice: &mut slice, answered, refusals, has_several: false, changed: true };
         while std::mem::take(&mut pass.changed) {
             budget.spend(
                 self.routines
@@ -156,6 +173,7 @@ struct Pass<'a> {
     dependencies: &'a Dependencies<'a>,
     slice: &'a mut Slice,
     answered: &'a [ChoiceId],
+    refusals: Refusals,
 
     /// With several members in play, setting one's stat does not replace another's.
     has_several: bool,
@@ -207,7 +225,8 @@ impl Pass<'_> {
             Does::Branch { controls, .. } => self.slice.matters[routine][controls.clone()].contains(&true),
             _ => !is_recruit && effects.callees.iter().any(|&callee| self.slice.matters[callee].contains(&true)),
         };
-        let matters = changes_something || effects.steers || is_answered || leads_to_more;
+        let steers = effects.steers || effects.may_refuse && self.refusals == Refusals::Followed;
+        let matters = changes_something || steers || is_answered || leads_to_more;
         let is_idle_swap = matches!(does, Does::Arrange(arrange) if matches!(arrange.method, Method::Swap) && !self.answered.contains(&arrange.choice));
         if matters && !is_idle_swap {
             self.changed |= !std::mem::replace(&mut self.slice.matters[routine][at], true);

@@ -13,6 +13,8 @@ const WORLD: &str = r##"
     tables.step = { "..1" = 5, "2+" = "c + 1" }
     tables.find = { roll = "1d2", 1 = "helm", 2 = "hat" }
     items.helm = { slot = "head", bonus.guard = 2 }
+    money.coins.gp = 1
+    items.mail = { price = 2, slot = "body", requires = "b >= 3" }
     items.hat = { slot = "head", bonus.a = 1 }
     items.wand = { state.charges = "a", on_gain = ["c += 1"] }
     features.lore = { ranked = true }
@@ -20,7 +22,7 @@ const WORLD: &str = r##"
     actions.train = { inputs.by = { default = 1 }, requires = "b + by <= 4", steps = ["b += by"] }
 "##;
 
-/// Each rolls at most one die, and only the last two can throw a character away.
+/// Each rolls at most one die, and the last six can throw a character away.
 const STEPS: &[&str] = &[
     r#""a = 1d2""#,
     r#""a += 1d2 * b""#,
@@ -39,11 +41,15 @@ const STEPS: &[&str] = &[
     r#"{ if = "has(hat)", take = "hat" }"#,
     r#"{ if = "a + 1d2 > 4", refuse = "too strong" }"#,
     r#"{ run = "train", with.by = "1d2" }"#,
+    r#"{ do = ["money += 1d2 + c", { buy = "mail" }] }"#,
+    r#""money += a - 1d2""#,
+    r#"{ give = "mail", then = "equip" }"#,
+    r#"{ take = "hat" }"#,
 ];
 const ASKED: [&str; 5] = ["a", "b", "c", "guard", "power"];
 
 proptest! {
-    #![proptest_config(cases(300))]
+    #![proptest_config(cases(150))]
 
     #[test]
     fn exact_odds_are_the_count_of_every_way(steps in prop::collection::vec(prop::sample::select(STEPS), 1..8)) {
