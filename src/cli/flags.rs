@@ -228,7 +228,7 @@ impl SheetFlags {
 pub fn same_file(a: &std::path::Path, b: &std::path::Path) -> bool {
     use crate::ruleset::Files;
     let whole = |path: &std::path::Path| {
-        let path = &super::replace::links(path).last().unwrap_or_default();
+        let path = &super::replace::target(path);
         disk::Disk.identify(&disk::Disk.identify(disk::folder(path)).join(path.file_name().unwrap_or_default()))
     };
     whole(a) == whole(b)

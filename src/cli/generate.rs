@@ -164,7 +164,7 @@ impl Gen {
         let Some(path) = &self.save else { return output.all(sheets.document) };
         let lock = LockedSave::lock(path)?;
         check_free(path)?;
-        let real = super::replace::links(path).last().unwrap_or_default();
+        let real = super::replace::target(path);
         saves::write(path, &Save::new(campaign, &disk::reference(&origin, disk::folder(&real))))?;
         drop(lock);
         sheets.print_saved(path, output)
@@ -189,8 +189,7 @@ impl Gen {
                 .help("a party has one ruleset; to change it, edit `ruleset` at the top of the save")
                 .into());
         }
-        let (format, output);
-        (*campaign, (format, output)) = campaign.clone().with(|additions| self.open_sheets(additions, options.seed))?;
+        let (format, output) = campaign.add_to_rules(|additions| self.open_sheets(additions, options.seed))?;
         let first = campaign.record.members.len();
         self.add_characters(campaign, options)?;
         let sheets = Sheets::of(campaign, first, options.seed, format)?;

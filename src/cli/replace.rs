@@ -15,6 +15,11 @@ pub fn links(path: &Path) -> impl Iterator<Item = PathBuf> {
         .take(MOST_LINKS)
 }
 
+/// Where a path's links end.
+pub fn target(path: &Path) -> PathBuf {
+    links(path).last().unwrap_or_default()
+}
+
 /// Whether a path is a device, a pipe, or a stream that some process has open, such as `/dev/stdout`.
 pub fn is_stream(path: &Path) -> bool {
     let is_descriptor = |link: PathBuf| {
@@ -26,13 +31,13 @@ pub fn is_stream(path: &Path) -> bool {
 
 /// A hidden file beside the one that a path leads to.
 pub fn beside(path: &Path, ending: &str) -> PathBuf {
-    let real = links(path).last().unwrap_or_default();
+    let real = target(path);
     real.with_file_name(format!(".{}.{ending}", real.file_name().unwrap_or_default().to_string_lossy()))
 }
 
 /// The file that a path leads to, if it may be written.
 pub fn destination(path: &Path) -> io::Result<PathBuf> {
-    let real = links(path).last().unwrap_or_default();
+    let real = target(path);
     match fs::symlink_metadata(&real) {
         Ok(old) if !old.is_file() => Err(io::Error::other("it is not an ordinary file")),
         Ok(old) if old.permissions().readonly() => Err(io::Error::other("it is read-only")),

@@ -208,9 +208,7 @@ impl Compiler {
     fn threshold_meant(&self, first: &Syntax, rest: &[Syntax]) -> Option<String> {
         let (dice, test, face) = match (&first.form, rest) {
             (Form::Binary(Binary::Compare(test), sides), []) => (&sides[0], *test, &sides[1]),
-            (_, [face]) if !face.has_dice() && matches!(first.form, Form::Dice(_)) => {
-                (first, Comparison::AtLeast, face)
-            }
+            (_, [face]) if !face.has_dice() => (first, Comparison::AtLeast, face),
             _ => return None,
         };
         matches!(dice.form, Form::Dice(_))

@@ -30,6 +30,11 @@ impl Histogram {
         }
     }
 
+    /// How many different numbers came up.
+    pub fn variety(&self) -> usize {
+        self.small.iter().filter(|&&count| count > 0).count() + self.others.len()
+    }
+
     /// In no order.
     pub fn iter(&self) -> impl Iterator<Item = (i64, u64)> {
         let small = (0..).zip(self.small.iter().copied()).filter(|&(_, count)| count > 0);

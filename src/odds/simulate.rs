@@ -102,7 +102,7 @@ impl Tally {
             more.others
                 .into_iter()
                 .for_each(|(shown, (value, count))| own.others.entry(shown).or_insert((value, 0)).1 += count);
-            if own.numbers.iter().count() + own.others.len() > limits::OUTCOMES {
+            if own.numbers.variety() + own.others.len() > limits::OUTCOMES {
                 return Err(Problem::over_limit("this has too many different outcomes", limits::OUTCOMES, "outcome")
                     .help("take fewer samples"));
             }

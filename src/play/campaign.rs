@@ -70,9 +70,13 @@ impl Campaign {
 
     /// The same party, under rules with some additions.
     pub(crate) fn with<T, E>(mut self, add: impl FnOnce(&mut Additions) -> Result<T, E>) -> Result<(Self, T), E> {
+        self.add_to_rules(add).map(|added| (self, added))
+    }
+
+    pub(crate) fn add_to_rules<T, E>(&mut self, add: impl FnOnce(&mut Additions) -> Result<T, E>) -> Result<T, E> {
         let added;
-        (self.rules, added) = self.rules.with(add)?;
-        Ok((self, added))
+        (self.rules, added) = self.rules.clone().with(add)?;
+        Ok(added)
     }
 
     pub(crate) fn replace_record(&mut self, record: Record) {
@@ -156,13 +160,16 @@ impl Campaign {
     }
 
     fn carry_out(&mut self, task: &Task, dialogue: &mut Option<Box<Dialogue>>) -> Result<Entry, Report> {
-        let before = self.record.clone();
-        let done = match task {
-            Task::Play(order) => match order.command {
+        if let Task::Play(order) = task {
+            match order.command {
                 Command::Undo => return self.travel(Direction::Back, order.note.as_deref()),
                 Command::Redo => return self.travel(Direction::Forward, order.note.as_deref()),
-                _ => self.play(order, dialogue),
-            },
+                _ => {}
+            }
+        }
+        let before = self.record.clone();
+        let done = match task {
+            Task::Play(order) => self.play(order, dialogue),
             Task::Make(options, count) => self.make(options, *count, dialogue),
         };
         match done {
