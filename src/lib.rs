@@ -2,7 +2,8 @@
 //!
 //! [`Rules`] is a compiled ruleset. A [`Campaign`] is a party that is played by [`Command`]s and
 //! kept in a [`Save`]. A [`Generator`] makes characters in bulk, and a [`Roll`] is a dice formula
-//! with its [`Odds`]. Every failure is a [`Report`], which prints as the command line shows it.
+//! with its [`Odds`]. What there is to see of them is data in [`view`], and [`editor`] helps to
+//! write rulesets. Every failure is a [`Report`], which prints as the command line shows it.
 //!
 //! ```
 //! use rulekit::{Campaign, Command, Options, Rules, Save, Value};
@@ -59,38 +60,40 @@
 //!
 //! The default feature `cli` builds the command line and the language server. A program can leave it out.
 
-// Rendering, lints and the like are reached only through the command line.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
 mod check;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
 mod compile;
 mod diagnostic;
 mod dice;
+pub mod editor;
 mod eval;
 mod formula;
 mod game;
-mod limits;
-#[cfg(feature = "cli")]
-mod lsp;
+pub mod limits;
 mod odds;
 mod play;
+mod record;
 mod ruleset;
 mod save;
 mod sheet;
+mod starter;
 mod steps;
+pub mod text;
+mod tune;
 mod value;
+pub mod view;
 
+pub use check::TestRun;
 pub use compile::Rules;
 pub use diagnostic::{Code, Look, Report, Severity};
 pub use eval::{Asks, Offer, Question, QuestionKind, Reply};
-pub use odds::Odds;
+pub use odds::{About, Comparison, InOrder, Odds, OddsTable, RuleChange, Sampling, Workers};
 pub use play::{
-    Attempt, Campaign, Character, Command, CustomThing, Entry, GearVerb, Generator, Maker, Options, Order, Party,
-    Request, Roll, Roller, Task, ValueKey, Why,
+    Attempt, Campaign, Character, Command, CustomThing, GearVerb, Generator, Maker, Options, Order, Party, Request,
+    Roll, Roller, Task, ValueKey,
 };
-pub use ruleset::{Files, Origin, bundled_names};
-pub use save::Save;
+pub use record::{Entry, Log, Logged, Move, Why};
+pub use ruleset::{Files, Origin, bundled_names, json_schema};
+pub use save::{Save, SaveFile};
+pub use sheet::{Batch, Format, Handout, Shown, Template};
+pub use starter::starter;
 pub use value::{Decimal, Value};

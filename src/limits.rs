@@ -70,11 +70,13 @@ pub const QUALIFYING_WORK: u64 = 100_000_000;
 pub const PROBLEMS: usize = 100;
 /// Times that one command repeats `advance`.
 pub const ADVANCES: u32 = 1_000;
-/// Names, numbers and signs in one tag of a user's template, and `elif` tags in all.
+/// Names, numbers and signs in one tag of a user's template.
 pub const TEMPLATE_TAG: usize = 2_000;
+/// `elif` tags in one template.
 pub const TEMPLATE_BRANCHES: usize = 1_000;
-/// Instructions that it runs for each character, or for all of them at once.
+/// Instructions that it runs for each character.
 pub const TEMPLATE_WORK: u64 = 200_000;
+/// The same, for one that is filled in for all of them at once.
 pub const PARTY_TEMPLATE_WORK: u64 = 20_000_000;
 /// Bytes that a user's template writes at one time.
 pub const TEMPLATE_OUTPUT: usize = 20_000_000;
@@ -89,6 +91,6 @@ pub const FEWEST_SAMPLES: u64 = 100;
 
 /// Keeps room on the stack for one more formula, since definitions can wait on each other in
 /// long chains.
-pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(1 << 20, 8 << 20, work)
 }

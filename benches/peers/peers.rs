@@ -179,9 +179,41 @@ fn characters() -> Outcome {
     Ok(())
 }
 
+/// Characters with all their values, with the rules tuned and as they are written.
+fn games() -> Outcome {
+    println!("\n| Character | Tuned, ns | Untuned, ns | Ratio |\n|---|---|---|---|");
+    for (game, level) in [("hyrule", None), ("adventure", None), ("knave", None), ("srd5", Some("10"))] {
+        let rules = Rules::bundled(game)?;
+        let keys = rules.contents().values.iter().map(|value| rules.key(&value.name)).collect::<Result<Vec<_>, _>>()?;
+        let answers = level.iter().map(|level| ("level".to_owned(), level.to_string())).collect();
+        let generator = Generator::new(rules, &Options { answers, ..Options::default() })?;
+        let (untuned, keys) = (generator.clone().untuned(), &keys);
+        let [tuned, plain] = [generator.maker()?, untuned.maker()?].map(|mut maker| {
+            let mut made = 0;
+            move || {
+                made += 1;
+                let mut character = maker.character(made)?;
+                keys.iter().try_for_each(|&key| keep(character.get(key)?))
+            }
+        });
+        let (tuned, plain) = race(tuned, plain)?;
+        let level = level.map(|level| format!(", level {level}")).unwrap_or_default();
+        println!("| `{game}`{level} | {:.0} | {:.0} | {:.1}x |", tuned * 1e9, plain * 1e9, plain / tuned);
+    }
+    Ok(())
+}
+
+fn loading() -> Outcome {
+    println!("\n| Loading | ms |\n|---|---|");
+    for game in ["hyrule", "srd5"] {
+        println!("| `{game}` | {:.2} |", race(|| keep(Rules::bundled(game)?), || Ok(()))?.0 * 1e3);
+    }
+    Ok(())
+}
+
 fn main() -> Outcome {
     let wanted = std::env::args().nth(1).filter(|word| word != "--bench");
-    let parts = [("rolling", rolling as fn() -> Outcome), ("odds", odds), ("characters", characters)];
+    let parts = [("rolling", rolling as fn() -> Outcome), ("odds", odds), ("characters", characters), ("games", games), ("loading", loading)];
     parts
         .into_iter()
         .filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))

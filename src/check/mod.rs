@@ -7,8 +7,8 @@ mod tests;
 mod trials;
 mod unused;
 
-pub use stats::never_set;
-pub use tests::{TestRun, run_tests};
+use stats::never_set;
+pub use tests::TestRun;
 
 use crate::compile::Rules;
 use crate::diagnostic::{Problems, Report, Severity};
@@ -25,6 +25,16 @@ impl Rules {
     /// Every problem in a ruleset: errors, lints, and failures of a few hundred trial characters.
     pub fn check(origin: &Origin, files: &dyn Files) -> Report {
         check(origin, files, Effort::Trials).1
+    }
+
+    /// A warning for each stat that nothing sets, which would be missing from the sheet with no word of why.
+    pub fn unset_stats(&self) -> Vec<Report> {
+        never_set(self.game()).into_iter().map(|problem| self.report(problem)).collect()
+    }
+
+    /// Runs the ruleset's own tests. `read_command` reads a command as it would be typed, without the save.
+    pub fn run_tests(&self, read_command: &dyn Fn(&str) -> Result<crate::play::Order, String>) -> TestRun {
+        tests::run_tests(self, read_command)
     }
 }
 

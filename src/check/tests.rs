@@ -2,7 +2,7 @@
 
 use crate::compile::{Additions, Rules};
 use crate::diagnostic::{Code, Key, Problem, Report, Span, Text, words};
-use crate::eval::Machine;
+use crate::eval::Evaluator;
 use crate::game::{MemberId, Type};
 use crate::play::{Campaign, Options, Order};
 use crate::ruleset::Node;
@@ -15,8 +15,12 @@ const SEED: u64 = 1;
 /// Reads a command as the command line does.
 pub type CommandReader<'r> = &'r dyn Fn(&str) -> Result<Order, String>;
 
+/// How a ruleset's own tests went.
+#[non_exhaustive]
 pub struct TestRun {
+    /// How many passed.
     pub passed: usize,
+    /// One for each that failed.
     pub failures: Vec<Report>,
 }
 
@@ -151,17 +155,19 @@ fn run_one(rules: &Rules, test: &Test, read_command: CommandReader) -> Result<()
             .collect::<Result<Vec<_>, _>>()
     })?;
     let (mut party, report) = (campaign.party()?, |problem| campaign.rules().report(problem));
-    let first = party.machine.run.active().next().unwrap_or(MemberId::PARTY);
-    let member =
-        test.who.as_ref().map_or(Ok(first), |who| party.find(who).map_err(|problem| report(problem.at(who.span))))?;
+    let first = party.eval.world.run.active().next().unwrap_or(MemberId::PARTY);
+    let member = test
+        .who
+        .as_ref()
+        .map_or(Ok(first), |who| party.roster().find(who).map_err(|problem| report(problem.at(who.span))))?;
     let mut problems = Vec::new();
     for ((name, expected), formula) in test.expect.iter().zip(formulas) {
-        let (machine, ty) = (party.machine.look_at(member), &campaign.rules().game().functions[formula].body.ty);
-        let actual = machine.call(formula, &[]).map_err(|problem| at_line(report(problem), rules, name.span))?;
-        if !is_expected(machine, actual, ty, expected) {
+        let (eval, ty) = (party.eval.look_at(member), &campaign.rules().game().functions[formula].body.ty);
+        let actual = eval.call(formula, &[]).map_err(|problem| at_line(report(problem), rules, name.span))?;
+        if !is_expected(eval, actual, ty, expected) {
             let (actual, written) = (
-                if *ty == Type::Flag { machine.id_of(actual, ty) } else { machine.show(actual, ty) },
-                machine.game.sources.quote(expected.span),
+                if *ty == Type::Flag { eval.world.id_of(actual, ty) } else { eval.world.show(actual, ty) },
+                eval.game().sources.quote(expected.span),
             );
             let why = party.member(member).why_formula(formula).map(|why| why.to_string()).unwrap_or_default();
             let problem = Problem::new(Code::TestFailed, format!("{name} is {actual}, not {written}"))
@@ -171,19 +177,19 @@ fn run_one(rules: &Rules, test: &Test, read_command: CommandReader) -> Result<()
     }
     for (name, is_wanted) in test.has.iter().map(|name| (name, true)).chain(test.lacks.iter().map(|name| (name, false)))
     {
-        party.machine.look_at(member);
-        let is_held = party
-            .thing_named(name)
-            .and_then(|thing| party.machine.has(thing.value()))
+        party.eval.look_at(member);
+        let is_held = crate::play::thing_named(&party.eval.world, name)
+            .and_then(|thing| party.eval.has(thing.value()))
             .map_err(|problem| report(problem.or_at(name.span)))?;
-        let (machine, mut held) = (&mut party.machine, crate::eval::Entries::new());
-        machine.held(|_, _| true, &mut held).map_err(report)?;
+        let eval = &mut party.eval;
+        let held = eval.held(|_, _| true).map_err(report)?;
         let problem = failure(
-            format!("{} {} `{name}`", machine.name_of(member), if is_held { "has" } else { "does not have" }),
+            format!("{} {} `{name}`", eval.world.name_of(member), if is_held { "has" } else { "does not have" }),
             name.span,
         );
         problems.extend(
-            (is_held != is_wanted).then(|| problem.help(format!("held: {}", machine.show_list(&held, &Type::Thing)))),
+            (is_held != is_wanted)
+                .then(|| problem.help(format!("held: {}", eval.world.show_list(&held, &Type::Thing)))),
         );
     }
     if problems.is_empty() {
@@ -215,17 +221,17 @@ fn judge<T>(rules: &Rules, result: Result<T, Report>, refusal: Option<&Text>, at
     }
 }
 
-fn is_expected(machine: &Machine, actual: i64, ty: &Type, expected: &Node) -> bool {
+fn is_expected(eval: &Evaluator, actual: i64, ty: &Type, expected: &Node) -> bool {
     let squeezed = |text: &str| Key::new(&text.replace(' ', ""));
     match (expected.text(), ty) {
         (_, Type::List(entry)) => {
-            let (actual, expected) = (machine.entries(actual), expected.list());
+            let (actual, expected) = (eval.world.entries(actual), expected.list());
             actual.len() == expected.len()
-                && actual.iter().zip(expected).all(|(&actual, expected)| is_expected(machine, actual, entry, expected))
+                && actual.iter().zip(expected).all(|(&actual, expected)| is_expected(eval, actual, entry, expected))
         }
-        (Some(text), Type::Text | Type::Dice) => squeezed(text) == squeezed(&machine.show(actual, ty)),
+        (Some(text), Type::Text | Type::Dice) => squeezed(text) == squeezed(&eval.world.show(actual, ty)),
         (Some(text), Type::Money) if Decimal::parse_whole(text) == Some(actual) => true,
-        (Some(text), _) => machine.find_option(text, &[actual], ty).is_some(),
+        (Some(text), _) => eval.world.find_option(text, &[actual], ty).is_some(),
         (None, _) => false,
     }
 }

@@ -1,17 +1,18 @@
 //! Makes characters, to find what only goes wrong with some dice or some answers.
 
 use crate::diagnostic::{Code, Problem};
-use crate::eval::{Answer, Luck, Outcome};
+use crate::eval::{Luck, Outcome, conditions};
 use crate::game::*;
 use crate::limits;
 use crate::play::{Maker, Party, Patience, Plan};
+use crate::steps::Answer;
 
 /// Every other one leaves all the choices alone.
 const TRIALS: u64 = 400;
 
 /// A choice with a default, or a switch, is tried at each of its options in turn.
 fn vary(game: &Game, plan: &mut Plan) -> Outcome<Vec<String>> {
-    let machine = Party::empty(game, Luck::default())?.machine;
+    let eval = Party::empty(game, Luck::default())?.eval;
     let mut stream = crate::dice::Stream::open(crate::dice::StreamKey::seed(plan.seed));
     let mut flags = Vec::new();
     for kind in [KindId::CHARACTER, KindId::PARTY] {
@@ -24,7 +25,7 @@ fn vary(game: &Game, plan: &mut Plan) -> Outcome<Vec<String>> {
                 && answers.iter().all(|answer| answer.choice != choose.choice);
             if let Some(options) = game.constant_list(&choose.options).filter(|options| is_fixed && !options.is_empty())
             {
-                let text = machine.answer_for(options[stream.below(options.len() as u64) as usize], &choose.ty);
+                let text = eval.world.answer_for(options[stream.below(options.len() as u64) as usize], &choose.ty);
                 flags.push(format!("{}={text}", game.choices[choose.choice].name));
                 answers.push(Answer { choice: choose.choice, text, formula: None });
             }
@@ -45,16 +46,21 @@ fn trial(game: &Game, plan: &Plan) -> Outcome<(u64, Option<Problem>)> {
     maker.patience = Patience::None;
     maker.with_own_party(0)?;
     let (mut work, mut broken) = (maker.spent.work, None);
-    for member in maker.party.machine.run.members.indices() {
+    for member in maker.party.eval.world.run.members.indices() {
         let mut character = maker.party.member(member);
         character.card()?;
-        let machine = &mut character.party.machine;
-        for limit in
-            machine.breaches()?.into_iter().map(|breach| &game.limits[breach.limit]).filter(|limit| !limit.only_warns)
+        let eval = &mut character.party.eval;
+        for limit in conditions::breaches(eval)?
+            .into_iter()
+            .map(|breach| &game.limits[breach.limit])
+            .filter(|limit| !limit.only_warns)
         {
             let problem = Problem::new(
                 Code::LimitBroken,
-                format!("a new character can start past this limit: {}", machine.why_unmet(limit.condition, &[])?),
+                format!(
+                    "a new character can start past this limit: {}",
+                    conditions::why_unmet(eval, limit.condition, &[])?
+                ),
             )
             .warning();
             broken = Some(
@@ -63,7 +69,7 @@ fn trial(game: &Game, plan: &Plan) -> Outcome<(u64, Option<Problem>)> {
                     .help("give less in creation, or add `warn = true` to the limit"),
             );
         }
-        work += machine.work + 200 * (game.values.len() + game.layout.sections.len()) as u64;
+        work += eval.work + 200 * (game.values.len() + game.layout.sections.len()) as u64;
     }
     Ok((work, broken))
 }

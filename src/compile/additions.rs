@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::rules::Finished;
 use super::scope::Scope;
 use super::{Compiler, Rules};
-use crate::diagnostic::{Report, Sources, Span, Text};
+use crate::diagnostic::{Report, Span, Text};
 use crate::game::{FunctionId, Game, RoutineId, Type};
 use crate::ruleset::Step;
 
@@ -36,14 +36,12 @@ impl Additions {
         self.0.game()
     }
 
-    /// For a file that problems will point into, such as a template.
-    pub fn sources(&mut self) -> &mut Sources {
-        &mut Arc::make_mut(&mut self.0.0).game.sources
-    }
-
     /// `name` says where the text was typed.
     fn typed(&mut self, name: &str, text: &str) -> Text {
-        Text::new(text, Span::new(self.sources().add(name, text.to_owned(), None), 0..text.len()))
+        Text::new(
+            text,
+            Span::new(Arc::make_mut(&mut self.0.0).game.sources.add(name, text.to_owned(), None), 0..text.len()),
+        )
     }
 
     fn compile<T>(&mut self, compile: impl FnOnce(&mut Compiler) -> T) -> Result<T, Report> {

@@ -23,25 +23,6 @@ pub(super) struct Template {
     compiling: Option<FunctionId>,
 }
 
-const LARGEST_INLINED: u32 = 12;
-
-/// A body that is only arithmetic, with arguments that are only names or numbers put in its inputs' places.
-fn inline(body: &Expr, arguments: &[Expr]) -> Option<Expr> {
-    let op = match &body.op {
-        Op::Local(input) => {
-            let is_name =
-                |argument: &&Expr| matches!(argument.op, Op::Const(_) | Op::Local(_) | Op::Value(_) | Op::Stored(_));
-            return arguments.get(input.index()).filter(is_name).cloned();
-        }
-        Op::Const(_) | Op::Value(_) | Op::Roll(_) => body.op.clone(),
-        Op::Arithmetic(operator, sides) => {
-            Op::Arithmetic(*operator, Box::new([inline(&sides[0], arguments)?, inline(&sides[1], arguments)?]))
-        }
-        _ => return None,
-    };
-    Some(Expr::new(op, body.ty.clone(), body.span))
-}
-
 fn needs_stat(body: &Syntax, input: &str) -> bool {
     let is_input = |syntax: &Syntax| syntax.name().is_some_and(|name| Key::same(name, input));
     body.any(&mut |part| match &part.form {
@@ -172,15 +153,7 @@ impl Compiler {
         let arguments: Vec<Expr> = arguments.iter().zip(needs_stat).map(argument).collect();
         let function = self.instance(template, arguments.iter().map(|argument| argument.ty.clone()).collect(), span);
         let body = &self.game.functions[function].body;
-        let inlined = (body.size <= LARGEST_INLINED).then(|| inline(body, &arguments)).flatten();
-        // An unused argument would go unread, and so would not fail as it does in a call.
-        let is_used = |index: usize| {
-            let mut is_used = false;
-            body.walk(&mut |part| is_used |= matches!(part.op, Op::Local(local) if local.index() == index));
-            is_used
-        };
-        let inlined = inlined.filter(|_| (0..arguments.len()).all(is_used));
-        Expr::new(Op::Call(function, arguments, inlined.map(Box::new)), body.ty.clone(), span).rolling(body.rolls)
+        Expr::new(Op::Call(function, arguments), body.ty.clone(), span).rolling(body.rolls)
     }
 
     fn instance(&mut self, index: usize, types: Vec<Type>, at: Span) -> FunctionId {

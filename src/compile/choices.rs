@@ -70,7 +70,7 @@ impl Compiler {
         let (ty, span) = (gives.clone(), from.span);
         let cell = |(index, row): (usize, &Row)| match row.cells[..] {
             [Some(cell)] if !self.game.tables[id].has_columns() => Expr::new(
-                self.game.functions[cell].body.as_const().map_or(Op::Call(cell, Vec::new(), None), Op::Const),
+                self.game.functions[cell].body.as_const().map_or(Op::Call(cell, Vec::new()), Op::Const),
                 ty.clone(),
                 span,
             ),

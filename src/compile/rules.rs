@@ -97,7 +97,18 @@ impl Rules {
         &self.0.game
     }
 
-    pub(crate) fn origin(&self) -> &Origin {
+    /// The files that it was read from. Bundled ones are not among them.
+    pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
+        self.game().sources.iter().filter_map(|(_, file)| file.path.as_deref())
+    }
+
+    /// Whether making one character can touch the others, so that they have to be made as one [`Campaign`](crate::Campaign).
+    pub fn makes_characters_together(&self) -> bool {
+        self.game().creation_is_shared()
+    }
+
+    /// Where it was loaded from.
+    pub fn origin(&self) -> &Origin {
         &self.0.origin
     }
 

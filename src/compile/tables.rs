@@ -88,7 +88,7 @@ impl Compiler {
             );
         };
         let body = &self.game.functions[function].body;
-        Expr::new(body.as_const().map_or(Op::Call(function, Vec::new(), None), Op::Const), ty, span).rolling(body.rolls)
+        Expr::new(body.as_const().map_or(Op::Call(function, Vec::new()), Op::Const), ty, span).rolling(body.rolls)
     }
 
     pub(super) fn table(&mut self, id: TableId) {

@@ -121,6 +121,40 @@ impl Report {
         };
         self.problems.iter().map(object).collect()
     }
+
+    /// One problem of a program's own, to be shown as rulekit's are.
+    pub fn new(code: super::Code, message: impl Into<String>) -> Self {
+        Problem::new(code, message).into()
+    }
+
+    /// Adds a line to the help of each problem.
+    pub fn help(self, line: impl Into<String>) -> Self {
+        self.help_where(|_| true, line)
+    }
+
+    /// Adds a line to the help of the problems with some codes.
+    pub fn help_where(mut self, is_wanted: impl Fn(super::Code) -> bool, line: impl Into<String>) -> Self {
+        let line = line.into();
+        self.problems = self
+            .problems
+            .into_iter()
+            .map(|problem| if is_wanted(problem.code) { problem.also(&line) } else { problem })
+            .collect();
+        self
+    }
+
+    /// Suggests the closest known name, or else lists them all.
+    pub fn among<'k>(mut self, written: &str, known: impl IntoIterator<Item = &'k str>) -> Self {
+        let last = self.problems.pop().map(|problem| problem.among(written, known));
+        self.problems.extend(last);
+        self
+    }
+
+    /// Puts some words before each message.
+    pub fn after(mut self, lead: &str) -> Self {
+        self.problems.iter_mut().for_each(|problem| problem.message.insert_str(0, lead));
+        self
+    }
 }
 
 /// What an author is told to write is not wrapped, so that it can be copied.

@@ -106,6 +106,12 @@ impl Pool {
         &self.suffixes
     }
 
+    /// For dice with no suffix, the lowest total to the highest.
+    pub fn plain_totals(&self) -> Option<std::ops::RangeInclusive<i64>> {
+        let count = i64::from(self.count);
+        self.suffixes.is_empty().then(|| count * self.die.face(0)..=count * self.die.top())
+    }
+
     /// About what a roll costs, in the units of [`limits::WORK`].
     pub fn work(&self) -> u64 {
         self.work

@@ -1,132 +1,116 @@
 //! Working out an expression.
 
-use super::state::Entries;
-use super::{Machine, Outcome, Source};
-use crate::diagnostic::{Code, Key, Problem};
+use super::{Entries, Evaluator, Outcome, Source, What};
+use crate::diagnostic::{Code, Problem};
 use crate::game::*;
-use crate::limits;
 use crate::value::{Arithmetic, Decimal, NONE, Ratio};
 
-impl<'g, S: Source> Machine<'g, S> {
+impl<'g, S: Source> Evaluator<'g, S> {
+    #[inline(never)]
+    pub fn value_of(&mut self, expr: &Expr) -> Outcome {
+        self.operand(expr)
+    }
+
+    /// [`Evaluator::value_of`], written out in place for where the time goes.
     #[inline(always)]
-    pub fn eval(&mut self, expr: &'g Expr) -> Outcome {
-        match &expr.op {
-            Op::Const(value) => Ok(*value),
+    pub fn operand(&mut self, expr: &Expr) -> Outcome {
+        match expr.op {
+            Op::Const(value) => Ok(value),
             _ if self.trace.is_some() => self.traced(expr),
-            Op::Value(id) if let Some(value) = self.plain_value(*id) => Ok(value),
-            Op::Local(local) => Ok(self.run.locals[self.base + local.index()]),
-            Op::Call(_, _, Some(inlined)) => self.compute(inlined),
+            Op::Local(local) => Ok(*self.local(local)),
+            Op::Stored(stat) if let Some(value) = self.world.own(stat) => Ok(value),
             _ => self.compute(expr),
         }
     }
 
     #[inline]
-    pub fn holds(&mut self, test: &'g Expr) -> Outcome<bool> {
-        Ok(self.eval(test)? != 0)
+    pub fn holds(&mut self, test: &Expr) -> Outcome<bool> {
+        Ok(self.operand(test)? != 0)
     }
 
     /// The operations that most formulas are made of. The rest are kept apart, so that this has a small frame.
-    pub(super) fn compute(&mut self, expr: &'g Expr) -> Outcome {
+    fn compute(&mut self, expr: &Expr) -> Outcome {
         match &expr.op {
-            Op::Arithmetic(operator, sides) => {
-                let (left, right) = (self.eval(&sides[0])?, self.eval(&sides[1])?);
-                operator.apply(left, right).map_err(|error| Problem::from(error).at(expr.span))
-            }
-            Op::Compare(comparison, sides) => Ok(comparison.holds(self.eval(&sides[0])?, self.eval(&sides[1])?).into()),
-            Op::Roll(pool) => self.roll(pool, expr.span),
-            _ => self.compute_names(expr),
-        }
-    }
-
-    #[inline(never)]
-    fn compute_names(&mut self, expr: &'g Expr) -> Outcome {
-        match &expr.op {
+            Op::Const(value) => Ok(*value),
+            Op::Local(local) => Ok(*self.local(*local)),
             Op::Value(value) => self.value(*value, expr.span),
             Op::Stored(stat) => self.stored(*stat, expr.span),
-            Op::Local(local) => Ok(self.run.locals[self.base + local.index()]),
+            Op::Arithmetic(operator, sides) => {
+                let (left, right) = (self.operand(&sides[0])?, self.operand(&sides[1])?);
+                operator.apply(left, right).map_err(|error| Problem::from(error).at(expr.span))
+            }
+            Op::Scaled(inner, scale) => scale.apply(self.operand(inner)?),
+            Op::Compare(comparison, sides) => {
+                Ok(comparison.holds(self.operand(&sides[0])?, self.operand(&sides[1])?).into())
+            }
+            Op::Not(test) => Ok((!self.holds(test)?).into()),
             Op::If(parts) => {
                 let branch = if self.holds(&parts[0])? { &parts[1] } else { &parts[2] };
-                self.eval(branch)
+                self.operand(branch)
             }
-            Op::Call(function, arguments, _) if arguments.len() <= 1 => {
-                let argument = arguments.first().map_or(Ok(0), |argument| self.eval(argument))?;
-                self.call(*function, &[argument])
-            }
+            Op::Tabled(tabled) => match tabled.get(self.operand(&tabled.key)?) {
+                Some(value) => Ok(value),
+                None => self.compute(&tabled.otherwise),
+            },
+            Op::Roll(pool) => self.roll(pool, expr.span),
             _ => self.compute_other(expr).map_err(|problem| problem.or_at(expr.span)),
         }
     }
 
     #[inline(never)]
-    fn compute_other(&mut self, expr: &'g Expr) -> Outcome {
-        Ok(match &expr.op {
-            Op::Const(value) => *value,
-            Op::Arithmetic(..)
-            | Op::Compare(..)
+    fn compute_other(&mut self, expr: &Expr) -> Outcome {
+        match &expr.op {
+            Op::Const(_)
+            | Op::Local(_)
             | Op::Value(_)
             | Op::Stored(_)
-            | Op::Local(_)
+            | Op::Arithmetic(..)
+            | Op::Scaled(..)
+            | Op::Compare(..)
+            | Op::Not(_)
             | Op::If(_)
-            | Op::Roll(_) => self.compute(expr)?,
-            Op::Call(function, arguments, _) => {
-                let arguments = self.arguments(arguments)?;
-                self.call(*function, &arguments)?
-            }
-            Op::Deref { stat, stored } => {
-                let stat = ValueId::of(self.present(stat)?);
-                if *stored && stat.index() < self.game.stat_count {
-                    self.stored(stat, expr.span)?
-                } else {
-                    self.value(stat, expr.span)?
-                }
-            }
+            | Op::Tabled(_)
+            | Op::Roll(_) => self.compute(expr),
+            Op::Call(function, arguments) => self.call_with(*function, arguments),
+            Op::Deref { stat, stored } => match ValueId::of(self.present(stat)?) {
+                stat if *stored && stat.index() < self.game().stat_count => self.stored(stat, expr.span),
+                stat => self.value(stat, expr.span),
+            },
             Op::Same(sides) => {
-                let (left, right) = (self.eval(&sides[0])?, self.eval(&sides[1])?);
-                self.same(left, right, &sides[0].ty).into()
+                let (left, right) = (self.operand(&sides[0])?, self.operand(&sides[1])?);
+                Ok(self.world.same(left, right, &sides[0].ty).into())
             }
-            Op::Not(test) => (!self.holds(test)?).into(),
-            Op::Round(rounding, inner) => self.exact(inner)?.round(*rounding)?,
-            Op::Abs(inner) => self.eval(inner)?.abs(),
-            Op::RollShaped(pool) => {
-                let pool = pool.resolve(|part| self.eval(part))?;
-                self.roll(&pool, expr.span)?
-            }
-            Op::RollDice(dice) => self.dice(dice)?.total(|pool| self.roll(pool, expr.span))?,
-            Op::BuildDice(inner) => {
-                let dice = self.build_dice(inner)?;
-                self.keep(Object::Dice(dice))
-            }
-            Op::Lookup(table, key) => self.lookup(table, key.as_deref())?,
-            Op::Cell(row, column) => self.cell(row, |_, _| Ok(*column))?,
-            Op::CellByKey(parts) => self.cell(&parts[0], |machine, table| machine.column_for(table, &parts[1]))?,
+            Op::Round(rounding, inner) => self.rounded(*rounding, inner),
+            Op::Abs(inner) => Ok(self.value_of(inner)?.abs()),
+            Op::RollShaped(pool) => self.roll_shaped(pool, expr.span),
+            Op::RollDice(dice) => self.roll_dice(dice, expr.span),
+            Op::BuildDice(inner) => self.keep_dice(inner),
+            Op::Lookup(table, key) => self.lookup(table, key.as_deref()),
+            Op::Cell(row, column) => self.cell(row, |_, _| Ok(*column)),
+            Op::CellByKey(parts) => self.cell(&parts[0], |eval, table| eval.column_for(table, &parts[1])),
             Op::Field(thing, field) => {
                 let thing = self.present(thing)?;
-                self.field(thing, *field)?
+                self.field(thing, *field)
             }
             Op::HasField(thing, field) => {
-                let thing = self.eval(thing)?;
-                (thing != NONE && self.game.things[ThingId::of(thing)].field(*field).is_some()).into()
+                let thing = self.operand(thing)?;
+                Ok((thing != NONE && self.game().things[ThingId::of(thing)].field(*field).is_some()).into())
             }
             Op::Property(owner, property) => {
                 let owner = self.present(owner)?;
-                self.property(owner, *property)?
+                self.property(owner, *property)
             }
             Op::Of(parts) => {
                 let member = MemberId::of(self.present(&parts[0])?);
-                self.as_member(member, |machine| machine.eval(&parts[1]))?
+                self.as_member(member, |eval| eval.value_of(&parts[1]))
             }
-            Op::Me => self.subject.value(),
-            Op::Kind => self.game.kinds[self.member().kind].id_text,
-            Op::Has(things) => {
-                let things = self.list(things)?;
-                things.into_iter().try_fold(false, |found, thing| Ok::<_, Problem>(found || self.has(thing)?))?.into()
-            }
-            Op::Contains(parts) => {
-                let (entry, list) = (self.eval(&parts[0])?, self.list(&parts[1])?);
-                list.iter().any(|&other| self.same(entry, other, &parts[0].ty)).into()
-            }
-            Op::Index(parts) => self.index(&parts[0], &parts[1])?,
-            Op::Fold(fold, list) => self.fold(*fold, list)?,
-            Op::Pick(list) => self.pick(list)?,
+            Op::Me => Ok(self.world.subject.value()),
+            Op::Kind => Ok(self.game().kinds[self.world.member().kind].id_text),
+            Op::Has(things) => self.has_any(things),
+            Op::Contains(parts) => self.contains(&parts[0], &parts[1]),
+            Op::Index(parts) => self.index(&parts[0], &parts[1]),
+            Op::Fold(fold, list) => self.fold(*fold, list),
+            Op::Pick(list) => self.pick(list),
             Op::Gather(_)
             | Op::Held(_)
             | Op::List(_)
@@ -134,52 +118,68 @@ impl<'g, S: Source> Machine<'g, S> {
             | Op::Copies(_)
             | Op::Without(..)
             | Op::Different(_)
-            | Op::For(_) => {
-                let list = self.list(expr)?;
-                self.keep(Object::List(list[..].into()))
-            }
-            Op::Text(_) | Op::Signed(_) | Op::Hex(_) => {
-                let text = self.write(expr)?;
-                self.keep(Object::Text(text.into()))
-            }
-        })
+            | Op::For(_) => self.keep_list(expr),
+            Op::Text(_) | Op::Signed(_) | Op::Hex(_) => self.keep_written(expr),
+        }
     }
 
-    pub(super) fn arguments(&mut self, arguments: &'g [Expr]) -> Outcome<Entries> {
-        arguments.iter().map(|argument| self.eval(argument)).collect()
+    #[cold]
+    fn traced(&mut self, expr: &Expr) -> Outcome {
+        let mark = self.mark();
+        let value = self.compute(expr)?;
+        let what = match &expr.op {
+            Op::Call(function, ..) => What::Formula(*function),
+            Op::Local(local) if expr.span.start < expr.span.end && expr.ty.is_numeric() => {
+                if let Some(trace) = &mut self.trace {
+                    trace.recall(self.base + local.index());
+                }
+                What::Other
+            }
+            Op::Fold(_, list) if !matches!(list.op, Op::List(_)) => What::Other,
+            Op::Field(..)
+            | Op::Cell(..)
+            | Op::CellByKey(_)
+            | Op::Lookup(..)
+            | Op::RollDice(_)
+            | Op::Has(_)
+            | Op::Of(_)
+            | Op::Pick(_) => What::Other,
+            Op::Property(..) if expr.ty != Type::Text => What::Other,
+            _ => return Ok(value),
+        };
+        self.see(mark, expr.span, |world| (what, world.show(value, &expr.ty)));
+        Ok(value)
+    }
+
+    #[inline(never)]
+    fn call_with(&mut self, function: FunctionId, arguments: &[Expr]) -> Outcome {
+        if let [only] = arguments {
+            let only = self.operand(only)?;
+            return self.call(function, &[only]);
+        }
+        let arguments = self.arguments(arguments)?;
+        self.call(function, &arguments)
+    }
+
+    pub fn arguments(&mut self, arguments: &[Expr]) -> Outcome<Entries> {
+        arguments.iter().map(|argument| self.value_of(argument)).collect()
     }
 
     /// A value that may not be `none`.
-    pub(crate) fn present(&mut self, expr: &'g Expr) -> Outcome {
-        match self.eval(expr)? {
-            NONE => {
-                let written = Some(self.game.sources.quote(expr.span))
-                    .filter(|written| !written.is_empty())
-                    .unwrap_or_else(|| "this".to_owned());
-                Err(Problem::new(Code::NoValue, format!("`{written}` is none here"))
-                    .at(expr.span)
-                    .help(format!("check first with `{written} != none`")))
-            }
+    #[inline]
+    pub fn present(&mut self, expr: &Expr) -> Outcome {
+        match self.operand(expr)? {
+            NONE => Err(is_none(self.game(), expr)),
             value => Ok(value),
         }
     }
 
-    pub(crate) fn same(&self, left: i64, right: i64, ty: &Type) -> bool {
-        left == right
-            || match ty {
-                Type::Text => Key::same(self.text(left), self.text(right)),
-                Type::Thing => left != NONE && right != NONE && ThingId::of(left) == ThingId::of(right),
-                Type::Dice => self.object(left) == self.object(right),
-                Type::List(entry) => {
-                    let (left, right) = (self.entries(left), self.entries(right));
-                    left.len() == right.len()
-                        && left.iter().zip(right).all(|(&left, &right)| self.same(left, right, entry))
-                }
-                _ => false,
-            }
+    #[inline(never)]
+    fn rounded(&mut self, rounding: crate::value::Rounding, inner: &Expr) -> Outcome {
+        Ok(self.exact(inner)?.round(rounding)?)
     }
 
-    fn exact(&mut self, expr: &'g Expr) -> Outcome<Ratio> {
+    fn exact(&mut self, expr: &Expr) -> Outcome<Ratio> {
         match &expr.op {
             Op::Arithmetic(operator, sides) if expr.is_exact => {
                 let (left, right) = (self.exact(&sides[0])?, self.exact(&sides[1])?);
@@ -201,56 +201,16 @@ impl<'g, S: Source> Machine<'g, S> {
                     (_, next) => Ok(so_far.apply(Arithmetic::Add, next)?),
                 })
             }
-            _ => Ok(Ratio::new(self.eval(expr)?, if expr.ty == Type::Decimal { Decimal::SCALE } else { 1 })),
+            _ => Ok(Ratio::new(self.value_of(expr)?, if expr.ty == Type::Decimal { Decimal::SCALE } else { 1 })),
         }
-    }
-
-    /// Works out a value, as text.
-    pub fn write(&mut self, expr: &'g Expr) -> Outcome<String> {
-        let text = match &expr.op {
-            Op::Text(parts) => {
-                let mut text = String::new();
-                for part in parts {
-                    text += &self.write(part)?;
-                    check_length(&text)?;
-                }
-                text
-            }
-            Op::Signed(number) => {
-                let value = self.eval(number)?;
-                self.show_signed(value, &number.ty, true)
-            }
-            Op::Hex(numbers) => {
-                let digit = |number: i64| {
-                    let digit = u32::try_from(number).ok().and_then(|number| char::from_digit(number, 36));
-                    digit.map(|digit| digit.to_ascii_uppercase()).ok_or_else(|| {
-                        Problem::new(Code::Arithmetic, format!("{number} has no single digit"))
-                            .help("`hex` takes numbers from 0 to 35")
-                    })
-                };
-                self.list(numbers)?.into_iter().map(digit).collect::<Outcome<_>>()?
-            }
-            _ => {
-                let value = self.eval(expr)?;
-                self.show(value, &expr.ty)
-            }
-        };
-        self.charge(text.len() as u64)?;
-        Ok(text)
-    }
-
-    /// Works out a function, as text.
-    pub fn write_call(&mut self, function: FunctionId, arguments: &[i64]) -> Outcome<String> {
-        self.in_frame(function, arguments, |machine, body| {
-            machine.write(body).map_err(|problem| problem.or_at(body.span))
-        })
     }
 }
 
-fn check_length(text: &str) -> Outcome<()> {
-    if text.len() > limits::TEXT_LENGTH {
-        Err(Problem::over_limit("this text is too long", limits::TEXT_LENGTH, "byte"))
-    } else {
-        Ok(())
-    }
+#[cold]
+fn is_none(game: &Game, expr: &Expr) -> Problem {
+    let written = Some(game.sources.quote(expr.span)).filter(|written| !written.is_empty());
+    let written = written.unwrap_or_else(|| "this".to_owned());
+    Problem::new(Code::NoValue, format!("`{written}` is none here"))
+        .at(expr.span)
+        .help(format!("check first with `{written} != none`"))
 }

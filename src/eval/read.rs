@@ -1,12 +1,12 @@
 //! Values as people type them.
 
-use super::{Machine, Outcome, Source};
+use super::{Outcome, World};
 use crate::diagnostic::{Code, Key, Problem, closest, words};
 use crate::game::*;
 use crate::limits;
 use crate::value::{Decimal, NONE};
 
-impl<S: Source> Machine<'_, S> {
+impl World<'_> {
     /// Reads a value of any type but dice, which need the compiler.
     pub fn read(&mut self, text: &str, ty: &Type) -> Outcome {
         let game = self.game;

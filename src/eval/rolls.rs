@@ -1,12 +1,12 @@
 //! Rolling dice, and gathering them without rolling.
 
-use super::{Machine, Outcome, Source, What};
+use super::{Evaluator, Outcome, Source, What};
 use crate::diagnostic::Span;
 use crate::dice::{Dice, Pool};
 use crate::game::*;
 use crate::value::Arithmetic;
 
-impl<'g, S: Source> Machine<'g, S> {
+impl<'g, S: Source> Evaluator<'g, S> {
     #[inline(never)]
     pub(super) fn roll(&mut self, pool: &Pool, span: Span) -> Outcome {
         let total = self.charge(pool.work()).and_then(|()| match self.trace {
@@ -19,13 +19,13 @@ impl<'g, S: Source> Machine<'g, S> {
     #[cold]
     fn roll_traced(&mut self, pool: &Pool, span: Span) -> Outcome {
         if let Some((dialogue, trace)) = self.source.dialogue().zip(self.trace.as_ref()) {
-            let label = match trace.step.map(|(routine, at)| &self.game.routines[routine].code[at].does) {
-                Some(Does::Assign(Place::Stat(stat), _)) => Some(&self.game.values[*stat].label),
+            let label = match trace.step.map(|(routine, at)| &self.world.game.routines[routine].code[at].does) {
+                Some(Does::Assign(Place::Stat(stat), _)) => Some(&self.world.game.values[*stat].label),
                 Some(Does::Choose(choose)) => Some(&choose.label),
                 Some(Does::Arrange(arrange)) => Some(&arrange.label),
                 _ => None,
             };
-            dialogue.rolling_for = label.cloned().unwrap_or_else(|| self.game.sources.quote(trace.span));
+            dialogue.rolling_for = label.cloned().unwrap_or_else(|| self.world.game.sources.quote(trace.span));
         }
         let mut dice = Vec::new();
         let total = self.source.roll(pool, Some(&mut dice))?;
@@ -34,25 +34,25 @@ impl<'g, S: Source> Machine<'g, S> {
     }
 
     /// The value of an expression whose type is dice.
-    pub(crate) fn dice(&mut self, expr: &'g Expr) -> Outcome<Dice> {
+    pub(crate) fn dice(&mut self, expr: &Expr) -> Outcome<Dice> {
         let dice = self.present(expr)?;
-        Ok(if let Some(Object::Dice(dice)) = self.object(dice) { dice.clone() } else { Dice::default() })
+        Ok(if let Some(Object::Dice(dice)) = self.world.object(dice) { dice.clone() } else { Dice::default() })
     }
 
     /// The dice that a function adds up, if it is only that and they are within the limit on work.
     pub fn as_dice(&mut self, function: FunctionId) -> Option<Dice> {
         let is_sum =
-            self.game.functions[function].body.ty == Type::Number && self.game.sums_of_dice.contains(&function);
+            self.game().functions[function].body.ty == Type::Number && self.game().sums_of_dice.contains(&function);
         let dice = is_sum.then(|| self.in_frame(function, &[], Self::build_dice).ok())??;
         (dice.work() < crate::limits::WORK).then_some(dice)
     }
 
     /// The compiler has made sure that the expression only adds dice and multiplies them by numbers.
-    pub fn build_dice(&mut self, expr: &'g Expr) -> Outcome<Dice> {
+    pub fn build_dice(&mut self, expr: &Expr) -> Outcome<Dice> {
         Ok(match &expr.op {
-            _ if !expr.rolls => Dice::number(self.eval(expr)?),
+            _ if !expr.rolls => Dice::number(self.value_of(expr)?),
             Op::Roll(pool) => Dice::pool((**pool).clone()),
-            Op::RollShaped(pool) => Dice::pool(pool.resolve(|part| self.eval(part))?),
+            Op::RollShaped(pool) => Dice::pool(pool.resolve(|part| self.value_of(part))?),
             Op::RollDice(dice) => self.dice(dice)?,
             Op::Arithmetic(operator, sides) => {
                 let (left, right) = (self.build_dice(&sides[0])?, self.build_dice(&sides[1])?);
@@ -67,11 +67,28 @@ impl<'g, S: Source> Machine<'g, S> {
                 let branch = if self.holds(&parts[0])? { &parts[1] } else { &parts[2] };
                 self.build_dice(branch)?
             }
-            Op::Call(function, arguments, _) => {
+            Op::Call(function, arguments) => {
                 let arguments = self.arguments(arguments)?;
                 self.in_frame(*function, &arguments, Self::build_dice)?
             }
-            _ => Dice::number(self.eval(expr)?),
+            _ => Dice::number(self.value_of(expr)?),
         })
+    }
+
+    #[inline(never)]
+    pub(super) fn roll_shaped(&mut self, pool: &PoolExpr, span: Span) -> Outcome {
+        let pool = pool.resolve(|part| self.value_of(part))?;
+        self.roll(&pool, span)
+    }
+
+    #[inline(never)]
+    pub(super) fn roll_dice(&mut self, dice: &Expr, span: Span) -> Outcome {
+        self.dice(dice)?.total(|pool| self.roll(pool, span))
+    }
+
+    #[inline(never)]
+    pub(super) fn keep_dice(&mut self, inner: &Expr) -> Outcome {
+        let dice = self.build_dice(inner)?;
+        Ok(self.world.keep(Object::Dice(dice)))
     }
 }

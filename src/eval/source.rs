@@ -2,7 +2,7 @@
 
 use super::{Dialogue, Outcome};
 use crate::dice::{Pool, RolledDie, StreamKey};
-use crate::game::{ChoiceId, FunctionId, StreamId};
+use crate::game::StreamId;
 
 pub trait Source {
     /// A named step is about to run.
@@ -38,13 +38,4 @@ pub trait Source {
     fn dialogue(&mut self) -> Option<&mut Dialogue> {
         None
     }
-}
-
-/// An answer given beforehand, as with `--set`.
-#[derive(Clone, Debug)]
-pub struct Answer {
-    pub choice: ChoiceId,
-    pub text: String,
-    /// For an input that was given as dice or a sum.
-    pub formula: Option<FunctionId>,
 }

@@ -91,4 +91,19 @@ impl Run {
     pub fn players(&self) -> impl Iterator<Item = MemberId> {
         self.active().filter(|&id| self.members[id].kind == KindId::CHARACTER)
     }
+
+    /// Sets where the running routine goes on, and gives the number of routines under way.
+    #[inline]
+    pub fn jump(&mut self, target: usize) -> usize {
+        if let Some(frame) = self.frames.last_mut() {
+            frame.next = target;
+        }
+        self.frames.len()
+    }
+
+    /// The depth for a routine that the running one starts.
+    #[inline]
+    pub fn inner_depth(&self) -> usize {
+        self.frames.last().map_or(0, |frame| frame.depth + 1)
+    }
 }

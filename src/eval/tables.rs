@@ -1,17 +1,17 @@
 //! Finding rows and cells.
 
-use super::{Machine, Outcome, Source, What};
+use super::{Evaluator, Outcome, Source, What};
 use crate::diagnostic::{Code, Problem, words};
 use crate::game::*;
 
-impl<'g, S: Source> Machine<'g, S> {
-    pub(super) fn lookup(&mut self, table: &'g Expr, key: Option<&'g Expr>) -> Outcome {
+impl<'g, S: Source> Evaluator<'g, S> {
+    pub(super) fn lookup(&mut self, table: &Expr, key: Option<&Expr>) -> Outcome {
         let id = TableId::of(self.present(table)?);
-        let table = &self.game.tables[id];
+        let table = &self.game().tables[id];
         let mark = self.mark();
         let row = match (key, table.roll) {
             (Some(key), _) => {
-                let value = self.eval(key)?;
+                let value = self.value_of(key)?;
                 self.row_for(table, value, &key.ty)?
             }
             (None, Some(roll)) => {
@@ -25,7 +25,7 @@ impl<'g, S: Source> Machine<'g, S> {
             (None, None) => self.source.weighted(&table.weights),
         };
         let value = if table.has_columns() { row as i64 } else { self.cell_at(table, row, 0)? };
-        self.see(mark, table.rows[row].heading.span, |machine| (What::Row(id, row), machine.show(value, &table.gives)));
+        self.see(mark, table.rows[row].heading.span, |world| (What::Row(id, row), world.show(value, &table.gives)));
         Ok(value)
     }
 
@@ -37,7 +37,8 @@ impl<'g, S: Source> Machine<'g, S> {
             self.position_of(table.rows.iter().map(|row| &row.heading), key, ty)
         };
         row.ok_or_else(|| {
-            let problem = Problem::new(Code::NoRow, format!("`{}` has no row for {}", table.name, self.show(key, ty)));
+            let problem =
+                Problem::new(Code::NoRow, format!("`{}` has no row for {}", table.name, self.world.show(key, ty)));
             problem
                 .help(format!("its rows are {}", words::list(table.rows.iter().map(|row| &row.heading.written), "and")))
         })
@@ -52,29 +53,27 @@ impl<'g, S: Source> Machine<'g, S> {
         if ty.is_numeric() {
             return headings.into_iter().position(|heading| heading.ranges.iter().any(|range| range.contains(key)));
         }
-        [self.id_of(key, ty), self.show(key, ty)]
+        [self.world.id_of(key, ty), self.world.show(key, ty)]
             .iter()
             .find_map(|name| headings.clone().position(|heading| heading.is_called(name)))
     }
 
-    pub(super) fn column_for(&mut self, table: &'g Table, key: &'g Expr) -> Outcome<usize> {
-        let value = self.eval(key)?;
+    pub(super) fn column_for(&mut self, table: &Table, key: &Expr) -> Outcome<usize> {
+        let value = self.value_of(key)?;
         let headings = table.columns.iter().map(|column| &column.heading);
         self.position_of(headings.clone(), value, &key.ty).ok_or_else(|| {
-            let problem =
-                Problem::new(Code::NoRow, format!("`{}` has no column for {}", table.name, self.show(value, &key.ty)));
+            let problem = Problem::new(
+                Code::NoRow,
+                format!("`{}` has no column for {}", table.name, self.world.show(value, &key.ty)),
+            );
             problem.help(format!("its columns are {}", words::list(headings.map(|heading| &heading.written), "and")))
         })
     }
 
-    pub(super) fn cell(
-        &mut self,
-        row: &'g Expr,
-        column: impl FnOnce(&mut Self, &'g Table) -> Outcome<usize>,
-    ) -> Outcome {
+    pub(super) fn cell(&mut self, row: &Expr, column: impl FnOnce(&mut Self, &Table) -> Outcome<usize>) -> Outcome {
         let index = self.present(row)? as usize;
         let Type::Row(table) = row.ty else { return Ok(0) };
-        let table = &self.game.tables[table];
+        let table = &self.game().tables[table];
         let column = column(self, table)?;
         self.cell_at(table, index, column)
     }

@@ -1,49 +1,32 @@
 //! Looking at items and features.
 
 use super::state::Entries;
-use super::{Machine, Outcome, Source, What};
+use super::{Evaluator, Outcome, Source, What};
 use crate::diagnostic::{Code, Problem};
 use crate::game::*;
 use crate::value::NONE;
 
-impl<'g, S: Source> Machine<'g, S> {
+impl<'g, S: Source> Evaluator<'g, S> {
     pub fn has(&mut self, thing: i64) -> Outcome<bool> {
         if thing == NONE {
             return Ok(false);
         }
-        self.charge(self.member().held.len() as u64 / 4)?;
-        if self.member().find(thing).is_some() {
+        self.charge(self.world.member().held.len() as u64 / 4)?;
+        if self.world.member().find(thing).is_some() {
             return Ok(true);
         }
-        match self.game.things[ThingId::of(thing)].when {
+        match self.game().things[ThingId::of(thing)].when {
             // A member without the stats that a `when` reads does not have the feature.
-            Some(when) => match self.unseen(|machine| machine.call(when, &[thing])) {
+            Some(when) => match self.unseen(|eval| eval.call(when, &[thing])) {
                 Err(problem) if matches!(problem.code, Code::NoValue | Code::ReadBeforeSet) => Ok(false),
-                holds => Ok(holds? != 0 && self.subject != MemberId::PARTY),
+                holds => Ok(holds? != 0 && self.world.subject != MemberId::PARTY),
             },
             None => Ok(false),
         }
     }
 
-    /// The held items, or features, that pass a test: in the order gained, then those that come with a `when`.
-    pub fn held(&mut self, wanted: impl Fn(ThingId, &Thing) -> bool, found: &mut Entries) -> Outcome<()> {
-        let (game, member) = (self.game, self.member());
-        found.extend(
-            (0..member.held.len())
-                .filter(|&index| wanted(member.held[index].thing, &game.things[member.held[index].thing]))
-                .map(|index| member.reference(index)),
-        );
-        self.charge((self.member().held.len() + game.automatic.len()) as u64)?;
-        for &thing in game.automatic.iter().filter(|&&thing| wanted(thing, &game.things[thing])) {
-            if self.member().find(thing.value()).is_none() && self.has(thing.value())? {
-                found.push(thing.value());
-            }
-        }
-        Ok(())
-    }
-
     pub fn field(&mut self, thing: i64, id: FieldId) -> Outcome {
-        let (definition, field) = (&self.game.things[ThingId::of(thing)], &self.game.fields[id]);
+        let (definition, field) = (&self.game().things[ThingId::of(thing)], &self.game().fields[id]);
         let Some(formula) = definition.field(id) else {
             if field.ty == Type::Steps {
                 return Ok(NONE);
@@ -54,15 +37,18 @@ impl<'g, S: Source> Machine<'g, S> {
                 field.name
             )));
         };
-        let holding = self.member().find(thing).filter(|_| field.is_state).map(|index| &self.member().held[index]);
+        let holding =
+            self.world.member().find(thing).filter(|_| field.is_state).map(|index| &self.world.member().held[index]);
         let value = match holding.and_then(|holding| holding.state.iter().find(|(field, _)| *field == id)) {
             Some(&(_, value)) => value,
-            None if field.is_state && self.game.functions[formula].body.rolls => return Err(self.not_held(definition)),
+            None if field.is_state && self.game().functions[formula].body.rolls => {
+                return Err(self.not_held(definition));
+            }
             None => {
                 let mark = self.mark();
                 let value = self.call(formula, &[thing])?;
-                self.see(mark, self.game.functions[formula].body.span, |machine| {
-                    (What::Formula(formula), machine.show(value, &field.ty))
+                self.see(mark, self.game().functions[formula].body.span, |world| {
+                    (What::Formula(formula), world.show(value, &field.ty))
                 });
                 value
             }
@@ -75,31 +61,32 @@ impl<'g, S: Source> Machine<'g, S> {
     }
 
     pub fn field_if_any(&mut self, thing: i64, id: FieldId) -> Outcome<Option<i64>> {
-        self.game.things[ThingId::of(thing)].field(id).map(|_| self.field(thing, id)).transpose()
+        self.game().things[ThingId::of(thing)].field(id).map(|_| self.field(thing, id)).transpose()
     }
 
     pub(crate) fn not_held(&self, thing: &Thing) -> Problem {
-        Problem::new(Code::NoValue, format!("{} does not have {}", self.name_of(self.subject), thing.name))
+        Problem::new(Code::NoValue, format!("{} does not have {}", self.world.name_of(self.world.subject), thing.name))
             .help(format!("check first with `has({})`", thing.id))
     }
 
     pub(super) fn property(&mut self, owner: i64, property: Property) -> Outcome {
-        let (game, id) = (self.game, ThingId::of(owner));
-        let copy = self.member().copy(owner).map(|index| &self.member().held[index]);
+        let (game, id) = (self.game(), ThingId::of(owner));
+        let copy = self.world.member().copy(owner).map(|index| &self.world.member().held[index]);
         Ok(match property {
-            Property::StatName => self.keep_text(&game.values[ValueId::of(owner)].name),
-            Property::Label => self.keep_text(&game.values[ValueId::of(owner)].label),
-            Property::Name => self.keep_text(&game.things[id].name),
+            Property::StatName => self.world.keep_text(&game.values[ValueId::of(owner)].name),
+            Property::Label => self.world.keep_text(&game.values[ValueId::of(owner)].label),
+            Property::Name => self.world.keep_text(&game.things[id].name),
             Property::Count if let Some(copy) = copy.filter(|_| game.things[id].is_item()) => copy.count,
-            Property::Count if game.things[id].is_item() => self.member().count(id),
+            Property::Count if game.things[id].is_item() => self.world.member().count(id),
             Property::Count => self.has(owner)?.into(),
             Property::Rank => self
+                .world
                 .member()
                 .find(owner)
-                .map(|index| self.member().held[index].count)
+                .map(|index| self.world.member().held[index].count)
                 .ok_or_else(|| self.not_held(&game.things[id]))?,
             Property::Equipped | Property::EquippedCount => {
-                let count = copy.map_or_else(|| self.member().equipped(id), |copy| copy.equipped);
+                let count = copy.map_or_else(|| self.world.member().equipped(id), |copy| copy.equipped);
                 if matches!(property, Property::Equipped) { (count > 0).into() } else { count }
             }
             Property::Usable => self.unmet_requirement(owner)?.is_none().into(),
@@ -108,17 +95,41 @@ impl<'g, S: Source> Machine<'g, S> {
     }
 
     pub fn is_for_sale(&mut self, thing: ThingId) -> Outcome<bool> {
-        Ok(self.game.things[thing].field(FieldId::PRICE).is_some()
+        Ok(self.game().things[thing].field(FieldId::PRICE).is_some()
             && self.field_if_any(thing.value(), FieldId::FOR_SALE)? != Some(0))
     }
 
     /// The first requirement of a thing that the subject does not meet.
     pub fn unmet_requirement(&mut self, thing: i64) -> Outcome<Option<Condition>> {
-        for condition in &self.game.things[ThingId::of(thing)].requires {
-            if super::if_any(self.unseen(|machine| machine.call(condition.rule, &[thing])))?.unwrap_or(0) == 0 {
+        for condition in &self.game().things[ThingId::of(thing)].requires {
+            if super::if_any(self.unseen(|eval| eval.call(condition.rule, &[thing])))?.unwrap_or(0) == 0 {
                 return Ok(Some(*condition));
             }
         }
         Ok(None)
+    }
+
+    /// The held items, or features, that pass a test: in the order gained, then those that come with a `when`.
+    pub fn held(&mut self, wanted: impl Fn(ThingId, &Thing) -> bool) -> Outcome<Entries> {
+        let start = self.stack.len();
+        let pushed = self.push_held(wanted);
+        let found = self.stack.drain(start..).collect();
+        pushed.map(|()| found)
+    }
+
+    pub(super) fn push_held(&mut self, wanted: impl Fn(ThingId, &Thing) -> bool) -> Outcome<()> {
+        let (game, member) = (self.game(), self.world.member());
+        for (index, holding) in member.held.iter().enumerate() {
+            if wanted(holding.thing, &game.things[holding.thing]) {
+                self.stack.push(member.reference(index));
+            }
+        }
+        self.charge((member.held.len() + game.automatic.len()) as u64)?;
+        for &thing in game.automatic.iter().filter(|&&thing| wanted(thing, &game.things[thing])) {
+            if self.world.member().find(thing.value()).is_none() && self.has(thing.value())? {
+                self.stack.push(thing.value());
+            }
+        }
+        Ok(())
     }
 }

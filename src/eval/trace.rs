@@ -1,6 +1,5 @@
 //! What the evaluator saw and did, when someone wants to know.
 
-use super::{Machine, Outcome, Source};
 use crate::diagnostic::Span;
 use crate::dice::{Pool, RolledDie};
 use crate::game::*;
@@ -10,6 +9,8 @@ use crate::value::Comparison;
 const MOST_SEEN: usize = 200_000;
 /// Parts are kept this many formulas down, so that no later walk of them can overflow the stack.
 const DEEPEST_SEEN: usize = 40;
+/// The most rolls that are remembered for one local value.
+const MOST_REMEMBERED: usize = 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
@@ -18,10 +19,10 @@ pub struct Trace {
     pub seen: Vec<Seen>,
     pub(crate) span: Span,
     /// Counts the instructions run, so that the events of one can be told from those of the next.
-    pub(crate) turn: usize,
+    turn: usize,
     pub(crate) step: Option<(RoutineId, usize)>,
     /// The dice behind each local value, by its place on the stack.
-    pub(crate) locals: rustc_hash::FxHashMap<usize, Vec<Seen>>,
+    locals: rustc_hash::FxHashMap<usize, Vec<Seen>>,
     count: usize,
 }
 
@@ -117,92 +118,39 @@ impl Seen {
     }
 }
 
-impl<'g, S: Source> Machine<'g, S> {
+impl Trace {
+    /// Takes all that was seen from `mark` on as the parts of one more, which is `depth` formulas down.
+    pub(super) fn add(&mut self, mark: usize, seen: Seen, depth: usize) {
+        self.count += 1;
+        let is_roll = matches!(seen.what, What::Roll(..));
+        if is_roll && self.count < 2 * MOST_SEEN || self.count < MOST_SEEN && depth < DEEPEST_SEEN {
+            let parts = self.seen.split_off(mark.min(self.seen.len()));
+            self.seen.push(Seen { parts, ..seen });
+        }
+    }
+
     /// Records an event, with all that was seen since the last one.
-    #[inline]
-    pub fn record(&mut self, happened: impl FnOnce(&Self) -> Happened) {
-        if self.trace.is_some() {
-            let happened = happened(self);
-            if let Some(trace) = &mut self.trace {
-                let seen = std::mem::take(&mut trace.seen);
-                trace.events.push(Event {
-                    member: self.subject,
-                    span: trace.span,
-                    step: trace.step,
-                    turn: trace.turn,
-                    seen,
-                    happened,
-                });
-            }
-        }
+    pub(super) fn record(&mut self, member: MemberId, happened: Happened) {
+        let seen = std::mem::take(&mut self.seen);
+        self.events.push(Event { member, span: self.span, step: self.step, turn: self.turn, seen, happened });
     }
 
-    /// Where the parts of the next thing seen will start.
-    #[inline]
-    pub(crate) fn mark(&self) -> usize {
-        self.trace.as_ref().map_or(0, |trace| trace.seen.len())
+    pub fn begin_step(&mut self, span: Span, step: (RoutineId, usize)) {
+        (self.span, self.step) = (span, Some(step));
+        self.turn += 1;
+        self.seen.clear();
     }
 
-    #[inline]
-    pub(crate) fn see(&mut self, mark: usize, span: Span, describe: impl FnOnce(&Self) -> (What, String)) {
-        if self.trace.is_some() {
-            let (what, shown) = describe(self);
-            self.add_seen(mark, Seen { span, what, shown, parts: Vec::new() });
-        }
+    /// Keeps the dice behind a local value, by its place on the stack.
+    pub fn remember(&mut self, place: usize) {
+        let mut rolls = Vec::new();
+        self.seen.iter().for_each(|seen| seen.rolls(&mut rolls));
+        let rolls = rolls.into_iter().take(MOST_REMEMBERED).map(|roll| Seen { span: Span::default(), ..roll.clone() });
+        self.locals.insert(place, rolls.collect());
     }
 
-    fn add_seen(&mut self, mark: usize, seen: Seen) {
-        let Some(trace) = &mut self.trace else { return };
-        trace.count += 1;
-        if matches!(seen.what, What::Roll(..)) && trace.count < 2 * MOST_SEEN
-            || trace.count < MOST_SEEN && self.depth < DEEPEST_SEEN
-        {
-            let parts = trace.seen.split_off(mark.min(trace.seen.len()));
-            trace.seen.push(Seen { parts, ..seen });
-        }
-    }
-
-    /// Does something whose reading is of no interest to a trace.
-    pub(crate) fn unseen<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let trace = self.trace.take();
-        let result = work(self);
-        self.trace = trace;
-        result
-    }
-
-    /// Does something whose dice are no part of the rules, so that nobody rolls them or is told of them.
-    pub(crate) fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.source.set_aside(true);
-        let result = self.unseen(work);
-        self.source.set_aside(outer);
-        result
-    }
-
-    #[cold]
-    pub(super) fn traced(&mut self, expr: &'g Expr) -> Outcome {
-        let mark = self.mark();
-        let value = self.compute(expr)?;
-        let what = match &expr.op {
-            Op::Call(function, ..) => What::Formula(*function),
-            Op::Local(local) if expr.span.start < expr.span.end && expr.ty.is_numeric() => {
-                if let Some(trace) = &mut self.trace {
-                    trace.seen.extend(trace.locals.get(&(self.base + local.index())).into_iter().flatten().cloned());
-                }
-                What::Other
-            }
-            Op::Fold(_, list) if !matches!(list.op, Op::List(_)) => What::Other,
-            Op::Field(..)
-            | Op::Cell(..)
-            | Op::CellByKey(_)
-            | Op::Lookup(..)
-            | Op::RollDice(_)
-            | Op::Has(_)
-            | Op::Of(_)
-            | Op::Pick(_) => What::Other,
-            Op::Property(..) if expr.ty != Type::Text => What::Other,
-            _ => return Ok(value),
-        };
-        self.see(mark, expr.span, |machine| (what, machine.show(value, &expr.ty)));
-        Ok(value)
+    /// Sees those dice again.
+    pub(super) fn recall(&mut self, place: usize) {
+        self.seen.extend(self.locals.get(&place).into_iter().flatten().cloned());
     }
 }

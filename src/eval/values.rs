@@ -2,20 +2,16 @@
 
 use smallvec::SmallVec;
 
-use super::{Cached, Machine, Outcome, Source, What};
+use super::evaluator::Cached;
+use super::{Evaluator, Outcome, Source, What};
 use crate::diagnostic::{Code, Problem, Span};
 use crate::game::*;
 use crate::value::{Arithmetic, UNSET};
 
-impl<'g, S: Source> Machine<'g, S> {
-    #[inline]
-    pub fn holder_of(&self, value: ValueId) -> MemberId {
-        if self.game.values[value].owner == Owner::Party { MemberId::PARTY } else { self.subject }
-    }
-
+impl<'g, S: Source> Evaluator<'g, S> {
     #[inline]
     fn slot(&self, stat: ValueId, at: Span) -> Outcome {
-        match self.run.members[self.holder_of(stat)].stats[stat.index()] {
+        match self.world.run.members[self.world.holder_of(stat)].stats[stat.index()] {
             UNSET => Err(self.unset(stat, at)),
             value => Ok(value),
         }
@@ -23,15 +19,15 @@ impl<'g, S: Source> Machine<'g, S> {
 
     #[cold]
     fn unset(&self, stat: ValueId, at: Span) -> Problem {
-        let (holder, name) = (self.holder_of(stat), &self.game.values[stat].name);
-        let problem = Problem::new(Code::NoValue, format!("{} has no {name}", self.name_of(holder))).at(at);
-        if self.run.frames.iter().any(|frame| frame.creating == Some(holder)) {
+        let (holder, name) = (self.world.holder_of(stat), &self.game().values[stat].name);
+        let problem = Problem::new(Code::NoValue, format!("{} has no {name}", self.world.name_of(holder))).at(at);
+        if self.world.run.frames.iter().any(|frame| frame.creating == Some(holder)) {
             let problem =
                 Problem::new(Code::ReadBeforeSet, format!("`{name}` is read before any step has set it")).at(at);
             return problem.help(format!("move the step that sets `{name}` earlier, or give it a `start`"));
         }
-        match self.game.kinds[self.run.members[holder].kind].stats {
-            None if holder == MemberId::PARTY && self.game.values[stat].owner == Owner::Member => {
+        match self.game().kinds[self.world.run.members[holder].kind].stats {
+            None if holder == MemberId::PARTY && self.game().values[stat].owner == Owner::Member => {
                 problem.help("it belongs to each character, so name one, or go through `players`")
             }
             None => problem
@@ -43,32 +39,23 @@ impl<'g, S: Source> Machine<'g, S> {
     #[inline]
     pub fn stored(&mut self, stat: ValueId, at: Span) -> Outcome {
         let value = self.slot(stat, at)?;
-        self.see(self.mark(), at, |machine| {
-            (What::Stored(machine.holder_of(stat), stat), machine.show_value(stat, value))
-        });
+        self.see(self.mark(), at, |world| (What::Stored(world.holder_of(stat), stat), world.show_value(stat, value)));
         Ok(value)
-    }
-
-    /// The subject's own stat, if it is set and nothing can change it. This is most reads.
-    #[inline(always)]
-    pub fn plain_value(&self, id: ValueId) -> Option<i64> {
-        let value = *self.run.members.get(self.subject)?.stats.get(id.index())?;
-        (value != UNSET && self.game.values[id].bonuses.is_empty()).then_some(value)
     }
 
     /// The effective value.
     #[inline]
     pub fn value(&mut self, id: ValueId, at: Span) -> Outcome {
-        if id.index() < self.game.stat_count && self.game.values[id].bonuses.is_empty() {
+        if id.index() < self.game().stat_count && self.game().values[id].bonuses.is_empty() {
             return self.stored(id, at);
         }
         self.derived(id, at)
     }
 
     fn derived(&mut self, id: ValueId, at: Span) -> Outcome {
-        let (definition, mark, cached) = (&self.game.values[id], self.mark(), self.cache[id]);
-        let value = if cached.stamp == self.stamp
-            && cached.member == self.subject.raw()
+        let (definition, mark, cached) = (&self.game().values[id], self.mark(), self.cache[id]);
+        let value = if cached.version == self.world.version()
+            && cached.member == self.world.subject.raw()
             && (self.trace.is_none() || self.depth > 0)
         {
             cached.value
@@ -80,20 +67,20 @@ impl<'g, S: Source> Machine<'g, S> {
             if !definition.bonuses.is_empty() {
                 value = self.with_bonuses(value, &definition.bonuses, &definition.ty, None)?;
             }
-            self.cache[id] = Cached { stamp: self.stamp, member: self.subject.raw(), value };
+            self.cache[id] = Cached { version: self.world.version(), member: self.world.subject.raw(), value };
             value
         };
-        self.see(mark, at, |machine| (What::Value(id), machine.show_value(id, value)));
+        self.see(mark, at, |world| (What::Value(id), world.show_value(id, value)));
         Ok(value)
     }
 
     /// How many times a thing's bonuses count: once for each copy that is at work.
     #[inline]
     fn copies_at_work(&mut self, id: ThingId) -> Outcome {
-        let thing = &self.game.things[id];
+        let thing = &self.game().things[id];
         Ok(match thing.nature {
-            Nature::Item if thing.needs_equipping() => self.member().equipped(id),
-            Nature::Item => self.member().count(id),
+            Nature::Item if thing.needs_equipping() => self.world.member().equipped(id),
+            Nature::Item => self.world.member().count(id),
             _ => self.has(id.value())?.into(),
         })
     }
@@ -101,12 +88,12 @@ impl<'g, S: Source> Machine<'g, S> {
     pub(super) fn with_bonuses(
         &mut self,
         value: i64,
-        bonuses: &'g [Bonus],
+        bonuses: &[Bonus],
         ty: &Type,
         target: Option<ThingId>,
     ) -> Outcome {
-        self.charge(bonuses.len() as u64 * (1 + self.member().held.len() as u64 / 8))?;
-        let (things, held) = (&self.game.things, &self.member().held);
+        self.charge(bonuses.len() as u64 * (1 + self.world.member().held.len() as u64 / 8))?;
+        let (things, held) = (&self.game().things, &self.world.member().held);
         if !bonuses
             .iter()
             .any(|bonus| things[bonus.from].when.is_some() || held.iter().any(|holding| holding.thing == bonus.from))
@@ -119,10 +106,10 @@ impl<'g, S: Source> Machine<'g, S> {
                 bonus.aimed_at.as_ref().zip(target).is_some_and(|(things, target)| !things.contains(&target));
             let copies = if is_aimed_elsewhere { 0 } else { self.copies_at_work(bonus.from)? };
             let it = [bonus.from.value()];
-            if copies == 0 || self.unseen(|machine| bonus.when.map_or(Ok(1), |when| machine.call(when, &it)))? == 0 {
+            if copies == 0 || self.unseen(|eval| bonus.when.map_or(Ok(1), |when| eval.call(when, &it)))? == 0 {
                 continue;
             }
-            let mut amount = self.unseen(|machine| machine.call(bonus.amount, &it))?;
+            let mut amount = self.unseen(|eval| eval.call(bonus.amount, &it))?;
             if bonus.effect == Effect::Add && bonus.group.is_none() {
                 amount = Arithmetic::Multiply.apply(amount, copies)?;
             }
@@ -144,11 +131,11 @@ impl<'g, S: Source> Machine<'g, S> {
         active.into_iter().try_fold(value, |value, (bonus, amount)| self.apply_bonus(value, bonus, amount, ty))
     }
 
-    fn apply_bonus(&mut self, value: i64, bonus: &'g Bonus, amount: i64, ty: &Type) -> Outcome {
-        let (mark, span) = (self.mark(), self.game.functions[bonus.amount].body.span);
+    fn apply_bonus(&mut self, value: i64, bonus: &Bonus, amount: i64, ty: &Type) -> Outcome {
+        let (mark, span) = (self.mark(), self.game().functions[bonus.amount].body.span);
         if self.trace.is_some() {
             self.call(bonus.amount, &[bonus.from.value()])?;
-            self.see(mark, span, |machine| (What::Bonus(bonus.from, bonus.effect), machine.show(amount, ty)));
+            self.see(mark, span, |world| (What::Bonus(bonus.from, bonus.effect), world.show(amount, ty)));
         }
         Ok(match bonus.effect {
             Effect::Set => amount,
@@ -159,12 +146,18 @@ impl<'g, S: Source> Machine<'g, S> {
     }
 
     /// A value of the subject, or nothing where it has none: a mule has no skills.
-    #[inline]
+    #[inline(always)]
     pub fn value_if_any(&mut self, id: ValueId) -> Outcome<Option<i64>> {
-        match self.plain_value(id) {
-            Some(value) => Ok(Some(value)),
-            None => if_any(self.value(id, self.game.values[id].span)),
+        if let Some(Some((stat, scale))) = self.form.shortcuts.get(id)
+            && let Some(value) = self.world.own(*stat).and_then(|value| scale.of_small(value))
+        {
+            return Ok(Some(value));
         }
+        self.any_value(id)
+    }
+
+    fn any_value(&mut self, id: ValueId) -> Outcome<Option<i64>> {
+        if_any(self.value(id, self.game().values[id].span))
     }
 }
 

@@ -1,9 +1,9 @@
 //! A compiled formula.
 
-use super::{FieldId, FunctionId, LocalId, Type, ValueId};
+use super::{FieldId, FunctionId, LocalId, Scale, Type, ValueId};
 use crate::diagnostic::Span;
 use crate::dice::{Die, Pool, Suffix, Threshold};
-use crate::value::{Arithmetic, Comparison, Rounding};
+use crate::value::{Arithmetic, Comparison, Rounding, UNSET};
 
 #[derive(Clone, Debug, Default)]
 pub struct Expr {
@@ -41,8 +41,10 @@ pub enum Op {
     /// The arithmetic directly inside is exact.
     Round(Rounding, Box<Expr>),
     Abs(Box<Expr>),
-    /// A small function also comes written out with its arguments in place, for when nobody keeps a trace.
-    Call(FunctionId, Vec<Expr>, Option<Box<Expr>>),
+    Call(FunctionId, Vec<Expr>),
+    /// Only tuning makes this and the next.
+    Scaled(Box<Expr>, Box<Scale>),
+    Tabled(Box<Tabled>),
     Roll(Box<Pool>),
     /// A pool with formulas in it.
     RollShaped(Box<PoolExpr>),
@@ -85,6 +87,106 @@ pub enum Op {
     /// A number as text with its sign.
     Signed(Box<Expr>),
     Hex(Box<Expr>),
+}
+
+/// An operation on one value, with its results worked out beforehand.
+#[derive(Clone, Debug)]
+pub struct Tabled {
+    pub key: Expr,
+    pub first_key: i64,
+    /// [`UNSET`] where the result is not fixed.
+    pub results: std::sync::Arc<[i64]>,
+    /// The operation itself, for any other key.
+    pub otherwise: Expr,
+}
+
+impl Tabled {
+    #[inline]
+    pub fn get(&self, key: i64) -> Option<i64> {
+        self.results
+            .get(usize::try_from(key.wrapping_sub(self.first_key)).ok()?)
+            .copied()
+            .filter(|&result| result != UNSET)
+    }
+}
+
+impl Op {
+    /// Whether it puts a list together, as against finding one that there is.
+    #[inline]
+    pub fn builds_list(&self) -> bool {
+        matches!(
+            self,
+            Self::Gather(_)
+                | Self::Held(_)
+                | Self::List(_)
+                | Self::Range(_)
+                | Self::Copies(_)
+                | Self::Without(..)
+                | Self::Different(_)
+                | Self::For(_)
+        )
+    }
+}
+
+/// Visits the parts of an operation, through shared references or through `mut` ones.
+macro_rules! each_child {
+    ($op:expr, $visit:ident $(, $mut:tt)?) => {
+        match &$($mut)? $op {
+            Op::Const(_) | Op::Local(_) | Op::Value(_) | Op::Stored(_) | Op::Roll(_) => {}
+            Op::Me | Op::Kind | Op::Gather(_) => {}
+            Op::Deref { stat: inner, .. }
+            | Op::Scaled(inner, _)
+            | Op::Not(inner)
+            | Op::Round(_, inner)
+            | Op::Abs(inner)
+            | Op::RollDice(inner)
+            | Op::BuildDice(inner)
+            | Op::Cell(inner, _)
+            | Op::Field(inner, _)
+            | Op::HasField(inner, _)
+            | Op::Property(inner, _)
+            | Op::Different(inner)
+            | Op::Held(inner)
+            | Op::Has(inner)
+            | Op::Fold(_, inner)
+            | Op::Pick(inner)
+            | Op::Signed(inner)
+            | Op::Hex(inner) => $visit(inner),
+            Op::Arithmetic(_, pair)
+            | Op::Compare(_, pair)
+            | Op::Same(pair)
+            | Op::CellByKey(pair)
+            | Op::Of(pair)
+            | Op::Range(pair)
+            | Op::Copies(pair)
+            | Op::Without(_, pair)
+            | Op::Contains(pair)
+            | Op::Index(pair) => IntoIterator::into_iter(&$($mut)? **pair).for_each($visit),
+            Op::If(parts) => IntoIterator::into_iter(&$($mut)? **parts).for_each($visit),
+            Op::Call(_, parts) | Op::List(parts) | Op::Text(parts) => IntoIterator::into_iter(parts).for_each($visit),
+            Op::Lookup(table, key) => std::iter::once(table).chain(key).for_each(|part| $visit(part)),
+            Op::Tabled(tabled) => {
+                let Tabled { key, otherwise, .. } = &$($mut)? **tabled;
+                [key, otherwise].into_iter().for_each($visit)
+            }
+            Op::For(each) => {
+                let ForExpr { list, filter, each, .. } = &$($mut)? **each;
+                std::iter::once(list).chain(filter).chain([each]).for_each($visit)
+            }
+            Op::RollShaped(pool) => {
+                let PoolExpr { count, die, suffixes } = &$($mut)? **pool;
+                $visit(count);
+                if let DieExpr::Sides(sides) = die {
+                    $visit(sides);
+                }
+                for suffix in suffixes {
+                    if let SuffixExpr::On(.., value) = suffix {
+                        $visit(value);
+                    }
+                }
+            }
+        }
+    };
 }
 
 impl Default for Op {
@@ -222,58 +324,11 @@ impl Expr {
     }
 
     pub fn children<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
-        match &self.op {
-            Op::Const(_)
-            | Op::Local(_)
-            | Op::Value(_)
-            | Op::Stored(_)
-            | Op::Roll(_)
-            | Op::Me
-            | Op::Kind
-            | Op::Gather(_) => {}
-            Op::Deref { stat: inner, .. }
-            | Op::Not(inner)
-            | Op::Round(_, inner)
-            | Op::Abs(inner)
-            | Op::RollDice(inner)
-            | Op::BuildDice(inner)
-            | Op::Cell(inner, _)
-            | Op::Field(inner, _)
-            | Op::HasField(inner, _)
-            | Op::Property(inner, _)
-            | Op::Different(inner)
-            | Op::Held(inner)
-            | Op::Has(inner)
-            | Op::Fold(_, inner)
-            | Op::Pick(inner)
-            | Op::Signed(inner)
-            | Op::Hex(inner) => visit(inner),
-            Op::Arithmetic(_, pair)
-            | Op::Compare(_, pair)
-            | Op::Same(pair)
-            | Op::CellByKey(pair)
-            | Op::Of(pair)
-            | Op::Range(pair)
-            | Op::Copies(pair)
-            | Op::Without(_, pair)
-            | Op::Contains(pair)
-            | Op::Index(pair) => pair.iter().for_each(visit),
-            Op::If(parts) => parts.iter().for_each(visit),
-            Op::Call(_, parts, _) | Op::List(parts) | Op::Text(parts) => parts.iter().for_each(visit),
-            Op::Lookup(table, key) => std::iter::once(table).chain(key).for_each(|part| visit(part)),
-            Op::For(each) => std::iter::once(&each.list).chain(&each.filter).chain([&each.each]).for_each(visit),
-            Op::RollShaped(pool) => {
-                visit(&pool.count);
-                if let DieExpr::Sides(sides) = &pool.die {
-                    visit(sides);
-                }
-                for suffix in &pool.suffixes {
-                    if let SuffixExpr::On(.., value) = suffix {
-                        visit(value);
-                    }
-                }
-            }
-        }
+        each_child!(self.op, visit)
+    }
+
+    pub fn children_mut(&mut self, visit: &mut impl FnMut(&mut Expr)) {
+        each_child!(self.op, visit, mut)
     }
 
     /// For a list that is only filtered, the whole list.

@@ -152,46 +152,55 @@ pub enum Method {
     Spend { points: Expr, cost: super::TableId, default: Option<Expr> },
 }
 
-impl Place {
-    fn exprs(&self) -> impl Iterator<Item = &Expr> {
-        let (first, second) = match self {
-            Self::Local(_) | Self::Stat(_) => (None, None),
-            Self::Named { member, stat } => (member.as_deref(), Some(&**stat)),
-            Self::State(thing, _) => (Some(&**thing), None),
+/// The formulas of an instruction, through shared references or through `mut` ones.
+macro_rules! exprs_of {
+    ($does:expr $(, $mut:tt)?) => {{
+        let (mut exprs, place): (Vec<&$($mut)? Expr>, Option<&$($mut)? Place>) = match $does {
+            Does::Jump(_) | Does::Require { .. } | Does::Become(_) => (Vec::new(), None),
+            Does::Recruit { into, .. } => (Vec::new(), IntoIterator::into_iter(into).next()),
+            Does::Assign(place, expr) => (vec![expr], Some(place)),
+            Does::Branch { test: expr, .. } | Does::Tell(_, expr) | Does::Retire(expr) | Does::Focus(expr) => (vec![expr], None),
+            Does::Choose(choose) => {
+                let Choose { options, count, default, prefer, into, .. } = &$($mut)? **choose;
+                let prefer = IntoIterator::into_iter(prefer).map(|(Preference::Highest(_, expr) | Preference::Earliest(expr))| expr);
+                ([options].into_iter().chain(count).chain(default).chain(prefer).collect(), Some(into))
+            }
+            Does::Input(input) => {
+                let Input { min, max, default, place, .. } = &$($mut)? **input;
+                ([min, max, default].into_iter().flatten().collect(), Some(place))
+            }
+            Does::Arrange(arrange) => {
+                let Arrange { prefer, method, .. } = &$($mut)? **arrange;
+                let own = match method {
+                    Method::Swap => Vec::new(),
+                    Method::Place(numbers) => vec![numbers],
+                    Method::Spend { points, default, .. } => [points].into_iter().chain(default).collect(),
+                };
+                (IntoIterator::into_iter(prefer).chain(own).collect(), None)
+            }
+            Does::Handle { things, count, .. } => (IntoIterator::into_iter(count).chain([things]).collect(), None),
+            Does::Call { routine, arguments, .. } => {
+                (IntoIterator::into_iter(arguments).map(|(_, argument)| argument).chain([routine]).collect(), None)
+            }
+            Does::Share { amount, among, .. } => (vec![amount, among], None),
         };
-        first.into_iter().chain(second)
-    }
+        match place {
+            None | Some(Place::Local(_) | Place::Stat(_)) => {}
+            Some(Place::Named { member, stat }) => exprs.extend(IntoIterator::into_iter(member).chain([stat]).map(|part| &$($mut)? **part)),
+            Some(Place::State(thing, _)) => exprs.push(thing),
+        }
+        exprs
+    }};
 }
 
 impl Does {
     /// Every formula that it works out.
     pub fn exprs(&self) -> Vec<&Expr> {
-        let mut exprs: Vec<&Expr> = match self {
-            Self::Jump(_) | Self::Require { .. } | Self::Recruit { .. } | Self::Become(_) => Vec::new(),
-            Self::Assign(_, expr)
-            | Self::Branch { test: expr, .. }
-            | Self::Tell(_, expr)
-            | Self::Retire(expr)
-            | Self::Focus(expr) => vec![expr],
-            Self::Choose(choose) => {
-                let prefer =
-                    choose.prefer.as_ref().map(|(Preference::Highest(_, expr) | Preference::Earliest(expr))| expr);
-                [&choose.options].into_iter().chain(&choose.count).chain(&choose.default).chain(prefer).collect()
-            }
-            Self::Input(input) => [&input.min, &input.max, &input.default].into_iter().flatten().collect(),
-            Self::Arrange(arrange) => match &arrange.method {
-                Method::Swap => Vec::new(),
-                Method::Place(numbers) => arrange.prefer.iter().chain([numbers]).collect(),
-                Method::Spend { points, default, .. } => arrange.prefer.iter().chain([points]).chain(default).collect(),
-            },
-            Self::Handle { things, count, .. } => count.iter().chain([things]).collect(),
-            Self::Call { routine, arguments, .. } => {
-                arguments.iter().map(|(_, argument)| argument).chain([routine]).collect()
-            }
-            Self::Share { amount, among, .. } => vec![amount, among],
-        };
-        exprs.extend(self.place().into_iter().flat_map(Place::exprs));
-        exprs
+        exprs_of!(self)
+    }
+
+    pub fn exprs_mut(&mut self) -> Vec<&mut Expr> {
+        exprs_of!(self, mut)
     }
 
     /// Where it puts its result.

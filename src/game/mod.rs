@@ -4,24 +4,28 @@ mod definitions;
 mod effects;
 mod expr;
 mod flow;
+mod form;
 mod heap;
 mod ids;
 mod instruction;
 mod layout;
 mod possible;
 mod reads;
+mod scale;
 mod table;
 mod types;
 
 pub use definitions::*;
 pub use effects::{Effects, Part};
 pub use expr::*;
+pub use form::{Form, Tuned};
 pub use heap::{Heap, Object};
 pub use ids::*;
 pub use instruction::*;
 pub use layout::*;
 pub use possible::Possible;
 pub use reads::Read;
+pub use scale::{Link, Scale};
 pub use table::*;
 pub use types::Type;
 

@@ -48,7 +48,7 @@ impl<'g> Possible<'g> {
             }
             let holders = match instruction.does.place() {
                 Some(Place::Local(local)) => vec![Holder::Local(routine, *local)],
-                _ => instruction.does.stats_set().into_iter().map(Holder::Stat).collect(),
+                _ => game.may_set(&instruction.does).into_iter().map(Holder::Stat).collect(),
             };
             holders.into_iter().for_each(|holder| sources.entry(holder).or_default().push((routine, from)));
         }

@@ -82,6 +82,8 @@ impl Game {
                 Op::Const(_)
                 | Op::Local(_)
                 | Op::Arithmetic(..)
+                | Op::Scaled(..)
+                | Op::Tabled(_)
                 | Op::Compare(..)
                 | Op::Same(_)
                 | Op::Not(_)

@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Odds, Runner};
+use super::{Odds, Workers};
 use crate::compile::{Additions, Rules};
 use crate::diagnostic::{Key, Report};
 use crate::play::Generator;
@@ -10,17 +10,26 @@ use crate::ruleset::{Kind, Node};
 
 /// A rule that one ruleset lacks, or that they write differently.
 #[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
 pub struct RuleChange {
+    /// The keys that lead to it.
     pub rule: String,
+    /// As the base writes it.
     pub old: Option<String>,
+    /// As the variant does.
     pub new: Option<String>,
 }
 
+/// What a variant changes, and what that does to new characters.
+#[non_exhaustive]
 pub struct Comparison {
+    /// Of the base, and of the variant.
     pub names: [String; 2],
+    /// The rules that differ.
     pub rules: Vec<RuleChange>,
     /// The values that move, with their odds on each side.
     pub moved: Vec<(String, [Option<Odds>; 2])>,
+    /// The names of the other values.
     pub unmoved: Vec<String>,
 }
 
@@ -100,11 +109,33 @@ pub fn rule_changes(old: &Rules, new: &Rules) -> Vec<RuleChange> {
     changes
 }
 
-pub fn compare(
+impl Comparison {
+    /// Compares a base with a variant. An answer in the options is for whichever of them has that choice.
+    pub fn new(
+        [old, new]: [Rules; 2],
+        names: [String; 2],
+        options: &crate::play::Options,
+        samples: Option<u64>,
+        workers: &mut dyn Workers,
+    ) -> Result<Self, Report> {
+        let knows = [&old, &new].map(|rules| rules.game().answerable());
+        // If neither has a choice, both will say so.
+        let generator = |side: usize, rules| {
+            let mut options = options.clone();
+            options.answers.retain(|(name, _)| {
+                [side, 1 - side].map(|side| knows[side].contains(&Key::loose(name))) != [false, true]
+            });
+            Generator::new(rules, &options)
+        };
+        compare([generator(0, old)?, generator(1, new)?], names, samples, workers)
+    }
+}
+
+fn compare(
     [old, new]: [Generator; 2],
     names: [String; 2],
     samples: Option<u64>,
-    runner: &mut dyn Runner,
+    workers: &mut dyn Workers,
 ) -> Result<Comparison, Report> {
     let mut values: IndexMap<Key, (String, [Option<Odds>; 2])> = IndexMap::new();
     let mut formulas = Vec::new();
@@ -115,7 +146,7 @@ pub fn compare(
         let (names, functions): (Vec<String>, Vec<_>) = numeric.into_iter().unzip();
         let answers = generator
             .question(samples)
-            .answer(&functions, runner)
+            .answer(&functions, workers)
             .map_err(|problem| generator.rules.report(problem))?;
         formulas.push(names.iter().map(|name| Key::new(name)).zip(functions).collect::<IndexMap<_, _>>());
         names
@@ -132,7 +163,10 @@ pub fn compare(
     for (generator, formulas) in sides.iter().zip(&formulas).filter(|_| !unsure.is_empty()) {
         let functions: Vec<_> = unsure.iter().map(|key| formulas[key]).collect();
         again.push(
-            generator.question(fewest).answer(&functions, runner).map_err(|problem| generator.rules.report(problem))?,
+            generator
+                .question(fewest)
+                .answer(&functions, workers)
+                .map_err(|problem| generator.rules.report(problem))?,
         );
     }
     let is_same = |old: &Option<Odds>, new: &Option<Odds>| {

@@ -6,13 +6,14 @@ use std::collections::BTreeMap;
 use dashu_int::UBig;
 use fixedbitset::FixedBitSet as Bits;
 
-use super::Stop;
 use super::forks::{Forks, each_path};
 use super::slice::{Layout, Slice};
+use super::{Stop, spread};
 use crate::diagnostic::Problem;
 use crate::dice::exact::{Pile, Weights, ratio};
-use crate::eval::{Machine, Run};
+use crate::eval::{Evaluator, Run};
 use crate::game::*;
+use crate::steps::{Runner, assign};
 use crate::value::UNSET;
 
 /// Loops and recursion are cut off only after this many turns, so that short ones stay whole.
@@ -22,7 +23,8 @@ const SURE_TURNS: usize = 20;
 type Position = Vec<(usize, RoutineId)>;
 
 pub struct Explorer<'a, 'g> {
-    pub machine: &'a mut Machine<'g, Forks>,
+    pub eval: &'a mut Evaluator<'g, Forks>,
+    pub runner: Runner,
     pub slice: &'a Slice,
     pub layout: Layout,
     /// The chance of starting over. Those characters are made again, so it comes off the total.
@@ -42,7 +44,7 @@ impl<'g> Explorer<'_, 'g> {
         while let Some((position, pile)) = self.waiting.pop_first() {
             let states = pile.settle();
             let [.., (next, routine), _] = position[..] else { return Ok(states) };
-            let (instruction, depth) = (&self.machine.game.routines[routine].code[next], position.len());
+            let (instruction, depth) = (&self.eval.game().routines[routine].code[next], position.len());
             let turn = turns.entry(position).or_default();
             *turn += 1;
             let is_open_ended = matches!(instruction.does, Does::Branch { .. })
@@ -50,7 +52,7 @@ impl<'g> Explorer<'_, 'g> {
                 && *turn > SURE_TURNS
                 && self.is_loop(instruction, next)
                 || depth > SURE_TURNS / 2;
-            if is_open_ended && ratio(&states.sum(), &states.total) < self.machine.source.budget.negligible {
+            if is_open_ended && ratio(&states.sum(), &states.total) < self.eval.source.budget.negligible {
                 continue;
             }
             for (run, weight) in states.outcomes {
@@ -66,10 +68,10 @@ impl<'g> Explorer<'_, 'g> {
 
     fn load(&mut self, run: Run) {
         if let Some(frame) = run.frames.last() {
-            (self.machine.subject, self.machine.base) = (frame.subject, frame.base);
+            (self.eval.world.subject, self.eval.base) = (frame.subject, frame.base);
         }
-        self.machine.run = run;
-        self.machine.touch();
+        self.eval.world.run = run;
+        self.eval.world.touch();
     }
 
     fn advance(&mut self, run: Run, weight: &UBig, total: &UBig, does: &'g Does) -> Result<(), Stop> {
@@ -78,42 +80,43 @@ impl<'g> Explorer<'_, 'g> {
             && value.rolls
         {
             self.load(run);
-            let spread = self.machine.spread(value)?;
-            let mut run = std::mem::take(&mut self.machine.run);
+            let spread = spread::spread(self.eval, value)?;
+            let mut run = std::mem::take(&mut self.eval.world.run);
             run.frames.last_mut().into_iter().for_each(|frame| frame.next += 1);
             let total = total * spread.total;
             for (value, chance) in spread.outcomes {
                 self.load(run.clone());
                 match does {
                     Does::Assign(place, _) => {
-                        let done = self.machine.put(place, value, None);
-                        if is_unfit(self.machine, done)? {
+                        let done = assign::put(self.eval, place, value, None);
+                        if is_unfit(self.eval, done)? {
                             self.rejected.add((), weight * chance, &total);
                             continue;
                         }
                     }
-                    Does::Branch { otherwise, .. } if value == 0 => self.machine.jump(*otherwise),
+                    Does::Branch { otherwise, .. } if value == 0 => drop(self.eval.world.run.jump(*otherwise)),
                     _ => {}
                 }
-                let run = std::mem::take(&mut self.machine.run);
+                let run = std::mem::take(&mut self.eval.world.run);
                 self.queue(run, weight * chance, &total)?;
             }
             return Ok(());
         }
-        let (rejected, cost) = (&mut *self.rejected, state_cost(&run));
-        let step = |machine: &mut Machine<'g, Forks>| {
-            machine.run = run.clone();
-            machine.touch();
-            machine.step()
+        let (runner, rejected, cost) = (&mut self.runner, &mut *self.rejected, state_cost(&run));
+        let step = |eval: &mut Evaluator<'g, Forks>| {
+            eval.world.run = run.clone();
+            eval.world.touch();
+            runner.restarts = 0;
+            runner.step(eval)
         };
-        each_path(self.machine, step, |machine, done, chance, out_of| {
-            let is_unfit = is_unfit(machine, done)?;
-            machine.source.budget.spend(cost)?;
-            match machine.source.started_over || is_unfit {
+        each_path(self.eval, step, |eval, done, chance, out_of| {
+            let is_unfit = is_unfit(eval, done)?;
+            eval.source.budget.spend(cost)?;
+            match eval.source.started_over || is_unfit {
                 // A companion who starts over does not undo the rest, so that cannot be scaled away.
-                true if machine.subject.index() > 1 && !is_unfit => return Err(Stop::TooHard),
+                true if eval.world.subject.index() > 1 && !is_unfit => return Err(Stop::TooHard),
                 true => rejected.add((), weight * chance, &(total * out_of)),
-                false => results.push((std::mem::take(&mut machine.run), weight * chance, total * out_of)),
+                false => results.push((std::mem::take(&mut eval.world.run), weight * chance, total * out_of)),
             }
             Ok(())
         })?;
@@ -122,8 +125,8 @@ impl<'g> Explorer<'_, 'g> {
 
     /// Moves a state on to its next instruction that matters, and leaves it there to meet its equals.
     fn queue(&mut self, mut run: Run, weight: UBig, total: &UBig) -> Result<(), Stop> {
-        let (game, slice) = (self.machine.game, self.slice);
-        self.machine.source.budget.spend(state_cost(&run) + dashu_int::ops::BitTest::bit_len(total) as u64 / 4)?;
+        let (game, slice) = (self.eval.game(), self.slice);
+        self.eval.source.budget.spend(state_cost(&run) + dashu_int::ops::BitTest::bit_len(total) as u64 / 4)?;
         while let Some(frame) = run.frames.last_mut() {
             let (live, base) = (&slice.live[frame.routine][frame.next], frame.base);
             match game.routines[frame.routine].code.get(frame.next).map(|instruction| &instruction.does) {
@@ -149,7 +152,7 @@ impl<'g> Explorer<'_, 'g> {
 
     fn wipe(&self, run: &mut Run, live: &Bits, base: usize) {
         for member in &mut run.members {
-            let blank = &self.machine.game.kinds[member.kind].blank;
+            let blank = &self.eval.game().kinds[member.kind].blank;
             (0..blank.len()).filter(|&stat| !live.contains(stat)).for_each(|stat| member.stats[stat] = blank[stat]);
             member.held.retain(|holding| live.contains(self.layout.thing(holding.thing)));
         }
@@ -159,9 +162,9 @@ impl<'g> Explorer<'_, 'g> {
 }
 
 /// Whether a step has ruled the character out. Any other failure stops the work.
-fn is_unfit(machine: &Machine<Forks>, done: Result<(), Problem>) -> Result<bool, Problem> {
+fn is_unfit(eval: &Evaluator<Forks>, done: Result<(), Problem>) -> Result<bool, Problem> {
     // Once the party's own steps run, there is no character left to make again.
-    let is_character = machine.run.frames.first().is_some_and(|frame| frame.creating != Some(MemberId::PARTY));
+    let is_character = eval.world.run.frames.first().is_some_and(|frame| frame.creating != Some(MemberId::PARTY));
     done.map(|()| false)
         .or_else(|problem| if is_character && problem.rules_out_character() { Ok(true) } else { Err(problem) })
 }

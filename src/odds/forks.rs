@@ -9,7 +9,7 @@ use super::Stop;
 use crate::diagnostic::{Code, Problem};
 use crate::dice::exact::{Budget, TooHard, Weights};
 use crate::dice::{Pool, RolledDie};
-use crate::eval::{Machine, Outcome, Source};
+use crate::eval::{Evaluator, Outcome, Source};
 
 /// What running a path costs, besides the evaluator's own work.
 const PATH_COST: u64 = 500;
@@ -112,17 +112,16 @@ impl Source for Forks {
 
 /// Runs `work` once for each way that its dice and picks can fall, and gives `visit` each result with its chance.
 pub fn each_path<'g, T>(
-    machine: &mut Machine<'g, Forks>,
-    mut work: impl FnMut(&mut Machine<'g, Forks>) -> Outcome<T>,
-    mut visit: impl FnMut(&mut Machine<'g, Forks>, Outcome<T>, UBig, UBig) -> Result<(), Stop>,
+    eval: &mut Evaluator<'g, Forks>,
+    mut work: impl FnMut(&mut Evaluator<'g, Forks>) -> Outcome<T>,
+    mut visit: impl FnMut(&mut Evaluator<'g, Forks>, Outcome<T>, UBig, UBig) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
-    machine.source.path.clear();
+    eval.source.path.clear();
     loop {
-        let forks = &mut machine.source;
-        (forks.next, forks.weight, forks.total, forks.started_over, machine.work, machine.restarts) =
-            (0, UBig::ONE, UBig::ONE, false, 0, 0);
-        let result = work(machine);
-        let forks = &mut machine.source;
+        let forks = &mut eval.source;
+        (forks.next, forks.weight, forks.total, forks.started_over, eval.work) = (0, UBig::ONE, UBig::ONE, false, 0);
+        let result = work(eval);
+        let forks = &mut eval.source;
         // The first path shows about how many there are, so hopeless work stops at once.
         let is_first = forks.path.iter().all(|&(taken, _)| taken == 0);
         let paths = if is_first {
@@ -133,10 +132,10 @@ pub fn each_path<'g, T>(
         if forks.is_too_hard || paths.saturating_mul(PATH_COST) > forks.budget.left() {
             return Err(Stop::TooHard);
         }
-        forks.budget.spend(PATH_COST + 4 * machine.work)?;
+        forks.budget.spend(PATH_COST + 4 * eval.work)?;
         let (weight, total) = (std::mem::take(&mut forks.weight), std::mem::take(&mut forks.total));
-        visit(machine, result, weight, total)?;
-        if !machine.source.turn() {
+        visit(eval, result, weight, total)?;
+        if !eval.source.turn() {
             return Ok(());
         }
     }

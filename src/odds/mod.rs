@@ -8,16 +8,20 @@ mod explore;
 mod forks;
 
 mod histogram;
+mod inquiry;
 mod query;
+mod question;
 mod result;
 mod simulate;
 mod slice;
 mod spread;
 
-pub use compare::{Comparison, compare, rule_changes};
-pub use query::{Question, Subject, possible_totals};
+pub use compare::{Comparison, RuleChange, rule_changes};
+pub use inquiry::{About, OddsTable, Sampling};
+pub use query::possible_totals;
+use question::{Question, Subject};
 pub use result::{Odds, Row};
-pub use simulate::{InOrder, Runner, Tally};
+pub use simulate::{InOrder, Workers};
 
 use crate::diagnostic::Problem;
 use crate::dice::exact::TooHard;

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::simulate::{Counts, is_ordered};
 use crate::dice::exact::{Weights, ratio};
-use crate::eval::{Machine, Source};
+use crate::eval::{Evaluator, Source};
 use crate::game::{FunctionId, Game, Type};
 use crate::value::{Currency, Decimal, Value};
 
@@ -72,14 +72,14 @@ impl Odds {
         self
     }
 
-    pub(super) fn exact<S: Source>(machine: &Machine<S>, formula: FunctionId, weights: Weights, absent: f64) -> Self {
-        let mut odds = Self::new(machine.game, formula, weights, None, absent);
+    pub(super) fn exact<S: Source>(eval: &Evaluator<S>, formula: FunctionId, weights: Weights, absent: f64) -> Self {
+        let mut odds = Self::new(eval.game(), formula, weights, None, absent);
         if !odds.is_ordered() {
             let mut labelled: std::collections::BTreeMap<String, (Value, UBig)> = Default::default();
             for (value, weight) in std::mem::take(&mut odds.weights.outcomes) {
                 labelled
-                    .entry(machine.show(value, &odds.ty))
-                    .or_insert_with(|| (machine.export(value, &odds.ty), UBig::ZERO))
+                    .entry(eval.world.show(value, &odds.ty))
+                    .or_insert_with(|| (eval.world.export(value, &odds.ty), UBig::ZERO))
                     .1 += weight;
             }
             odds = odds.with_labels(labelled);

@@ -6,10 +6,9 @@ use super::histogram::Histogram;
 use super::{Question, Subject};
 use crate::diagnostic::{Code, Problem, words};
 use crate::dice::{Dice, Stream, StreamKey};
-use crate::eval::{Luck, Machine, Outcome, Source, if_any};
+use crate::eval::{Evaluator, Luck, Outcome, Source, if_any};
 use crate::game::*;
 use crate::limits;
-use crate::play::{Maker, Party};
 use crate::value::Value;
 
 /// Samples drawn first, to learn what one costs.
@@ -35,26 +34,18 @@ pub(super) struct Counts {
 }
 
 /// Does numbered pieces of work, on as many threads as it likes.
-pub trait Runner {
-    /// The results of some pieces, in order, out of `all` of them.
-    fn run(
-        &mut self,
-        pieces: std::ops::Range<u64>,
-        all: u64,
-        piece: &(dyn Fn(u64) -> Outcome<Tally> + Sync),
-    ) -> Vec<Outcome<Tally>>;
+pub trait Workers {
+    /// Does each of some pieces once, out of `all` of them.
+    fn run(&mut self, pieces: std::ops::Range<u64>, all: u64, piece: &(dyn Fn(u64) + Sync));
 }
 
+/// Does all the work on the thread that asks.
+#[derive(Clone, Copy, Debug)]
 pub struct InOrder;
 
-impl Runner for InOrder {
-    fn run(
-        &mut self,
-        pieces: std::ops::Range<u64>,
-        _: u64,
-        piece: &(dyn Fn(u64) -> Outcome<Tally> + Sync),
-    ) -> Vec<Outcome<Tally>> {
-        pieces.map(piece).collect()
+impl Workers for InOrder {
+    fn run(&mut self, pieces: std::ops::Range<u64>, _: u64, piece: &(dyn Fn(u64) + Sync)) {
+        pieces.for_each(piece);
     }
 }
 
@@ -63,8 +54,8 @@ pub(super) fn is_ordered(ty: &Type) -> bool {
 }
 
 /// The question's own dice are not the last step's.
-fn turn_to_question(machine: &mut Machine) {
-    machine.source.enter(StreamId::new(machine.game.streams.len()), StreamKey::name("the question"));
+fn turn_to_question(eval: &mut Evaluator) {
+    eval.source.enter(StreamId::new(eval.game().streams.len()), StreamKey::name("the question"));
 }
 
 impl Tally {
@@ -78,19 +69,22 @@ impl Tally {
         Ok(Self { counts, samples, thrown_away: 0, work: samples.saturating_mul(SAMPLE_WORK + dice.work()) })
     }
     #[inline]
-    fn count(&mut self, machine: &mut Machine, formulas: &[FunctionId]) -> Outcome<()> {
+    fn count(&mut self, eval: &mut Evaluator, formulas: &[FunctionId]) -> Outcome<()> {
         for (&formula, counts) in formulas.iter().zip(&mut self.counts) {
-            self.work += std::mem::take(&mut machine.work) + SAMPLE_WORK;
-            let Some(value) = if_any(machine.call(formula, &[]))? else { continue };
-            match &machine.game.functions[formula].body.ty {
+            self.work += std::mem::take(&mut eval.work) + SAMPLE_WORK;
+            let Some(value) = if_any(eval.call(formula, &[]))? else { continue };
+            match &eval.game().functions[formula].body.ty {
                 ty if is_ordered(ty) => counts.numbers.add(value, 1),
                 ty => {
-                    counts.others.entry(machine.show(value, ty)).or_insert_with(|| (machine.export(value, ty), 0)).1 +=
-                        1
+                    counts
+                        .others
+                        .entry(eval.world.show(value, ty))
+                        .or_insert_with(|| (eval.world.export(value, ty), 0))
+                        .1 += 1
                 }
             }
         }
-        (self.samples, self.work) = (self.samples + 1, self.work + machine.work);
+        (self.samples, self.work) = (self.samples + 1, self.work + eval.work);
         Ok(())
     }
 
@@ -115,37 +109,37 @@ impl Question<'_> {
     fn sample(&self, formulas: &[FunctionId], samples: std::ops::Range<u64>) -> Outcome<Tally> {
         let mut tally = Tally { counts: vec![Counts::default(); formulas.len()], ..Tally::default() };
         match &self.subject {
-            Subject::Fixed { run, heap, member } => {
-                let mut machine = Machine::new(self.game, Luck::new(self.seed));
-                (machine.run, machine.heap) = (run.clone(), heap.clone());
+            Subject::Fixed(world) => {
+                let (mut eval, member, heap) =
+                    (Evaluator::new(world.clone(), Luck::new(self.seed)), world.subject, &world.heap);
                 // No step runs here, so one stream serves the whole piece.
-                machine.source.turn_to(samples.start);
-                turn_to_question(machine.look_at(*member));
+                eval.source.turn_to(samples.start);
+                turn_to_question(eval.look_at(member));
                 if let [formula] = *formulas
-                    && let Some(dice) = machine.as_dice(formula)
+                    && let Some(dice) = eval.as_dice(formula)
                 {
-                    return Tally::of_dice(&dice, machine.source.stream(), samples.end - samples.start);
+                    return Tally::of_dice(&dice, eval.source.stream(), samples.end - samples.start);
                 }
                 for _ in samples {
-                    machine.heap.truncate(heap.size());
-                    tally.count(machine.look_at(*member), formulas)?;
+                    eval.world.heap.truncate(heap.size());
+                    tally.count(eval.look_at(member), formulas)?;
                 }
             }
-            Subject::Generated(plan) => {
-                let mut maker = Maker::new(Party::empty(self.game, Luck::default())?, plan)?;
+            Subject::Generated(generator) => {
+                let mut maker = generator.start()?;
                 for index in samples {
                     let member = maker.sample(index)?;
                     tally.work += maker.spent.work;
                     tally.thrown_away += maker.spent.thrown_away;
-                    turn_to_question(maker.party.machine.look_at(member));
-                    tally.count(&mut maker.party.machine, formulas)?;
+                    turn_to_question(maker.party.eval.look_at(member));
+                    tally.count(&mut maker.party.eval, formulas)?;
                 }
             }
         }
         Ok(tally)
     }
 
-    pub(super) fn simulate(&self, formulas: &[FunctionId], runner: &mut dyn Runner) -> Outcome<Tally> {
+    pub(super) fn simulate(&self, formulas: &[FunctionId], workers: &mut dyn Workers) -> Outcome<Tally> {
         let mut tally = self.sample(formulas, 0..1)?;
         let pilot = if tally.work > PIECE_WORK { 1 } else { PILOT.min(self.samples.unwrap_or(PILOT)).max(1) };
         tally.add(self.sample(formulas, 1..pilot)?)?;
@@ -169,10 +163,11 @@ impl Question<'_> {
             piece.saturating_mul(size).saturating_add(pilot).min(samples)
         });
         for first in (0..pieces).step_by(32) {
-            let results = runner.run(first..(first + 32).min(pieces), pieces, &|piece| {
-                self.sample(formulas, start(piece)..start(piece + 1))
+            let results: [std::sync::OnceLock<Outcome<Tally>>; 32] = Default::default();
+            workers.run(first..(first + 32).min(pieces), pieces, &|piece| {
+                results[(piece % 32) as usize].get_or_init(|| self.sample(formulas, start(piece)..start(piece + 1)));
             });
-            results.into_iter().try_for_each(|piece| tally.add(piece?))?;
+            results.into_iter().filter_map(|piece| piece.into_inner()).try_for_each(|piece| tally.add(piece?))?;
             // The pilot can be much cheaper than the rest.
             if self.samples.is_none() && tally.work > 2 * limits::SIMULATION_WORK {
                 break;

@@ -7,113 +7,119 @@ use super::Stop;
 use super::forks::{Forks, each_path};
 use crate::diagnostic::Problem;
 use crate::dice::exact::{Budget, Pile, Weights};
-use crate::eval::Machine;
+use crate::eval::Evaluator;
 use crate::game::*;
 use crate::value::{Arithmetic, Comparison};
 
 type Spread = Result<Weights, Stop>;
 
-impl<'g> Machine<'g, Forks> {
-    pub(super) fn spread(&mut self, expr: &'g Expr) -> Spread {
-        let spread = self.spread_parts(expr);
-        spread.map_err(
-            |stop| if let Stop::Problem(problem) = stop { Stop::Problem(problem.or_at(expr.span)) } else { stop },
-        )
-    }
+pub(super) fn spread(eval: &mut Evaluator<'_, Forks>, expr: &Expr) -> Spread {
+    let spread = spread_parts(eval, expr);
+    spread
+        .map_err(|stop| if let Stop::Problem(problem) = stop { Stop::Problem(problem.or_at(expr.span)) } else { stop })
+}
 
-    pub(super) fn spread_call(&mut self, function: FunctionId, arguments: &[i64]) -> Spread {
-        self.source.budget.spend(100)?;
-        self.work = 0;
-        self.in_frame(function, arguments, |machine, body| Ok(machine.spread(body)))?
-    }
+pub(super) fn spread_call(eval: &mut Evaluator<'_, Forks>, function: FunctionId, arguments: &[i64]) -> Spread {
+    eval.source.budget.spend(100)?;
+    eval.work = 0;
+    eval.in_frame(function, arguments, |eval, body| Ok(spread(eval, body)))?
+}
 
-    fn spread_parts(&mut self, expr: &'g Expr) -> Spread {
-        match &expr.op {
-            _ if !expr.rolls => {
-                self.work = 0;
-                let value = self.eval(expr)?;
-                self.source.budget.spend(50 + 4 * self.work)?;
-                Ok(Weights::certain(value))
-            }
-            Op::Roll(pool) => Ok(self.source.take_pool(pool)?),
-            Op::RollShaped(pool) if !has_rolling_part(expr) => {
-                let pool = pool.resolve(|part| self.eval(part))?;
-                Ok(self.source.take_pool(&pool)?)
-            }
-            Op::RollDice(dice) if !dice.rolls => {
-                let dice = self.dice(dice)?;
-                dice.pools.iter().try_fold(Weights::certain(dice.constant), |sum, (pool, times)| {
-                    let pool = self.source.take_pool(pool)?;
-                    let budget = &mut self.source.budget;
-                    arithmetic(
-                        Arithmetic::Add,
-                        sum,
-                        arithmetic(Arithmetic::Multiply, pool, Weights::certain(*times), budget)?,
-                        budget,
-                    )
-                })
-            }
-            Op::Arithmetic(operator, sides) => {
-                arithmetic(*operator, self.spread(&sides[0])?, self.spread(&sides[1])?, &mut self.source.budget)
-            }
-            Op::Compare(comparison, sides) => {
-                compare(*comparison, self.spread(&sides[0])?, self.spread(&sides[1])?, &mut self.source.budget)
-            }
-            Op::Not(test) => {
-                pairs(&self.spread(test)?, &Weights::certain(1), &mut self.source.budget, |truth, one| Ok(one - truth))
-            }
-            Op::Abs(inner) => {
-                pairs(&self.spread(inner)?, &Weights::certain(0), &mut self.source.budget, |number, _| Ok(number.abs()))
-            }
-            Op::If(parts) => {
-                let test = self.spread(&parts[0])?;
-                self.branch_on(&test, |machine, truth| machine.spread(&parts[if truth == 0 { 2 } else { 1 }]))
-            }
-            Op::Call(function, arguments, _) => self.spread_arguments(*function, arguments, &mut Vec::new()),
-            Op::Fold(fold @ (Fold::Sum | Fold::Min | Fold::Max), list)
-                if let Op::List(parts) = &list.op
-                    && parts.iter().all(|part| part.ty.entry().is_none())
-                    && !parts.is_empty() =>
-            {
-                let first = self.spread(&parts[0])?;
-                parts[1..].iter().try_fold(first, |so_far, part| match (fold, self.spread(part)?) {
-                    (Fold::Sum, next) => arithmetic(Arithmetic::Add, so_far, next, &mut self.source.budget),
-                    (Fold::Min, next) => pairs(&so_far, &next, &mut self.source.budget, |a, b| Ok(a.min(b))),
-                    (_, next) => pairs(&so_far, &next, &mut self.source.budget, |a, b| Ok(a.max(b))),
-                })
-            }
-            _ => {
-                let mut pile = Pile::default();
-                each_path(
-                    self,
-                    |machine| machine.eval(expr),
-                    |_, value, weight, total| {
-                        pile.add(value?, weight, &total);
-                        Ok(())
-                    },
-                )?;
-                Ok(pile.sorted())
-            }
+fn spread_parts(eval: &mut Evaluator<'_, Forks>, expr: &Expr) -> Spread {
+    match &expr.op {
+        _ if !expr.rolls => {
+            eval.work = 0;
+            let value = eval.value_of(expr)?;
+            eval.source.budget.spend(50 + 4 * eval.work)?;
+            Ok(Weights::certain(value))
+        }
+        Op::Roll(pool) => Ok(eval.source.take_pool(pool)?),
+        Op::RollShaped(pool) if !has_rolling_part(expr) => {
+            let pool = pool.resolve(|part| eval.value_of(part))?;
+            Ok(eval.source.take_pool(&pool)?)
+        }
+        Op::RollDice(dice) if !dice.rolls => {
+            let dice = eval.dice(dice)?;
+            dice.pools.iter().try_fold(Weights::certain(dice.constant), |sum, (pool, times)| {
+                let pool = eval.source.take_pool(pool)?;
+                let budget = &mut eval.source.budget;
+                arithmetic(
+                    Arithmetic::Add,
+                    sum,
+                    arithmetic(Arithmetic::Multiply, pool, Weights::certain(*times), budget)?,
+                    budget,
+                )
+            })
+        }
+        Op::Arithmetic(operator, sides) => {
+            arithmetic(*operator, spread(eval, &sides[0])?, spread(eval, &sides[1])?, &mut eval.source.budget)
+        }
+        Op::Compare(comparison, sides) => {
+            compare(*comparison, spread(eval, &sides[0])?, spread(eval, &sides[1])?, &mut eval.source.budget)
+        }
+        Op::Not(test) => {
+            pairs(&spread(eval, test)?, &Weights::certain(1), &mut eval.source.budget, |truth, one| Ok(one - truth))
+        }
+        Op::Abs(inner) => {
+            pairs(&spread(eval, inner)?, &Weights::certain(0), &mut eval.source.budget, |number, _| Ok(number.abs()))
+        }
+        Op::If(parts) => {
+            let test = spread(eval, &parts[0])?;
+            branch_on(eval, &test, |eval, truth| spread(eval, &parts[if truth == 0 { 2 } else { 1 }]))
+        }
+        Op::Call(function, arguments) => spread_arguments(eval, *function, arguments, &mut Vec::new()),
+        Op::Fold(fold @ (Fold::Sum | Fold::Min | Fold::Max), list)
+            if let Op::List(parts) = &list.op
+                && parts.iter().all(|part| part.ty.entry().is_none())
+                && !parts.is_empty() =>
+        {
+            let first = spread(eval, &parts[0])?;
+            parts[1..].iter().try_fold(first, |so_far, part| match (fold, spread(eval, part)?) {
+                (Fold::Sum, next) => arithmetic(Arithmetic::Add, so_far, next, &mut eval.source.budget),
+                (Fold::Min, next) => pairs(&so_far, &next, &mut eval.source.budget, |a, b| Ok(a.min(b))),
+                (_, next) => pairs(&so_far, &next, &mut eval.source.budget, |a, b| Ok(a.max(b))),
+            })
+        }
+        _ => {
+            let mut pile = Pile::default();
+            each_path(
+                eval,
+                |eval| eval.value_of(expr),
+                |_, value, weight, total| {
+                    pile.add(value?, weight, &total);
+                    Ok(())
+                },
+            )?;
+            Ok(pile.sorted())
         }
     }
+}
 
-    fn spread_arguments(&mut self, function: FunctionId, arguments: &'g [Expr], known: &mut Vec<i64>) -> Spread {
-        let Some(next) = arguments.get(known.len()) else { return self.spread_call(function, known) };
-        let next = self.spread(next)?;
-        self.branch_on(&next, |machine, value| {
-            known.push(value);
-            let result = crate::limits::with_stack(|| machine.spread_arguments(function, arguments, known));
-            known.pop();
-            result
-        })
-    }
+fn spread_arguments(
+    eval: &mut Evaluator<'_, Forks>,
+    function: FunctionId,
+    arguments: &[Expr],
+    known: &mut Vec<i64>,
+) -> Spread {
+    let Some(next) = arguments.get(known.len()) else { return spread_call(eval, function, known) };
+    let next = spread(eval, next)?;
+    branch_on(eval, &next, |eval, value| {
+        known.push(value);
+        let result = crate::limits::with_stack(|| spread_arguments(eval, function, arguments, known));
+        known.pop();
+        result
+    })
+}
 
-    /// Like [`Weights::then`], for work that needs the machine, which holds the budget.
-    fn branch_on(&mut self, values: &Weights, mut next: impl FnMut(&mut Self, i64) -> Spread) -> Spread {
-        let mut following =
-            values.outcomes.iter().map(|(value, _)| next(self, *value)).collect::<Result<Vec<_>, _>>()?.into_iter();
-        values.then(&mut self.source.budget, |_, _| following.next().ok_or(Stop::TooHard))
-    }
+/// Like [`Weights::then`], for work that needs the machine, which holds the budget.
+fn branch_on(
+    eval: &mut Evaluator<'_, Forks>,
+    values: &Weights,
+    mut next: impl FnMut(&mut Evaluator<'_, Forks>, i64) -> Spread,
+) -> Spread {
+    let mut following =
+        values.outcomes.iter().map(|(value, _)| next(eval, *value)).collect::<Result<Vec<_>, _>>()?.into_iter();
+    values.then(&mut eval.source.budget, |_, _| following.next().ok_or(Stop::TooHard))
 }
 
 fn has_rolling_part(expr: &Expr) -> bool {

@@ -5,19 +5,17 @@
 
 use serde_json::Value as Json;
 
-use super::bind::StoredDice;
+use super::bind::{Binder, StoredDice};
 use super::custom::with_custom;
-use super::history::{Fact, Subject};
 use super::order::Compiled;
-use super::patch::{self, Change, Direction};
-use super::recap::recap;
-use super::{
-    Attempt, Command, Entry, History, Maker, Options, Order, Party, Past, Plan, Record, Request, Task, Why, json_text,
-};
+use super::update::Updater;
+use super::{Attempt, Command, Maker, Options, Order, Party, Plan, Request, Task};
 use crate::compile::{Additions, Rules};
 use crate::diagnostic::{Problem, Report};
 use crate::eval::{Dialogue, Luck, Reply};
 use crate::game::*;
+use crate::record::patch::{self, Change, Direction};
+use crate::record::{Entry, Fact, History, Log, Logged, Past, Record, Subject, Why, json_text, recap};
 
 /// A party, with all that has happened to it.
 #[derive(Clone, Debug)]
@@ -113,24 +111,43 @@ impl Campaign {
         self.record = record;
     }
 
-    /// The party as it is now. Its values cannot be explained: see [`Campaign::party`].
-    pub(crate) fn bind(&self) -> Result<Party<'_>, Report> {
+    /// The party as it is now, to be looked at.
+    pub fn party(&self) -> Result<Party<'_>, Report> {
+        Ok(Party { past: Past::new(self.history.facts()?), ..self.present()? })
+    }
+
+    /// The same without its history, which is quicker. An explanation then stops at each stat.
+    pub fn present(&self) -> Result<Party<'_>, Report> {
         self.bind_to(&self.rules)
     }
 
     /// The rules are the party's own, or those with additions.
     fn bind_to<'g>(&self, rules: &'g Rules) -> Result<Party<'g>, Report> {
-        Party::bind(rules.game(), &self.record, &self.dice).map_err(|problem| rules.report(problem))
+        let mut party = Party::empty(rules.game(), Luck::default()).map_err(|problem| rules.report(problem))?;
+        let mut binder = Binder { eval: &mut party.eval, binding: &mut party.binding, dice: &self.dice };
+        binder.bind(&self.record).map_err(|problem| rules.report(problem))?;
+        Ok(party)
     }
 
-    /// The party as it is now, to be looked at.
-    pub fn party(&self) -> Result<Party<'_>, Report> {
-        Ok(Party { past: Past::new(self.history.facts()?), ..self.bind()? })
+    /// The record, with all that has changed in a party that was bound from it.
+    fn updated(&self, party: &Party) -> Record {
+        Updater { world: &party.eval.world, binding: &party.binding }.updated(&self.record)
     }
 
     /// The history, oldest first.
     pub fn log(&self) -> Result<Vec<Entry>, Report> {
-        Ok(self.history.entries()?)
+        let entry = |Logged { command, note, lines, .. }| Entry { command, note, lines, ..Entry::default() };
+        Ok(self.recent(None)?.entries.into_iter().map(entry).collect())
+    }
+
+    /// The last `count` entries of the history, or all of them, with their numbers.
+    pub fn recent(&self, count: Option<usize>) -> Result<Log, Report> {
+        Ok(self.history.log(count)?)
+    }
+
+    /// The name of each member, and whether it is in play, in the order that they joined.
+    pub fn members(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.record.members.range(1..).map(|(_, member)| (&*member.name, !member.retired))
     }
 
     /// Makes more characters for the party.
@@ -191,14 +208,14 @@ impl Campaign {
         let (report, is_new) = (|problem| rules.report(problem), self.history.done.is_empty());
         let mut maker = Maker::new(self.bind_to(&rules)?, &plan).map_err(report)?;
         maker.keep_trace();
-        maker.party.machine.source.dialogue = dialogue.take();
+        maker.party.eval.source.dialogue = dialogue.take();
         let made = maker.assemble(count, is_new);
-        let luck = &mut maker.party.machine.source;
+        let luck = &mut maker.party.eval.source;
         let (entry, extra_dice) =
             (luck.take_back(dialogue, made).map_err(report)?, luck.check_faces().map_err(report)?);
         let answers: String = options.answers.iter().map(|(name, value)| format!(" --set {name}={value}")).collect();
         let command = format!("gen{} --seed {}{answers}", if is_new { "" } else { " --join" }, options.seed);
-        Ok((Entry { command, makes_members: true, extra_dice, ..entry }, maker.party.updated(&self.record)))
+        Ok((Entry { command, makes_members: true, extra_dice, ..entry }, self.updated(&maker.party)))
     }
 
     /// The one way that a command changes the record, so that no change is left out of the history.
@@ -231,16 +248,16 @@ impl Campaign {
         let mut luck = Luck::new(order.seed.unwrap_or(self.seed)).with_faces(order.faces.clone());
         luck.turn_to(if order.seed.is_some() { 0 } else { u64::MAX / 2 + self.history.done.len() as u64 });
         luck.dialogue = dialogue.take();
-        (party.machine.source, party.machine.force) = (luck, order.force);
-        let done = party.carry_out(order, compiled);
-        let entry = party.machine.source.take_back(dialogue, done).map_err(|mut problem| {
+        (party.eval.source, party.eval.world.overruled.rules) = (luck, order.force);
+        let done = super::order::carry_out(&mut party, order, compiled);
+        let entry = party.eval.source.take_back(dialogue, done).map_err(|mut problem| {
             // A refusal is about the game, not about a mistake at some line.
             if problem.rules_out_character() {
                 problem.labels.clear();
             }
             rules.report(problem)
         })?;
-        Ok((Entry { command: order.title(), note: order.note.clone(), ..entry }, party.updated(&self.record)))
+        Ok((Entry { command: order.title(), note: order.note.clone(), ..entry }, self.updated(&party)))
     }
 
     fn travel(&mut self, direction: Direction, note: Option<&str>) -> Result<Entry, Report> {
@@ -294,7 +311,7 @@ impl Campaign {
     }
 
     /// Adds a note to the last entry.
-    pub(crate) fn annotate(&mut self, note: &str) -> Result<(), Report> {
+    pub fn annotate(&mut self, note: &str) -> Result<(), Report> {
         if let Some(text) = self.history.done.last_mut() {
             *text = Entry { note: Some(note.to_owned()), ..Entry::decode(text)? }.encode();
         }

@@ -2,10 +2,11 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::{CustomThing, Record};
+use super::CustomThing;
 use crate::compile::Rules;
 use crate::diagnostic::{Key, Problem, Report};
 use crate::game::Game;
+use crate::record::Record;
 
 const SOURCE: &str = "the custom things";
 

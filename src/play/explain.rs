@@ -1,11 +1,11 @@
 //! From a trace to words: formulas with their values written in, and trees of them.
 
-use super::history::Subject;
-use super::{Party, Why};
+use super::Binding;
 use crate::diagnostic::{Key, Span, words};
 use crate::dice::{Fate, RolledDie};
-use crate::eval::{Seen, What};
+use crate::eval::{Seen, What, World};
 use crate::game::*;
+use crate::record::{Subject, Why};
 
 /// The most dice of one pool, and parts of one value, that are shown.
 const MOST_SHOWN: usize = 100;
@@ -23,7 +23,7 @@ pub fn faces(dice: &[RolledDie]) -> String {
 }
 
 /// What a part is called: as it was written, unless that was a loop's name for a stat.
-pub(super) fn written(game: &Game, seen: &Seen) -> String {
+pub fn written(game: &Game, seen: &Seen) -> String {
     let text = game.sources.quote(seen.span);
     match seen.what {
         What::Value(id) | What::Stored(_, id) if !Key::new(&text).contains(&*Key::new(&game.values[id].name)) => {
@@ -64,9 +64,15 @@ pub fn annotate(game: &Game, span: Span, seen: &[Seen]) -> String {
     (text + game.sources.text(rest)).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-impl Party<'_> {
+/// Puts what a trace saw into words.
+pub struct Explainer<'p> {
+    pub world: &'p World<'p>,
+    pub binding: &'p Binding,
+}
+
+impl Explainer<'_> {
     /// The parts of a formula that need more than the value that [`annotate`] puts beside them.
-    pub(super) fn explain_parts(&self, span: Span, seen: &[Seen]) -> Vec<Why> {
+    pub fn explain_parts(&self, span: Span, seen: &[Seen]) -> Vec<Why> {
         let is_told = |part: &&Seen| {
             is_inline(span, part) && part.parts.is_empty() && matches!(part.what, What::Roll(..) | What::Other)
         };
@@ -82,8 +88,8 @@ impl Party<'_> {
         parts
     }
 
-    pub(super) fn explain(&self, seen: &Seen) -> Why {
-        let game = self.game();
+    pub fn explain(&self, seen: &Seen) -> Why {
+        let game = self.world.game;
         let node = |text, span: Span, inline: Span| Why {
             text,
             place: game.sources.place(span),
@@ -95,7 +101,7 @@ impl Party<'_> {
             What::Stored(member, stat) => {
                 let name = &game.values[*stat].name;
                 Why {
-                    about: Some(Subject::Stat(self.number(*member), name.to_lowercase())),
+                    about: Some(Subject::Stat(self.binding.number(*member), name.to_lowercase())),
                     ..Why::line(format!("{name} {}", seen.shown))
                 }
             }
@@ -132,7 +138,8 @@ impl Party<'_> {
             What::Bonus(thing, _) => {
                 let (term, sum) = (self.bonus_term(seen).unwrap_or_default(), annotate(game, seen.span, &seen.parts));
                 let term = term.trim_start_matches([' ', '+', ',']);
-                let about = Some(Subject::Thing(self.number(self.machine.subject), game.things[*thing].id.clone()));
+                let about =
+                    Some(Subject::Thing(self.binding.number(self.world.subject), game.things[*thing].id.clone()));
                 Why {
                     about,
                     ..node(
@@ -171,7 +178,7 @@ impl Party<'_> {
 
     fn bonus_term(&self, seen: &Seen) -> Option<String> {
         let What::Bonus(thing, effect) = seen.what else { return None };
-        let (name, amount) = (&self.game().things[thing].name, &seen.shown);
+        let (name, amount) = (&self.world.game.things[thing].name, &seen.shown);
         Some(match effect {
             Effect::Add => format!(" + {name} {amount}"),
             Effect::Set => format!(", {name} makes it {amount}"),

@@ -1,44 +1,45 @@
-//! What a party does: being made, gear, actions, history, undo, and explaining itself.
+//! What a party does: being made, gear, actions, undo, and explaining itself.
+//!
+//! A [`Campaign`] binds its record to the rules as a [`Party`]. A `Turn` carries out an order on that, a
+//! `Review` judges the result, a `Narrator` tells it, and an `Updater` brings it back into the record.
 
 mod actions;
 mod advance;
 mod bind;
+mod binding;
 mod campaign;
 mod command;
 mod custom;
+mod due;
 mod explain;
 mod gear;
-mod generate;
-mod history;
+mod generator;
+mod maker;
 mod narrate;
 mod order;
 mod party;
-mod patch;
-mod recap;
-mod record;
+mod plan;
 mod request;
 mod review;
 mod roller;
 mod search;
-mod shop;
+mod turn;
 mod update;
 mod who;
 mod why;
 
 pub(crate) use bind::derived_edit;
-pub use bind::{Leftover, Spot};
+pub use binding::{Binding, Leftover, Spot};
 pub use campaign::Campaign;
-
 pub use command::{Command, CustomThing, GearVerb, Order};
-pub use explain::{annotate, faces};
-pub use generate::{Generator, Maker, Options, Patience, Plan};
-pub(crate) use history::encode;
-pub use history::{Entry, History};
-pub(crate) use order::ran_out;
+pub use explain::{Explainer, annotate, faces};
+pub(crate) use gear::thing_named;
+pub use generator::Generator;
+pub use maker::Maker;
+pub use order::ran_out;
 pub use party::{Character, Party, ValueKey};
-pub use record::{HeldRecord, MEMBER_NUMBERS, MemberRecord, Record, json_text};
+pub use plan::{Options, Plan};
 pub use request::{Attempt, Request, Task};
 pub use roller::{Roll, Roller};
-pub use shop::Ware;
-pub(crate) use why::Past;
-pub use why::Why;
+pub use search::Patience;
+pub use who::Roster;

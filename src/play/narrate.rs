@@ -1,10 +1,10 @@
 //! From a trace's events to an entry of the history.
 
-use super::history::{Fact, Subject};
-use super::{Entry, Party, Why, annotate, faces};
+use super::{Binding, Explainer, annotate, faces};
 use crate::diagnostic::Span;
-use crate::eval::{Event, Happened, How, Seen, What, times};
+use crate::eval::{Event, Happened, How, Seen, What, World, times};
 use crate::game::*;
+use crate::record::{Entry, Fact, Subject, Why};
 use crate::value::{Comparison, UNSET};
 
 /// The most events of one command that are put into words.
@@ -46,10 +46,14 @@ struct Cause<'e> {
     dice: String,
 }
 
-impl Party<'_> {
-    /// Takes the trace's events, and tells them.
-    pub(crate) fn narrate(&mut self) -> Entry {
-        let events = self.machine.trace.as_mut().map(|trace| std::mem::take(&mut trace.events)).unwrap_or_default();
+/// Puts what a trace recorded into words.
+pub(super) struct Narrator<'p> {
+    pub world: &'p World<'p>,
+    pub binding: &'p Binding,
+}
+
+impl Narrator<'_> {
+    pub fn narrate(&self, events: &[Event]) -> Entry {
         let mut entry = Entry::default();
         let mut cause: Option<Cause> = None;
         for step in events[..events.len().min(MOST_EVENTS)].chunk_by(|a, b| a.turn == b.turn) {
@@ -57,7 +61,7 @@ impl Party<'_> {
             for event in step {
                 let is_caused = cause.as_ref().is_some_and(|cause| leads_to(cause.event, event));
                 let because = cause.as_ref().filter(|_| is_caused).map(|cause| Why {
-                    place: self.game().sources.place(cause.event.span),
+                    place: self.world.game.sources.place(cause.event.span),
                     ..Why::line(format!("{}{}", cause.text, cause.dice))
                 });
                 entry.facts.extend(self.fact(event, step, because).map(|(about, why)| Fact {
@@ -88,22 +92,13 @@ impl Party<'_> {
 
     fn line(&self, event: &Event, text: &str, dice: &str) -> String {
         let names_itself = matches!(event.happened, Happened::Joined | Happened::Retired | Happened::Became(_));
-        let who = if names_itself { String::new() } else { self.prefix(event.member) };
+        let who = if names_itself { String::new() } else { prefix(self.world, event.member) };
         format!("{who}{text}{}{dice}", if dice.is_empty() { "" } else { " " })
     }
 
-    /// Says whose line it is, where there is more than one member.
-    pub(super) fn prefix(&self, member: MemberId) -> String {
-        if self.machine.run.members.len() > 2 || member == MemberId::PARTY {
-            format!("{}: ", self.machine.name_of(member))
-        } else {
-            String::new()
-        }
-    }
-
     fn tell(&self, event: &Event, step: &[Event], totals: &[String]) -> Option<String> {
-        let (game, machine) = (self.game(), &self.machine);
-        let name = machine.name_of(event.member);
+        let (game, world) = (self.world.game, self.world);
+        let name = world.name_of(event.member);
         let text = match &event.happened {
             Happened::Tested { .. } if totals.is_empty() => return None,
             Happened::Tested { holds, sides: Some((comparison, [left, right])), .. } => {
@@ -116,7 +111,7 @@ impl Party<'_> {
             }
             Happened::Tested { holds, .. } => format!("{} is {holds}", game.sources.quote(event.span)),
             Happened::Set { stat, old, new, wanted, .. } => {
-                let (label, show) = (&game.values[*stat].name, |value| machine.show_value(*stat, value));
+                let (label, show) = (&game.values[*stat].name, |value| world.show_value(*stat, value));
                 let was_told = step
                     .iter()
                     .any(|event| matches!(&event.happened, Happened::Chose { answer, .. } if *answer == show(*new)));
@@ -165,7 +160,7 @@ impl Party<'_> {
             }
             Happened::StateSet { thing, field, old, new } => {
                 let Field { name, ty, .. } = &game.fields[*field];
-                format!("{} {name} {} -> {}", game.things[*thing].name, machine.show(*old, ty), machine.show(*new, ty))
+                format!("{} {name} {} -> {}", game.things[*thing].name, world.show(*old, ty), world.show(*new, ty))
             }
             Happened::Told(Telling::Restart, reason) => format!("starts over: {reason}"),
             Happened::Told(_, text) => text.clone(),
@@ -178,7 +173,7 @@ impl Party<'_> {
 
     /// One side of a test: `3d6 = 14`, `DEX 13` or `8`.
     fn side(&self, (span, shown): &(Span, String), seen: &[Seen]) -> String {
-        let game = self.game();
+        let game = self.world.game;
         match seen.iter().find(|seen| seen.span == *span).map(|seen| &seen.what) {
             Some(What::Value(id) | What::Stored(_, id)) => format!("{} {shown}", game.values[*id].name),
             _ if game.sources.quote(*span) == *shown => shown.clone(),
@@ -187,7 +182,7 @@ impl Party<'_> {
     }
 
     fn fact(&self, event: &Event, step: &[Event], because: Option<Why>) -> Option<(Subject, Why)> {
-        let (game, number) = (self.game(), self.number(event.member));
+        let (game, number) = (self.world.game, self.binding.number(event.member));
         let place = event.step.and_then(|_| game.sources.place(event.span));
         let (stat, old, new, wanted, formula) = match event.happened {
             Happened::Set { stat, old, new, wanted, formula } if old != new || formula.is_none() => {
@@ -201,7 +196,7 @@ impl Party<'_> {
             }
             _ => return None,
         };
-        let (name, show) = (&game.values[stat].name, |value| self.machine.show_value(stat, value));
+        let (name, show) = (&game.values[stat].name, |value| self.world.show_value(stat, value));
         let subject = Subject::Stat(number, name.to_lowercase());
         let choice = step.iter().find_map(|event| {
             if let Happened::Chose { label, answer, how } = &event.happened {
@@ -210,7 +205,8 @@ impl Party<'_> {
                 None
             }
         });
-        let mut parts = self.explain_parts(formula.unwrap_or_default(), &event.seen);
+        let explainer = Explainer { world: self.world, binding: self.binding };
+        let mut parts = explainer.explain_parts(formula.unwrap_or_default(), &event.seen);
         let how = match (formula, choice) {
             (Some(formula), _) => {
                 Some(annotate(game, formula, &event.seen)).filter(|sum| *sum != show(new)).map(|sum| {
@@ -225,7 +221,7 @@ impl Party<'_> {
                 })
             }
             (None, Some((chose, label, answer, how))) => {
-                parts.extend(self.explain_parts(Span::default(), &chose.seen));
+                parts.extend(explainer.explain_parts(Span::default(), &chose.seen));
                 let how = match how {
                     How::Answered => "chosen",
                     How::Default => "by default",
@@ -264,5 +260,14 @@ fn leads_to(test: &Event, event: &Event) -> bool {
             routine == other && controls.contains(&at) && test.member == event.member
         }
         _ => false,
+    }
+}
+
+/// Says whose line it is, where there is more than one member.
+pub fn prefix(world: &World, member: MemberId) -> String {
+    if world.run.members.len() > 2 || member == MemberId::PARTY {
+        format!("{}: ", world.name_of(member))
+    } else {
+        String::new()
     }
 }

@@ -1,12 +1,16 @@
 //! Carrying out one order on a bound party.
 
-use super::gear::Deal;
-use super::generate::unknown_choice;
-use super::{Command, Entry, Order, Party};
+use super::gear::{self, Deal};
+use super::plan::unknown_choice;
+use super::review::Review;
+use super::turn::Turn;
+use super::{Command, Order, Party, actions, advance};
 use crate::compile::Additions;
 use crate::diagnostic::{Key, Report, words};
-use crate::eval::{Answer, Outcome, Trace};
+use crate::eval::Outcome;
 use crate::game::*;
+use crate::record::Entry;
+use crate::steps::{Answer, Runner, members};
 
 /// What an order needs that only the compiler can give.
 #[derive(Default)]
@@ -30,7 +34,7 @@ fn answer(order: &Order, name: &str, text: &str, additions: &mut Additions) -> R
     let game = additions.game();
     let action = match &order.command {
         Command::Do(action) => Some(game.action_named(action)?),
-        Command::Advance { .. } => game.action(super::advance::ADVANCE),
+        Command::Advance { .. } => game.action(super::due::ADVANCE),
         _ => None,
     };
     let choices = action.map_or_else(|| game.choices.indices().collect(), |action| game.choices_from(action.routine));
@@ -52,43 +56,39 @@ fn answer(order: &Order, name: &str, text: &str, additions: &mut Additions) -> R
     Ok(Answer { choice, text: text.to_owned(), formula })
 }
 
-impl Party<'_> {
-    pub(super) fn carry_out(&mut self, order: &Order, compiled: Compiled) -> Outcome<Entry> {
-        let before = self.glance_at_all()?;
-        self.machine.look_at(MemberId::PARTY).set_answers(compiled.answers);
-        self.allow_overruled(&before);
-        self.machine.trace = Some(Trace::default());
-        match (&order.command, compiled.assignment) {
-            (_, Some(routine)) => self.assign(routine, order)?,
-            (Command::Do(action), _) => self.act(self.game().action_named(action)?, order)?,
-            (Command::Advance { once }, _) => self.advance(*once, order)?,
-            (Command::Gear { verb, thing, count, .. }, _) => self.deal(
-                &Deal {
-                    verb,
-                    thing: compiled.custom_id.as_ref().unwrap_or(thing),
-                    count: *count,
-                    price: compiled.price,
-                },
-                order,
-            )?,
-            (Command::Retire, _) => self.retire(order)?,
-            (Command::Assign(_) | Command::Undo | Command::Redo, None) => {}
+pub(super) fn carry_out(party: &mut Party, order: &Order, compiled: Compiled) -> Outcome<Entry> {
+    let review = Review::begin(party)?;
+    review.allow_overruled(party);
+    party.eval.look_at(MemberId::PARTY).trace = Some(Box::default());
+    let mut turn = Turn { eval: &mut party.eval, binding: &mut party.binding, runner: Runner::default(), order };
+    take_turn(&mut turn, compiled)?;
+    let extra_dice = party.eval.source.check_faces()?;
+    review.settle(party)?;
+    review.check_names(party)?;
+    members::make_names_distinct(&mut party.eval.world, review.members());
+    let mut entry = Entry { extra_dice, ..party.narrate() };
+    party.eval.trace = None;
+    review.finish(party, &mut entry)?;
+    entry.lines.extend(ran_out(extra_dice));
+    Ok(entry)
+}
+
+fn take_turn(turn: &mut Turn, Compiled { assignment, answers, custom_id, price }: Compiled) -> Outcome<()> {
+    turn.runner.answers.give(answers, &mut turn.eval.world.run);
+    match (&turn.order.command, assignment) {
+        (_, Some(routine)) => actions::assign(turn, routine)?,
+        (Command::Do(action), _) => actions::act(turn, turn.eval.game().action_named(action)?)?,
+        (Command::Advance { once }, _) => advance::advance(turn, *once)?,
+        (Command::Gear { verb, thing, count, .. }, _) => {
+            gear::deal(turn, &Deal { verb, thing: custom_id.as_ref().unwrap_or(thing), count: *count, price })?
         }
-        self.machine.check_answers_used()?;
-        let extra = self.machine.source.check_faces()?;
-        self.settle(&before)?;
-        self.check_names(&before)?;
-        self.make_names_distinct(before.len());
-        let mut entry = self.narrate();
-        self.machine.trace = None;
-        entry.lines.extend(self.review(&before)?);
-        entry.lines.extend(ran_out(extra));
-        entry.extra_dice = extra;
-        Ok(entry)
+        (Command::Retire, _) => actions::retire(turn)?,
+        (Command::Assign(_) | Command::Undo | Command::Redo, None) => {}
     }
+    turn.runner.answers.check_used(&turn.eval.world)
 }
 
 /// Says that the faces given were too few.
-pub(crate) fn ran_out(extra: usize) -> Option<String> {
+pub fn ran_out(extra: usize) -> Option<String> {
     (extra > 0).then(|| format!("the given dice ran out, so rulekit rolled {} more", words::grouped(extra)))
 }

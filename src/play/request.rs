@@ -1,7 +1,8 @@
 //! The one way to ask something of a party, with or without a person to answer its questions.
 
-use super::{Command, Entry, Options, Order};
+use super::{Command, Options, Order};
 use crate::eval::{Asks, Question};
+use crate::record::Entry;
 
 /// A change to a party, and how much a person is asked about it.
 #[derive(Clone, Debug)]

@@ -1,12 +1,15 @@
 //! What follows every command: bounds and limits are checked, and its wider effects are told.
 
-use super::Party;
+use super::narrate::prefix;
+use super::{Party, due};
 use crate::diagnostic::{Key, Problem, words};
-use crate::eval::{Breach, Entries, Holding, Outcome, Tense};
+use crate::eval::{Breach, Entries, Holding, Outcome, Tense, World, conditions};
 use crate::game::*;
+use crate::record::{Entry, Move};
+use crate::steps::{assign, slots};
 
 /// What a member was like before a command.
-pub(super) struct Glance {
+struct Glance {
     stats: Vec<i64>,
     values: Vec<(ValueId, Option<i64>)>,
     held: Vec<Holding>,
@@ -17,64 +20,58 @@ pub(super) struct Glance {
     is_due: bool,
 }
 
-impl Party<'_> {
-    pub(super) fn glance(&mut self, member: MemberId) -> Outcome<Glance> {
-        let trace = self.machine.trace.take();
-        // A formula that fails must not keep a command from mending it.
-        let values = self.member(member).own_values().unwrap_or_default();
-        let mut automatic = Entries::new();
-        self.machine.held(|_, thing| thing.when.is_some(), &mut automatic).unwrap_or_default();
-        let (breaches, is_due) = (self.machine.breaches().unwrap_or_default(), self.is_due().unwrap_or_default());
-        self.machine.trace = trace;
-        let (demands, bounds) = (self.machine.demands(), self.machine.all_bounds());
-        let member = self.machine.member();
-        Ok(Glance {
-            demands,
-            bounds,
-            stats: member.stats.clone(),
-            values,
-            held: member.held.clone(),
-            automatic,
-            breaches,
-            is_due,
-        })
+/// A party as it was before a command.
+pub(super) struct Review {
+    before: Vec<Glance>,
+}
+
+impl Review {
+    pub fn begin(party: &mut Party) -> Outcome<Self> {
+        let members = party.eval.world.run.members.indices();
+        Ok(Self { before: members.map(|member| glance(party, member)).collect::<Outcome<_>>()? })
     }
 
-    pub(super) fn glance_at_all(&mut self) -> Outcome<Vec<Glance>> {
-        self.machine.run.members.indices().map(|member| self.glance(member)).collect()
+    /// How many members there were.
+    pub fn members(&self) -> usize {
+        self.before.len()
     }
 
     /// A stat that a hand edit or a change of rules has left past a bound can stay there, and move towards it.
-    pub(super) fn allow_overruled(&mut self, before: &[Glance]) {
-        for (member, glance) in self.machine.run.members.indices().zip(before) {
+    pub fn allow_overruled(&self, party: &mut Party) {
+        for (member, glance) in party.eval.world.run.members.indices().zip(&self.before) {
             let past = glance.bounds.iter().filter(|(stat, bounds)| !bounds.contains(&glance.stats[stat.index()]));
-            self.machine.overruled.extend(past.map(|(stat, _)| (member, *stat)));
+            party.eval.world.overruled.bounds.extend(past.map(|(stat, _)| (member, *stat)));
         }
     }
 
     /// Brings stats back within the bounds that the command has narrowed, and clears the slots that it has shrunk.
-    pub(super) fn settle(&mut self, before: &[Glance]) -> Outcome<()> {
-        self.machine.overruled.clear();
-        for member in self.machine.run.active().chain([MemberId::PARTY]).collect::<Vec<_>>() {
-            let old = before.get(member.index()).map_or(&[][..], |glance| &glance.bounds);
-            self.machine.look_at(member).settle_bounds(old)?;
-            self.machine.clear_overfull_slots()?;
+    pub fn settle(&self, party: &mut Party) -> Outcome<()> {
+        party.eval.world.overruled.bounds.clear();
+        for member in party.eval.world.run.active().chain([MemberId::PARTY]).collect::<Vec<_>>() {
+            let old = self.before.get(member.index()).map_or(&[][..], |glance| &glance.bounds);
+            assign::settle_bounds(party.eval.look_at(member), old)?;
+            slots::clear_overfull_slots(&mut party.eval)?;
         }
         Ok(())
     }
 
-    pub(super) fn check_names(&self, before: &[Glance]) -> Outcome<()> {
-        let machine = &self.machine;
-        let renamed = machine
+    pub fn check_names(&self, party: &Party) -> Outcome<()> {
+        let eval = &party.eval;
+        let renamed = eval
+            .world
             .run
             .members
             .iter_enumerated()
-            .zip(before)
+            .zip(&self.before)
             .filter(|((_, member), before)| member.stats[0] != before.stats[0]);
         for ((member, _), _) in renamed {
-            let name = machine.name_of(member);
-            let is_taken =
-                machine.run.members.indices().any(|other| other != member && Key::same(machine.name_of(other), name));
+            let name = eval.world.name_of(member);
+            let is_taken = eval
+                .world
+                .run
+                .members
+                .indices()
+                .any(|other| other != member && Key::same(eval.world.name_of(other), name));
             if is_taken || name.trim().is_empty() || member == MemberId::PARTY {
                 return Err(Problem::refusal(format!("`{name}` cannot be the name"))
                     .help("each member needs a name of its own"));
@@ -84,23 +81,24 @@ impl Party<'_> {
     }
 
     /// Refuses a command that made a breach worse by gaining or equipping. Otherwise tells what else it changed.
-    pub(super) fn review(&mut self, before: &[Glance]) -> Outcome<Vec<String>> {
-        let (game, mut lines) = (self.game(), Vec::new());
-        for member in std::iter::once(MemberId::PARTY).chain(self.machine.run.active()).collect::<Vec<_>>() {
-            let Some(before) = before.get(member.index()) else { continue };
-            let now = self.glance(member)?;
+    pub fn finish(&self, party: &mut Party, entry: &mut Entry) -> Outcome<()> {
+        let (game, lines) = (party.game(), &mut entry.lines);
+        for member in std::iter::once(MemberId::PARTY).chain(party.eval.world.run.active()).collect::<Vec<_>>() {
+            let Some(before) = self.before.get(member.index()) else { continue };
+            let now = glance(party, member)?;
             if now.values.is_empty() && !before.values.is_empty() {
-                self.member(member).own_values()?;
+                party.member(member).own_values()?;
             }
-            if has_gained(game, before, &now) && !self.machine.force {
+            if has_gained(game, before, &now) && !party.eval.world.overruled.rules {
                 // Gear that lacks a field must not take a value off the sheet, so this reports what it lacks.
                 for &(id, _) in now.values.iter().filter(|(_, value)| value.is_none()) {
                     if before.values.iter().any(|&(other, value)| other == id && value.is_some()) {
-                        self.machine.look_at(member).value(id, game.values[id].span)?;
+                        party.eval.look_at(member).value(id, game.values[id].span)?;
                     }
                 }
             }
-            let mut told = self.value_changes(before, &now);
+            entry.moves.extend(moves(&party.eval.world, before, &now));
+            let mut told = value_changes(&party.eval.world, before, &now);
             for (things, others, verb) in
                 [(&now.automatic, &before.automatic, "gains"), (&before.automatic, &now.automatic, "loses")]
             {
@@ -122,39 +120,24 @@ impl Party<'_> {
                     before.demands[breach.limit].zip(now.demands[breach.limit]).is_none_or(|(old, new)| new > old);
                 let is_refused = (has_gained(game, before, &now) || has_grown(game, before, &now) && asks_more)
                     && !limit.only_warns
-                    && !self.machine.force;
+                    && !party.eval.world.overruled.rules;
                 let tense = if is_refused { Tense::WouldBe } else { Tense::Is };
-                let why = self.machine.unseen(|machine| machine.why_unmet_in(tense, limit.condition, &[]))?;
+                let why = party.eval.unseen(|eval| conditions::why_unmet_in(eval, tense, limit.condition, &[]))?;
                 if is_refused {
                     let first =
                         if has_gained(game, before, &now) { "drop, sell or move something first; " } else { "" };
-                    let problem = Problem::refusal(format!("{}: {why}", self.machine.name_of(member)))
+                    let problem = Problem::refusal(format!("{}: {why}", party.eval.world.name_of(member)))
                         .at(game.functions[limit.condition.rule].body.span);
                     return Err(problem.help(format!("{first}the game master can overrule this with `--force`")));
                 }
                 told.push(format!("note: {why}"));
             }
-            lines.extend(told.into_iter().map(|line| self.prefix(member) + &line));
+            lines.extend(told.into_iter().map(|line| prefix(&party.eval.world, member) + &line));
             if now.is_due && (!before.is_due || before.stats != now.stats || has_grown(game, before, &now)) {
-                lines.push(format!("{} is due to advance: run `rulekit advance`", self.machine.name_of(member)));
+                lines.push(format!("{} is due to advance: run `rulekit advance`", party.eval.world.name_of(member)));
             }
         }
-        Ok(lines)
-    }
-
-    /// Formulas that moved, and stats that a bonus moved.
-    fn value_changes(&self, before: &Glance, now: &Glance) -> Vec<String> {
-        let change = |&(id, new): &(ValueId, Option<i64>)| {
-            let (old, new) = (before.values.iter().find(|(other, _)| *other == id)?.1?, new?);
-            let was_told =
-                before.stats.get(id.index()).is_some_and(|&stored| stored == old && now.stats[id.index()] == new);
-            let show = |value| words::clip(&self.machine.show_value(id, value), 60).into_owned();
-            // The stored value's own change has a line already.
-            let aside = if before.stats.get(id.index()) == now.stats.get(id.index()) { "" } else { " with bonuses" };
-            (old != new && !was_told)
-                .then(|| format!("{}{aside} {} -> {}", self.game().values[id].name, show(old), show(new)))
-        };
-        now.values.iter().filter_map(change).collect()
+        Ok(())
     }
 }
 
@@ -177,4 +160,56 @@ fn has_gained(game: &Game, before: &Glance, now: &Glance) -> bool {
         let (was, is) = (total(&before.held, holding.thing), total(&now.held, holding.thing));
         is.0 > was.0 || is.1 > was.1
     })
+}
+
+fn glance(party: &mut Party, member: MemberId) -> Outcome<Glance> {
+    let trace = party.eval.trace.take();
+    // A formula that fails must not keep a command from mending it.
+    let values = party.member(member).own_values().unwrap_or_default();
+    let automatic = party.eval.held(|_, thing| thing.when.is_some()).unwrap_or_default();
+    let (breaches, is_due) =
+        (conditions::breaches(&mut party.eval).unwrap_or_default(), due::is_due(&mut party.eval).unwrap_or_default());
+    party.eval.trace = trace;
+    let (demands, bounds) = (conditions::demands(&mut party.eval), assign::all_bounds(&mut party.eval));
+    let member = party.eval.world.member();
+    Ok(Glance {
+        demands,
+        bounds,
+        stats: member.stats.clone(),
+        values,
+        held: member.held.clone(),
+        automatic,
+        breaches,
+        is_due,
+    })
+}
+
+/// Formulas that moved, and stats that a bonus moved.
+fn value_changes(world: &World, before: &Glance, now: &Glance) -> Vec<String> {
+    let change = |&(id, new): &(ValueId, Option<i64>)| {
+        let (old, new) = (before.values.iter().find(|(other, _)| *other == id)?.1?, new?);
+        let was_told =
+            before.stats.get(id.index()).is_some_and(|&stored| stored == old && now.stats[id.index()] == new);
+        let show = |value| words::clip(&world.show_value(id, value), 60).into_owned();
+        // The stored value's own change has a line already.
+        let aside = if before.stats.get(id.index()) == now.stats.get(id.index()) { "" } else { " with bonuses" };
+        (old != new && !was_told)
+            .then(|| format!("{}{aside} {} -> {}", world.game.values[id].name, show(old), show(new)))
+    };
+    now.values.iter().filter_map(change).collect()
+}
+
+fn moves(world: &World, before: &Glance, now: &Glance) -> Vec<Move> {
+    let old: rustc_hash::FxHashMap<ValueId, Option<i64>> = before.values.iter().copied().collect();
+    let moved = |&(id, new): &(ValueId, Option<i64>)| {
+        let (old, ValueDef { name, ty, .. }) = (old.get(&id).copied().flatten(), &world.game.values[id]);
+        let export = |value: Option<i64>| value.map_or(crate::value::Value::None, |value| world.export(value, ty));
+        (old != new).then(|| Move {
+            who: world.name_of(world.subject).to_owned(),
+            name: name.clone(),
+            old: export(old),
+            new: export(new),
+        })
+    };
+    now.values.iter().filter_map(moved).collect()
 }

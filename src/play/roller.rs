@@ -4,7 +4,7 @@ use super::Party;
 use crate::compile::Rules;
 use crate::diagnostic::{Problem, Report};
 use crate::dice::{Dice, Pool};
-use crate::eval::{Luck, Machine, Outcome};
+use crate::eval::{Evaluator, Luck, Outcome};
 use crate::game::{FunctionId, Type};
 
 /// A dice formula that has been compiled.
@@ -16,7 +16,7 @@ pub struct Roll {
 
 /// Rolls a [`Roll`] again and again.
 pub struct Roller<'r> {
-    machine: Machine<'r>,
+    eval: Evaluator<'r>,
     stream: crate::dice::Stream,
     shortcut: Shortcut,
 }
@@ -41,13 +41,12 @@ impl Roll {
 
     /// A roller whose dice follow from a seed.
     pub fn roller(&self, seed: u64) -> Result<Roller<'_>, Report> {
-        let mut machine = Party::empty(self.rules.game(), Luck::new(seed))?.machine;
-        let shortcut =
-            machine.as_dice(self.formula).map_or(Shortcut::None(self.formula), |dice| match &dice.pools[..] {
-                [(pool, 1)] if dice.constant.abs() < 1 << 60 => Shortcut::Pool(pool.clone(), dice.constant),
-                _ => Shortcut::Sum(dice),
-            });
-        Ok(Roller { stream: machine.source.stream().clone(), machine, shortcut })
+        let mut eval = Party::empty(self.rules.game(), Luck::new(seed))?.eval;
+        let shortcut = eval.as_dice(self.formula).map_or(Shortcut::None(self.formula), |dice| match &dice.pools[..] {
+            [(pool, 1)] if dice.constant.abs() < 1 << 60 => Shortcut::Pool(pool.clone(), dice.constant),
+            _ => Shortcut::Sum(dice),
+        });
+        Ok(Roller { stream: eval.source.stream().clone(), eval, shortcut })
     }
 }
 
@@ -68,15 +67,15 @@ impl Roller<'_> {
             Shortcut::Pool(pool, constant) => Ok(pool.roll(&mut self.stream)? + constant),
             Shortcut::Sum(dice) => dice.total(|pool| pool.roll(&mut self.stream)),
             Shortcut::None(formula) => {
-                self.machine.work = 0;
-                self.machine.heap.truncate(0);
-                self.machine.call(*formula, &[])
+                self.eval.work = 0;
+                self.eval.world.heap.truncate(0);
+                self.eval.call(*formula, &[])
             }
         }
     }
 
     #[cold]
     fn report(&self, problem: Problem) -> Report {
-        self.machine.game.sources.report(problem)
+        self.eval.game().sources.report(problem)
     }
 }

@@ -6,22 +6,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value as Json};
 
-use super::{HeldRecord, MemberRecord, Party, Record, Spot, json_text};
+use super::binding::HoldingKey;
+use super::{Binding, Spot};
 use crate::diagnostic::Key;
-use crate::eval::{Holding, Member};
+use crate::eval::{Holding, World};
 use crate::game::*;
+use crate::record::{HeldRecord, MemberRecord, Record, json_text};
 use crate::value::{Coinage, Decimal, NONE, UNSET};
-
-/// A member as it was bound from its record.
-pub struct Bound {
-    pub member: Member,
-    /// The holding that each entry of the record became a part of. An entry of several copies can be several.
-    pub homes: Vec<(Spot, HoldingKey)>,
-    /// Entries that the ruleset has no place for, and that a command has dropped.
-    pub dropped: Vec<Spot>,
-}
-
-pub type HoldingKey = (ThingId, u32);
 
 /// A member's things while they are updated. Each stored entry becomes any number of entries.
 struct Shelves {
@@ -69,46 +60,50 @@ impl HeldRecord {
     }
 }
 
-impl Party<'_> {
+/// Compares a party with how it was bound.
+pub(super) struct Updater<'p> {
+    pub world: &'p World<'p>,
+    pub binding: &'p Binding,
+}
+
+impl Updater<'_> {
     /// `stored` is what it takes the place of.
     fn to_json(&self, value: i64, ty: &Type, stored: Option<&Json>) -> Json {
-        let currency = &self.game().currency;
+        let currency = &self.world.game.currency;
         match ty {
             _ if value == NONE => "none".into(),
-            Type::Money if self.coinage != Coinage::of(currency) => {
-                let purse = stored.and_then(|stored| self.coinage.read(&json_text(stored), currency));
-                match purse.and_then(|purse| self.coinage.spell(&purse, value, currency)) {
+            Type::Money if self.binding.coinage != Coinage::of(currency) => {
+                let purse = stored.and_then(|stored| self.binding.coinage.read(&json_text(stored), currency));
+                match purse.and_then(|purse| self.binding.coinage.spell(&purse, value, currency)) {
                     None if value == 0 => 0.into(),
                     spelt => spelt.unwrap_or_else(|| currency.by_names(value)).into(),
                 }
             }
             Type::Number | Type::Money => value.into(),
             Type::Flag => (value != 0).into(),
-            Type::Member => self.number(MemberId::of(value)).into(),
-            Type::List(entry) => {
-                self.machine.entries(value).iter().map(|&one| self.to_json(one, entry, None)).collect()
-            }
+            Type::Member => self.binding.number(MemberId::of(value)).into(),
+            Type::List(entry) => self.world.entries(value).iter().map(|&one| self.to_json(one, entry, None)).collect(),
             Type::Decimal if let Some(whole) = Decimal(value).whole() => whole.into(),
             Type::Decimal
                 if Decimal::parse(&Json::from(Decimal(value).approximate()).to_string()) == Some(Decimal(value)) =>
             {
                 Decimal(value).approximate().into()
             }
-            _ => self.machine.id_of(value, ty).into(),
+            _ => self.world.id_of(value, ty).into(),
         }
     }
 
     /// `old`, which the party was bound from, with all that has changed since.
-    pub(crate) fn updated(&self, old: &Record) -> Record {
+    pub fn updated(&self, old: &Record) -> Record {
         let (mut record, mut in_transit) = (old.clone(), InTransit::default());
         let mut shelves = Vec::new();
-        for id in self.machine.run.members.indices() {
-            let member = record.members.entry(self.number(id)).or_default();
+        for id in self.world.run.members.indices() {
+            let member = record.members.entry(self.binding.number(id)).or_default();
             self.update_values(id, member);
             shelves.push((id, self.update_things(id, member, &mut in_transit)));
         }
         for (id, shelves) in shelves {
-            let member = record.members.entry(self.number(id)).or_default();
+            let member = record.members.entry(self.binding.number(id)).or_default();
             (member.items, member.features) = (shelves.items.concat(), shelves.features.concat());
             shelves.gained.iter().for_each(|holding| self.add_gain(holding, member, &mut in_transit));
         }
@@ -117,16 +112,16 @@ impl Party<'_> {
 
     fn update_values(&self, id: MemberId, record: &mut MemberRecord) {
         let (game, now, was) =
-            (self.game(), &self.machine.run.members[id], self.bound.get(id).map(|bound| &bound.member));
+            (self.world.game, &self.world.run.members[id], self.binding.bound.get(id).map(|bound| &bound.member));
         let has_moved = |stat: ValueId| was.is_none_or(|was| was.stats[stat.index()] != now.stats[stat.index()]);
         if id != MemberId::PARTY && has_moved(ValueId::NAME) {
-            record.name = self.machine.name_of(id).to_owned();
+            record.name = self.world.name_of(id).to_owned();
         }
         if id != MemberId::PARTY && was.is_none_or(|was| was.kind != now.kind) {
             record.kind = (now.kind != KindId::CHARACTER).then(|| game.kinds[now.kind].id.clone());
         }
         record.retired = now.retired;
-        let knows_kind = !self.has_lost_kind(id);
+        let knows_kind = !self.binding.has_lost_kind(id);
         let spellings: FxHashMap<Key, String> =
             record.stats.keys().map(|name| (Key::new(name), name.clone())).collect();
         for &stat in game
@@ -147,12 +142,12 @@ impl Party<'_> {
             }
         }
         let told = was.map_or(0, |was| was.story.len()).min(now.story.len());
-        record.story.extend(now.story[told..].iter().map(|&line| self.machine.text(line).to_owned()));
+        record.story.extend(now.story[told..].iter().map(|&line| self.world.text(line).to_owned()));
     }
 
     fn update_state(&self, record: &mut HeldRecord, was: Option<&Holding>, now: &Holding) {
         for entry @ &(field, value) in &now.state {
-            let Field { name, ty, .. } = &self.game().fields[field];
+            let Field { name, ty, .. } = &self.world.game.fields[field];
             let stored = spelling(&record.state, name);
             if stored.is_none() || was.is_none_or(|was| !was.state.contains(entry)) {
                 let name = stored.unwrap_or(name).clone();
@@ -166,8 +161,8 @@ impl Party<'_> {
         let shelve = |list: &mut Vec<HeldRecord>| std::mem::take(list).into_iter().map(|entry| vec![entry]).collect();
         let mut shelves =
             Shelves { items: shelve(&mut record.items), features: shelve(&mut record.features), gained: Vec::new() };
-        let held = &self.machine.run.members[id].held;
-        let Some(bound) = self.bound.get(id) else { return Shelves { gained: held.clone(), ..shelves } };
+        let held = &self.world.run.members[id].held;
+        let Some(bound) = self.binding.bound.get(id) else { return Shelves { gained: held.clone(), ..shelves } };
         bound.dropped.iter().for_each(|spot| shelves.at(spot).clear());
         let (was, now) = (by_key(&bound.member.held), by_key(held));
         // What a full slot crowded out stays marked as equipped, until the member changes what is worn.
@@ -181,7 +176,7 @@ impl Party<'_> {
         let mut stacks: indexmap::IndexMap<HoldingKey, Vec<&Spot>> = Default::default();
         for homes in bound.homes.chunk_by(|a, b| a.0 == b.0) {
             let (spot, first) = &homes[0];
-            if self.game().things[first.0].keeps_copies_apart() {
+            if self.world.game.things[first.0].keeps_copies_apart() {
                 let copies = homes.iter().map(|(_, key)| (was[key], now.get(key).copied()));
                 self.update_copies(shelves.at(spot), copies, has_changed_gear, in_transit);
             } else {
@@ -213,7 +208,7 @@ impl Party<'_> {
         let Some(stored) = entries.pop() else { return };
         let is_untouched = !has_changed_gear && copies.clone().all(|(was, now)| now == Some(was));
         for (was, now) in copies {
-            let thing = &self.game().things[was.thing];
+            let thing = &self.world.game.things[was.thing];
             let gone = was.count - now.map_or(0, |now| now.count);
             if gone > 0 {
                 in_transit.entry(was.thing).or_default().push(HeldRecord { count: Some(gone), ..stored.clone() });
@@ -246,7 +241,7 @@ impl Party<'_> {
         has_changed_gear: bool,
         in_transit: &mut InTransit,
     ) -> Option<Holding> {
-        let thing = &self.game().things[was.thing];
+        let thing = &self.world.game.things[was.thing];
         let mut entries: Vec<(&Spot, HeldRecord)> =
             spots.iter().filter_map(|&spot| Some((spot, shelves.at(spot).pop()?))).collect();
         // Plain and spare pieces are the first to come and go.
@@ -281,7 +276,7 @@ impl Party<'_> {
     }
 
     fn add_gain(&self, holding: &Holding, member: &mut MemberRecord, in_transit: &mut InTransit) {
-        let thing = &self.game().things[holding.thing];
+        let thing = &self.world.game.things[holding.thing];
         let (mut left, mut equipped) = (holding.count, holding.equipped);
         loop {
             let handed = in_transit.get_mut(&holding.thing).filter(|_| thing.is_item()).and_then(|handed| {

@@ -77,7 +77,8 @@ impl Origin {
         })
     }
 
-    pub(crate) fn name(&self) -> String {
+    /// What messages call it.
+    pub fn name(&self) -> String {
         match self {
             Self::Bundled(path) => path.clone(),
             Self::File(path) => path.display().to_string(),
@@ -103,6 +104,12 @@ impl Origin {
             return Err(Problem::over_limit(&format!("{} is too large", self.name()), limit, "byte"));
         }
         Ok(bytes)
+    }
+
+    /// Whether two are the same file, or have the same text.
+    pub fn is_same_as(&self, other: &Self, files: &dyn Files) -> bool {
+        let text = |origin: &Self| origin.read(files, crate::limits::FILE_BYTES).ok();
+        self.identity(files) == other.identity(files) || text(self) == text(other)
     }
 }
 

@@ -11,6 +11,7 @@ use super::{Record, Shape, StepKeys};
 /// Steps are described this many deep inside one another, and below that anything is allowed.
 const DEEPEST_STEPS: usize = 3;
 
+/// The JSON Schema of a ruleset, for an editor.
 pub fn json_schema() -> Json {
     let mut writer = Writer::default();
     let mut root = json!({ "$schema": "http://json-schema.org/draft-07/schema#", "title": "A rulekit ruleset" });

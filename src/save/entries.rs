@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use toml_parser::lexer::TokenKind::*;
 
-use crate::play::History;
+use crate::record::History;
 
 #[derive(Default)]
 pub struct Lifted {

@@ -8,9 +8,13 @@ use toml_edit::DocumentMut;
 use super::FORMAT;
 use super::entries::Lifted;
 use super::read::{Places, Reader};
+use crate::compile::Rules;
 use crate::diagnostic::{Code, Problem, Problems, Report, Sources};
-use crate::play::{History, Record};
-use crate::sheet::{Card, Header};
+use crate::record::{History, Record};
+use crate::ruleset::{Files, Origin};
+use crate::sheet::Header;
+use crate::view::Card;
+use std::path::Path;
 
 /// What rulekit last wrote, and what it came to under the ruleset of the day.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -24,6 +28,7 @@ pub struct Snapshot {
     pub cards: BTreeMap<u32, Card>,
 }
 
+/// A save as it is on disk, before its ruleset is loaded.
 pub struct SaveFile {
     pub(super) sources: Sources,
     /// Everything but the history.
@@ -31,11 +36,11 @@ pub struct SaveFile {
     pub(super) places: Places,
     /// A bundled name, or a path from the save's folder.
     pub ruleset: String,
-    pub seed: u64,
-    pub record: Record,
-    pub history: History,
+    pub(super) seed: u64,
+    pub(super) record: Record,
+    pub(super) history: History,
     /// Missing if it has been deleted by hand.
-    pub snapshot: Option<Snapshot>,
+    pub(super) snapshot: Option<Snapshot>,
 }
 
 /// Whether a text is a save, even a damaged one.
@@ -52,7 +57,35 @@ pub fn is_save(text: &str) -> bool {
 }
 
 impl SaveFile {
-    pub fn parse(name: &str, bytes: Vec<u8>) -> Result<Self, Report> {
+    /// Reads a save.
+    pub fn read(path: &Path, files: &dyn Files) -> Result<Self, Report> {
+        let name = path.display().to_string();
+        match Origin::File(path.to_owned()).read(files, crate::limits::SAVE_BYTES) {
+            Err(_) if Origin::bundled(&name).is_some() => Err(not_a_save(&name, true).into()),
+            bytes => Self::parse(&name, bytes?),
+        }
+    }
+
+    /// Loads its ruleset. `path` is where the save is, with its links followed.
+    pub fn load_rules(&self, path: &Path, files: &dyn Files) -> Result<Rules, Report> {
+        let origin = match self.ruleset.contains(['.', '/', '\\']) {
+            true => Origin::File(path.parent().unwrap_or(Path::new("")).join(self.ruleset.replace('\\', "/"))),
+            false => Origin::File(path.to_owned()).follow(&self.ruleset).map_err(|problem| self.report(problem))?,
+        };
+        Rules::load(&origin, files).map_err(|report| match &report.problems[..] {
+            [problem] if problem.labels.is_empty() => {
+                self.report(problem.clone().or_help("put the ruleset back, or write its new path here"))
+            }
+            _ => report,
+        })
+    }
+
+    /// The last `count` entries of its history, or all of them. An edit by hand that is not logged yet is missing.
+    pub fn recent(&self, count: Option<usize>) -> Result<crate::record::Log, Report> {
+        Ok(self.history.log(count)?)
+    }
+
+    pub(super) fn parse(name: &str, bytes: Vec<u8>) -> Result<Self, Report> {
         let (mut sources, mut problems) = (Sources::default(), Problems::default());
         let text =
             crate::ruleset::decode(bytes, name, None, &mut sources).map_err(|problem| sources.report(problem))?;
@@ -83,16 +116,7 @@ impl SaveFile {
         if !parsed.contains_key("format") && !parsed.contains_key("characters") {
             let is_ruleset =
                 crate::ruleset::declarations::Ruleset::RECORD.keys.iter().any(|key| parsed.contains_key(key.name));
-            let problem = Problem::new(
-                Code::WrongFile,
-                format!("{name} is {}", if is_ruleset { "a ruleset, not a save" } else { "not a save" }),
-            );
-            return Err(problem
-                .help(format!(
-                    "make a save with `rulekit gen {} --save hero.toml`",
-                    crate::diagnostic::words::argument(if is_ruleset { name } else { "RULESET" })
-                ))
-                .into());
+            return Err(not_a_save(name, is_ruleset).into());
         }
         let mut reader = Reader { file, lifted: &lifted, problems: &mut problems, places: Places::default() };
         let (ruleset, seed, record) = reader.root(parsed.as_table());
@@ -111,7 +135,15 @@ impl SaveFile {
     }
 
     /// A report of problems in this file.
-    pub fn report(&self, problem: Problem) -> Report {
+    fn report(&self, problem: Problem) -> Report {
         self.sources.report(problem.or_at(self.places.ruleset))
     }
+}
+
+fn not_a_save(name: &str, is_ruleset: bool) -> Problem {
+    let (what, ruleset) = if is_ruleset { ("a ruleset, not a save", name) } else { ("not a save", "RULESET") };
+    Problem::new(Code::WrongFile, format!("{name} is {what}")).help(format!(
+        "make a save with `rulekit gen {} --save hero.toml`",
+        crate::diagnostic::words::argument(ruleset)
+    ))
 }

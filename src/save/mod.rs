@@ -7,6 +7,7 @@
 mod comments;
 mod entries;
 mod file;
+mod last_known;
 mod open;
 mod read;
 mod size;

@@ -7,7 +7,8 @@ use crate::compile::Rules;
 use crate::diagnostic::{Code, Key, Problem, Problems, Report};
 use crate::eval::Outcome;
 use crate::game::*;
-use crate::play::{Campaign, Entry, Leftover, Party, Record, Spot, derived_edit, json_text};
+use crate::play::{Campaign, Leftover, Party, Spot, derived_edit};
+use crate::record::{Entry, Record, json_text};
 use crate::sheet::Header;
 use crate::value::Coinage;
 
@@ -18,7 +19,7 @@ pub struct Save {
     pub(super) ruleset: String,
     pub(super) file: Option<SaveFile>,
     /// What has changed since rulekit last wrote the file.
-    pub(crate) notices: Vec<String>,
+    pub notices: Vec<String>,
 }
 
 impl Save {
@@ -34,7 +35,8 @@ impl Save {
         Self::open(file, rules)
     }
 
-    pub(crate) fn open(mut file: SaveFile, rules: Rules) -> Result<Self, Report> {
+    /// Fits a file to its rules.
+    pub fn open(mut file: SaveFile, rules: Rules) -> Result<Self, Report> {
         let mut history = std::mem::take(&mut file.history);
         if history.done.is_empty() {
             history.push(&Entry { command: "written by hand".to_owned(), ..Entry::default() });
@@ -49,7 +51,7 @@ impl Save {
             record.coins = coins.clone();
         }
         let mut campaign = Campaign::resume(rules, snapshot.record.clone(), history, file.seed);
-        let mut notices = rule_changes(&mut campaign.bind()?, &snapshot);
+        let mut notices = rule_changes(&mut campaign.present()?, &snapshot);
         campaign.replace_record(file.record.clone());
         let nothing = Snapshot::default();
         let problems = check_edits(&file, &campaign, if is_all_by_hand { &nothing } else { &snapshot })?;
@@ -59,7 +61,7 @@ impl Save {
         if let Some(edit) = campaign.log_hand_edit(&snapshot.record) {
             notices.extend(edit.lines.iter().map(|line| format!("edited by hand: {line}")));
         }
-        notices.extend(missing_stats(&campaign.bind()?));
+        notices.extend(missing_stats(&campaign.present()?));
         let today = &campaign.rules().game().currency;
         if snapshot.coins != Coinage::of(today) {
             notices.extend(campaign.record.coins.changes(today));
@@ -74,15 +76,16 @@ impl Save {
 
 impl Snapshot {
     pub(super) fn of(campaign: &Campaign) -> Result<Self, Report> {
-        let mut party = campaign.bind()?;
+        let mut party = campaign.present()?;
         let mut take = || -> Outcome<Self> {
             let cards = party
-                .machine
+                .eval
+                .world
                 .run
                 .members
                 .indices()
                 .skip(1)
-                .map(|member| Ok((party.number(member), party.member(member).card()?)))
+                .map(|member| Ok((party.binding.number(member), party.member(member).card()?)))
                 .collect::<Outcome<_>>()?;
             Ok(Self {
                 record: campaign.record.clone(),
@@ -102,8 +105,8 @@ impl Snapshot {
 /// What today's ruleset makes of the record that was last written, where that differs.
 fn rule_changes(party: &mut Party, snapshot: &Snapshot) -> Vec<String> {
     let mut lines = Vec::new();
-    for member in party.machine.run.active().chain([MemberId::PARTY]).collect::<Vec<_>>() {
-        let number = party.number(member);
+    for member in party.eval.world.run.active().chain([MemberId::PARTY]).collect::<Vec<_>>() {
+        let number = party.binding.number(member);
         let (Some(old), Ok(new)) = (snapshot.values(number), party.member(member).data()) else { continue };
         let kept = snapshot.cards.get(&number).unwrap_or(&snapshot.header.party).data.kept.clone();
         let game = party.game();
@@ -125,18 +128,16 @@ fn rule_changes(party: &mut Party, snapshot: &Snapshot) -> Vec<String> {
             .filter(|shown| !kept.contains(shown))
             .map(|shown| format!("{shown} is no longer in it, and stays in the save"));
         let changes: Vec<String> = moved.chain(gone).collect();
-        lines.extend(
-            (!changes.is_empty()).then(|| {
-                format!("the ruleset has changed for {}: {}", party.machine.name_of(member), changes.join("; "))
-            }),
-        );
+        lines.extend((!changes.is_empty()).then(|| {
+            format!("the ruleset has changed for {}: {}", party.eval.world.name_of(member), changes.join("; "))
+        }));
     }
     lines
 }
 
 /// Stats that creation sets for every character, which a character from before them lacks.
 fn missing_stats(party: &Party) -> Vec<String> {
-    let (game, run) = (party.game(), &party.machine.run);
+    let (game, run) = (party.game(), &party.eval.world.run);
     let mut lines = Vec::new();
     for (kind, members) in [(KindId::CHARACTER, run.players().collect()), (KindId::PARTY, vec![MemberId::PARTY])] {
         let mut optional_until = 0;
@@ -157,7 +158,7 @@ fn missing_stats(party: &Party) -> Vec<String> {
             let lacking: Vec<&str> = members
                 .iter()
                 .filter(|&&member| run.members[member].stats[stat.index()] == crate::value::UNSET)
-                .map(|&member| party.machine.name_of(member))
+                .map(|&member| party.eval.world.name_of(member))
                 .collect();
             if !lacking.is_empty() {
                 let (who, name) = (crate::diagnostic::words::list(lacking, "and"), &value.name);
@@ -170,14 +171,14 @@ fn missing_stats(party: &Party) -> Vec<String> {
 
 /// What does not fit the ruleset is a mistake if it was typed since the last write, and is kept otherwise.
 fn check_edits(file: &SaveFile, campaign: &Campaign, snapshot: &Snapshot) -> Result<Problems, Report> {
-    let (mut party, mut problems, written) = (campaign.bind()?, Problems::default(), &snapshot.record);
+    let (mut party, mut problems, written) = (campaign.present()?, Problems::default(), &snapshot.record);
     let place = |member: u32, spot: &Spot| file.places.spots.get(&(member, spot.clone())).copied().unwrap_or_default();
     for Leftover { member, spot, problem, .. } in
-        party.leftovers.iter().filter(|leftover| is_new(leftover, &file.record, written))
+        party.binding.leftovers.iter().filter(|leftover| is_new(leftover, &file.record, written))
     {
         let mut problem = problem.clone();
         problem.labels.clear();
-        problems.push(problem.at(place(*member, spot)));
+        problems.push(problem.at(place(*member, &spot)));
     }
     for (id, report) in &campaign.unfit {
         let declared = |record: &Record| record.custom_items.get(id).or(record.custom_features.get(id)).cloned();
@@ -227,8 +228,12 @@ fn check_edits(file: &SaveFile, campaign: &Campaign, snapshot: &Snapshot) -> Res
         else {
             continue;
         };
-        let mut today =
-            || party.numbered(*number).and_then(|member| party.member(member).data().ok()?.values.get(name).cloned());
+        let mut today = || {
+            party
+                .binding
+                .numbered(*number, &party.eval.world)
+                .and_then(|member| party.member(member).data().ok()?.values.get(name).cloned())
+        };
         let is_same = |known: &Json| json_text(known) == json_text(value);
         if !last.is_some_and(is_same) && !today().as_ref().is_some_and(is_same) {
             let is_stat = game.value(name).is_some_and(|id| id.index() < game.stat_count);
@@ -252,7 +257,7 @@ fn is_new(leftover: &Leftover, now: &Record, written: &Record) -> bool {
     };
     // What the ruleset no longer has can still be edited.
     let is_gone = leftover.problem.code == Code::UnknownName;
-    let was_held = |held: Option<&crate::play::HeldRecord>| {
+    let was_held = |held: Option<&crate::record::HeldRecord>| {
         held.is_some_and(|held| {
             old.items.iter().chain(&old.features).any(|old| old == held || Key::same(&old.id, &held.id) && is_gone)
         })

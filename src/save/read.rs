@@ -8,7 +8,8 @@ use super::entries::Lifted;
 use super::file::Snapshot;
 use crate::diagnostic::{Code, FileId, Key, Problem, Problems, Span};
 use crate::limits;
-use crate::play::{HeldRecord, History, MemberRecord, Record, Spot};
+use crate::play::Spot;
+use crate::record::{HeldRecord, History, MemberRecord, Record};
 use crate::value::{Coinage, Decimal};
 
 /// Where things are written, for problems that only the ruleset shows.
@@ -159,7 +160,7 @@ impl Reader<'_> {
         let ruleset =
             self.get(root, "ruleset", "ruleset = \"my-game.toml\"", Item::as_str).unwrap_or_default().to_owned();
         let seed = self
-            .get(root, "seed", "seed = 7", |seed| crate::play::json_text(&item_json(seed)).parse().ok())
+            .get(root, "seed", "seed = 7", |seed| crate::record::json_text(&item_json(seed)).parse().ok())
             .unwrap_or_default();
         self.places.ruleset = self.span(root.get("ruleset").and_then(Item::span));
         let mut record = Record::default();
@@ -201,7 +202,7 @@ impl Reader<'_> {
                 .get("id")?
                 .as_integer()
                 .and_then(|id| u32::try_from(id).ok())
-                .filter(|id| (1..crate::play::MEMBER_NUMBERS).contains(id))
+                .filter(|id| (1..crate::record::MEMBER_NUMBERS).contains(id))
         };
         let (mut last, mut names) =
             (tables.iter().filter_map(|table| written(*table)).max().unwrap_or(0), FxHashSet::default());

@@ -8,7 +8,7 @@ use super::read::{held, item_json, value_json};
 use super::{FORMAT, Save, comments, size};
 use crate::diagnostic::{Problem, Report};
 use crate::game::Game;
-use crate::play::{HeldRecord, MemberRecord, encode};
+use crate::record::{HeldRecord, MemberRecord, encode};
 
 const INTRODUCTION: &str = "\
 # A rulekit save. You can edit the stats, items and features, and your comments are kept.
@@ -24,7 +24,7 @@ fn toml_value(value: &Json) -> Value {
         Json::Object(entries) => {
             Value::InlineTable(entries.iter().map(|(key, value)| (key, toml_value(value))).collect())
         }
-        other => crate::play::json_text(other).into(),
+        other => crate::record::json_text(other).into(),
     }
 }
 

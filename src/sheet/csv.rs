@@ -7,8 +7,6 @@ use crate::eval::Outcome;
 use crate::game::*;
 use crate::play::Character;
 
-pub type Writer = csv::Writer<Vec<u8>>;
-
 /// Text that a spreadsheet will not take for a formula. A number stays a number.
 pub fn cell(text: &str) -> Cow<'_, str> {
     if text.bytes().all(|byte| (b' '..0x7f).contains(&byte)) && text.starts_with(|c: char| c.is_ascii_alphanumeric()) {
@@ -20,45 +18,52 @@ pub fn cell(text: &str) -> Cow<'_, str> {
     if is_formula { format!("'{text}").into() } else { text }
 }
 
-/// One cell, with any quotes that it needs.
-pub fn field(text: &str) -> String {
-    let mut writer = Writer::from_writer(Vec::new());
-    write_row(&mut writer, [text.into()]);
-    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).trim_end_matches('\n').to_owned()
-}
-
 pub fn value_columns(game: &Game) -> Vec<ValueId> {
     game.layout.order.iter().copied().filter(|&id| game.values[id].owner == Owner::Member).collect()
 }
 
-// Writing to memory cannot fail, and every row has the same length.
-pub fn write_row<'t>(writer: &mut Writer, cells: impl IntoIterator<Item = Cow<'t, str>>) {
-    let _ = writer.write_record(cells.into_iter().map(|text| cell(&text).into_owned()));
+/// One cell that is safe in a spreadsheet, with any quotes that it needs.
+pub fn field(text: &str) -> Cow<'_, str> {
+    let text = cell(text);
+    if !text.is_empty() && !text.contains([',', '"', '\n']) {
+        return text;
+    }
+    let mut quoted = vec![0; 2 * text.len() + 2];
+    let mut writer = csv_core::Writer::new();
+    let (_, _, length) = writer.field(text.as_bytes(), &mut quoted);
+    let length = length + writer.finish(&mut quoted[length..]).1;
+    String::from_utf8_lossy(&quoted[..length]).into_owned().into()
 }
 
-pub fn write_member(
-    writer: &mut Writer,
-    row: &mut csv::ByteRecord,
-    character: &mut Character,
-    columns: &[ValueId],
-) -> Outcome<()> {
-    let machine = character.machine();
-    let mut digits = itoa::Buffer::new();
-    row.clear();
+pub fn row<'t>(cells: impl IntoIterator<Item = Cow<'t, str>>) -> String {
+    let cells: Vec<String> = cells
+        .into_iter()
+        .map(|text| if text.is_empty() { text } else { field(&text).into_owned().into() }.into_owned())
+        .collect();
+    cells.join(",") + "\n"
+}
+
+/// Adds the whole row, or none of it.
+pub fn write_member(out: &mut String, character: &mut Character, columns: &[ValueId]) -> Outcome<()> {
+    let (eval, mut digits, start) = (character.eval(), itoa::Buffer::new(), out.len());
     for &id in columns {
-        match (machine.value_if_any(id)?, &machine.game.values[id].ty) {
-            (None, _) => row.push_field(b""),
-            (Some(number), Type::Number | Type::Money) => row.push_field(digits.format(number).as_bytes()),
-            (Some(text), Type::Text) => row.push_field(cell(machine.text(text)).as_bytes()),
-            (Some(list), Type::List(entry)) => row.push_field(
-                cell(
-                    &machine.entries(list).iter().map(|&one| machine.id_of(one, entry)).collect::<Vec<_>>().join(", "),
-                )
-                .as_bytes(),
-            ),
-            (Some(value), ty) => row.push_field(cell(&machine.id_of(value, ty)).as_bytes()),
+        let (value, world) = (eval.value_if_any(id).inspect_err(|_| out.truncate(start))?, &eval.world);
+        let mut push = |text: &str| out.push_str(&if text.is_empty() { text.into() } else { field(text) });
+        match (value, &world.game.values[id].ty) {
+            (None, _) => {}
+            (Some(number), Type::Number | Type::Money) => {
+                digits.format(number).bytes().for_each(|digit| out.push(char::from(digit & 0x7f)))
+            }
+            (Some(truth), Type::Flag) => out.push_str(if truth == 0 { "false" } else { "true" }),
+            (Some(text), Type::Text) => push(world.text(text)),
+            (Some(list), Type::List(entry)) => {
+                push(&world.entries(list).iter().map(|&one| world.id_of(one, entry)).collect::<Vec<_>>().join(", "))
+            }
+            (Some(value), ty) => push(&world.id_of(value, ty)),
         }
+        out.push(',');
     }
-    let _ = writer.write_byte_record(row);
+    out.pop();
+    out.push('\n');
     Ok(())
 }

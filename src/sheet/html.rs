@@ -6,10 +6,10 @@ use minijinja::Environment;
 use minijinja::value::Serde;
 use serde_json::json;
 
-use super::model::{Body, Sheet};
-use super::printer::Header;
+use super::Header;
 use crate::diagnostic::{Code, Problem};
 use crate::eval::Outcome;
+use crate::view::{Body, Sheet};
 
 /// A sheet with no more lines than this shares a printed page with others.
 const SMALL_SHEET: usize = 30;

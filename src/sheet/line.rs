@@ -1,6 +1,6 @@
 //! A stat block on one line, for a crowd.
 
-use super::model::{Body, Figure, Sheet};
+use crate::view::{Body, Figure, Sheet};
 
 pub fn sheet(sheet: &Sheet) -> String {
     let figure = |figure: &Figure| {

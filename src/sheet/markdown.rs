@@ -1,6 +1,6 @@
 //! The sheet in Markdown, for notes and chat.
 
-use super::model::{Body, Figure, Listed, Sheet};
+use crate::view::{Body, Figure, Listed, Sheet};
 
 /// Keeps text from being read as markup.
 pub fn escape(text: &str) -> String {

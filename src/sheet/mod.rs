@@ -1,25 +1,25 @@
-//! Rendering: sheets, odds and handouts. The ruleset's layout and a member make a `Sheet`, which
-//! every format is drawn from.
+//! Every format that sheets, odds and handouts are written in.
 
-mod build;
+mod batch;
 mod chart;
 mod csv;
-mod data;
+mod document;
 mod handout;
+mod header;
 mod html;
 mod line;
 mod markdown;
-mod model;
 pub mod odds;
 mod printer;
 mod template;
 mod text;
 
 pub use self::csv::field as csv_field;
-pub use data::Card;
-pub use handout::handout;
+pub use batch::Batch;
+pub use document::Shown;
+pub use handout::Handout;
+pub use header::Header;
 pub use markdown::escape as escape_markdown;
-use model::Sheet;
-pub use printer::{Format, Header, Printer, safe_json};
+pub use printer::{Format, Printer, safe_json};
 pub use template::Template;
 pub use text::{WIDTH, columns, wrap};

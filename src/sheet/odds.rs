@@ -4,12 +4,12 @@ use serde_json::json;
 
 use super::chart::{Bar, bars, mean, method, percent, range, summary, thrown_away};
 use super::{WIDTH, columns, csv, html, wrap};
-use crate::diagnostic::words;
+use crate::diagnostic::{Report, words};
 use crate::eval::Outcome;
-use crate::odds::{Comparison, Odds};
-use crate::play::json_text;
+use crate::odds::{Comparison, Odds, OddsTable};
+use crate::record::json_text;
 
-pub type Table = [(String, Odds)];
+type Table = [(String, Odds)];
 
 fn blocks(share: f64, width: usize) -> String {
     let eighths = (share * width as f64 * 8.0).round() as usize;
@@ -66,7 +66,7 @@ fn finish(lines: Vec<String>) -> String {
     lines.iter().map(|line| format!("{}\n", words::printable(line.trim_end()))).collect()
 }
 
-pub fn text(title: &str, odds: &Odds) -> String {
+fn text(title: &str, odds: &Odds) -> String {
     let (bars, has_order) = (bars(&[odds]), odds.is_ordered() && !odds.is_test());
     let (width, peak) = (label_width(&bars), peak(&bars));
     let mut lines = wrap(&format!("{title}: {}", method(odds)), WIDTH, "  ");
@@ -121,7 +121,7 @@ fn method_note(table: &Table) -> String {
     }
 }
 
-pub fn table_text(title: &str, table: &Table) -> String {
+fn table_text(title: &str, table: &Table) -> String {
     finish(
         [
             vec![title.to_owned(), String::new()],
@@ -133,9 +133,7 @@ pub fn table_text(title: &str, table: &Table) -> String {
 }
 
 fn csv_of(rows: impl Iterator<Item = Vec<String>>) -> String {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    rows.for_each(|row| csv::write_row(&mut writer, row.into_iter().map(Into::into)));
-    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+    rows.map(|row| csv::row(row.into_iter().map(Into::into))).collect()
 }
 
 fn outcome_rows(odds: &Odds) -> impl Iterator<Item = Vec<String>> {
@@ -155,11 +153,11 @@ fn outcome_rows(odds: &Odds) -> impl Iterator<Item = Vec<String>> {
 
 const OUTCOME_COLUMNS: [&str; 6] = ["value", "weight", "total", "chance", "at_least", "exact"];
 
-pub fn csv(odds: &Odds) -> String {
+fn csv(odds: &Odds) -> String {
     csv_of(std::iter::once(OUTCOME_COLUMNS.map(str::to_owned).to_vec()).chain(outcome_rows(odds)))
 }
 
-pub fn table_csv(table: &Table) -> String {
+fn table_csv(table: &Table) -> String {
     let row = |(name, odds): &(String, Odds)| {
         let (data, [lowest, highest]) = (odds.summary(), odds.ends().map(|end| json!(end)));
         let cells = [&data["exact"], &data["mean"], &data["spread"], &lowest, &data["percentiles"]["50"], &highest];
@@ -191,7 +189,7 @@ fn chart(name: &str, sides: &[(&str, &Odds)]) -> serde_json::Value {
     json!({ "name": name, "width": tenths(width), "peak": percent(peak), "half": percent(peak / 2.0), "ordered": is_ordered, "sides": sides.iter().map(side).collect::<Vec<_>>(), "bars": bars.iter().enumerate().map(bar).collect::<Vec<_>>() })
 }
 
-pub fn html(title: &str, table: &Table) -> Outcome<String> {
+fn html(title: &str, table: &Table) -> Outcome<String> {
     let is_single = table.len() == 1;
     let charts: Vec<_> = table
         .iter()
@@ -217,6 +215,7 @@ impl Comparison {
         }
     }
 
+    /// For a terminal.
     pub fn text(&self) -> String {
         const BAR: usize = 20;
         let mut lines = vec![format!("{} -> {}\n", self.names[0], self.names[1])];
@@ -261,11 +260,13 @@ impl Comparison {
         finish(lines)
     }
 
+    /// For a program.
     pub fn json(&self) -> serde_json::Value {
         let value = |(name, [old, new]): &(String, [Option<Odds>; 2])| json!({ "name": name, "old": old.as_ref(), "new": new.as_ref() });
         json!({ "old": self.names[0], "new": self.names[1], "rules": self.rules, "values": self.moved.iter().map(value).collect::<Vec<_>>(), "unchanged": self.unmoved })
     }
 
+    /// A row for each outcome of each value that moves.
     pub fn csv(&self) -> String {
         let rows = self.moved.iter().flat_map(|(name, odds)| {
             self.sides(odds).into_iter().flat_map(move |(side, odds)| {
@@ -280,11 +281,43 @@ impl Comparison {
         )
     }
 
-    pub fn html(&self) -> Outcome<String> {
+    /// One page, with charts.
+    pub fn html(&self) -> Result<String, Report> {
         let charts: Vec<_> = self.moved.iter().map(|(name, odds)| chart(name, &self.sides(odds))).collect();
-        html::page(
+        Ok(html::page(
             "odds.html",
             &json!({ "title": format!("{} and {}", self.names[0], self.names[1]), "names": self.names, "rules": self.rules, "charts": charts, "note": self.closing() }),
-        )
+        )?)
+    }
+}
+
+impl OddsTable {
+    fn single(&self) -> Option<&Odds> {
+        self.rows.first().filter(|_| self.is_single).map(|(_, odds)| odds)
+    }
+
+    /// For a terminal.
+    pub fn text(&self) -> String {
+        self.single().map_or_else(|| table_text(&self.title, &self.rows), |odds| text(&self.title, odds))
+    }
+
+    /// A row for each outcome of one formula, or for each of several.
+    pub fn csv(&self) -> String {
+        self.single().map_or_else(|| table_csv(&self.rows), csv)
+    }
+
+    /// One page, with charts.
+    pub fn html(&self) -> Result<String, Report> {
+        Ok(html(&self.title, &self.rows)?)
+    }
+}
+
+impl serde::Serialize for OddsTable {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let values: indexmap::IndexMap<_, _> = self.rows.iter().map(|(name, odds)| (name, odds)).collect();
+        match self.single() {
+            Some(odds) => odds.serialize(serializer),
+            None => serializer.collect_map([("values", values)]),
+        }
     }
 }

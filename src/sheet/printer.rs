@@ -3,50 +3,33 @@
 
 use serde_json::json;
 
-use super::build::Depth;
-use super::{Card, Template, csv, html, line, markdown, text};
-use crate::diagnostic::{Look, words};
-use crate::eval::Outcome;
+use super::{Header, Template, csv, html, line, markdown, text};
+use crate::diagnostic::{Look, Report, words};
 use crate::game::{Game, ValueId};
-use crate::play::{Character, json_text};
+use crate::play::Character;
+use crate::record::json_text;
+use crate::view::{Card, Depth};
 
+/// How sheets are written.
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum Format {
+    /// For a terminal, 80 columns wide.
     Text(Look),
+    /// One line for each member.
     Line,
+    /// One JSON document.
     Json,
+    /// A line of JSON for each member.
     Jsonl,
+    /// A row for each member.
     Csv,
+    /// For notes and chat.
     Markdown,
+    /// One page, for a browser or a printer.
     Html,
+    /// By a user's own template.
     Template(Box<Template>),
-}
-
-/// What a document says besides its members.
-#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-#[serde(default)]
-pub struct Header {
-    pub ruleset: String,
-    pub credit: String,
-    pub seed: u64,
-    pub party: Card,
-    /// Whether the party's own sheet is worth showing.
-    #[serde(skip)]
-    pub shows_party: bool,
-}
-
-impl Header {
-    pub fn new(party: &mut crate::play::Party, seed: u64) -> Outcome<Self> {
-        let (game, shared) = (party.game(), &party.machine.run.members[crate::game::MemberId::PARTY]);
-        let shows_party = !shared.held.is_empty() || shared.stats != game.kinds[shared.kind].blank;
-        Ok(Self {
-            ruleset: game.name.clone(),
-            credit: game.credit.clone(),
-            seed,
-            party: party.member(crate::game::MemberId::PARTY).card()?,
-            shows_party,
-        })
-    }
 }
 
 pub struct Printer {
@@ -61,13 +44,11 @@ pub struct Part<'p> {
     printer: &'p Printer,
     is_first: bool,
     text: String,
-    rows: csv::Writer,
-    row: ::csv::ByteRecord,
 }
 
 impl Format {
     /// Whether sheets in this format show how each value came about.
-    pub fn explains(&self) -> bool {
+    pub(crate) fn explains(&self) -> bool {
         matches!(self, Self::Html)
     }
 
@@ -100,16 +81,10 @@ impl Printer {
     }
 
     pub fn part(&self, is_first: bool) -> Part<'_> {
-        Part {
-            printer: self,
-            is_first,
-            text: String::new(),
-            rows: csv::Writer::from_writer(Vec::new()),
-            row: Default::default(),
-        }
+        Part { printer: self, is_first, text: String::new() }
     }
 
-    pub fn head(&self) -> Outcome<Vec<u8>> {
+    pub fn head(&self) -> Result<Vec<u8>, Report> {
         let mut part = self.part(true);
         let Header { ruleset, seed, party, .. } = &self.header;
         match &self.format {
@@ -120,14 +95,14 @@ impl Printer {
                     safe_json(&party.data)
                 )
             }
-            Format::Csv => csv::write_row(&mut part.rows, self.column_names.iter().map(Into::into)),
+            Format::Csv => part.text = csv::row(self.column_names.iter().map(Into::into)),
             Format::Html => part.text = html::head(&self.header)?,
             _ => {}
         }
         Ok(part.finish())
     }
 
-    pub fn tail(&self) -> Outcome<Vec<u8>> {
+    pub fn tail(&self) -> Result<Vec<u8>, Report> {
         let mut part = self.part(false);
         let Header { seed, party, credit, ruleset, .. } = &self.header;
         if self.header.shows_party
@@ -162,19 +137,7 @@ pub fn safe_json(value: &impl serde::Serialize) -> String {
 }
 
 impl Part<'_> {
-    #[inline]
-    pub fn member(&mut self, character: &mut Character) -> Outcome<()> {
-        let card = match self.printer.format {
-            Format::Csv => return csv::write_member(&mut self.rows, &mut self.row, character, &self.printer.columns),
-            Format::Json | Format::Jsonl => Card { data: character.data()?, ..Card::default() },
-            Format::Template(_) => character.card()?,
-            Format::Html => Card { sheet: character.build_sheet(Depth::Explained)?, ..Card::default() },
-            _ => Card { sheet: character.build_sheet(Depth::Figures)?, ..Card::default() },
-        };
-        self.card(&card)
-    }
-
-    pub fn card(&mut self, card: &Card) -> Outcome<()> {
+    pub fn card(&mut self, card: &Card) -> Result<(), Report> {
         let (header, is_first) = (&self.printer.header, std::mem::take(&mut self.is_first));
         let gap = if is_first { "" } else { "\n" };
         self.text += &match &self.printer.format {
@@ -192,17 +155,37 @@ impl Part<'_> {
                 let values = self.printer.column_names[1..].iter().map(|name| {
                     card.data.values.get(name).filter(|value| !value.is_null()).map(json_text).unwrap_or_default()
                 });
-                csv::write_row(
-                    &mut self.rows,
-                    std::iter::once(json_text(&json!(card.data.name))).chain(values).map(Into::into),
-                );
-                String::new()
+                csv::row(std::iter::once(json_text(&json!(card.data.name))).chain(values).map(Into::into))
             }
         };
         Ok(())
     }
 
     pub fn finish(self) -> Vec<u8> {
-        if self.text.is_empty() { self.rows.into_inner().unwrap_or_default() } else { self.text.into_bytes() }
+        self.text.into_bytes()
+    }
+
+    #[inline]
+    pub fn members_in_play(&mut self, party: &mut crate::play::Party) -> Result<(), Report> {
+        for member in party.eval.world.run.members.indices().skip(1) {
+            if !party.eval.world.run.members[member].retired {
+                self.member(&mut party.member(member))?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn member(&mut self, character: &mut Character) -> Result<(), Report> {
+        let (game, drawn) = (character.party.game(), |sheet| Card { sheet, ..Card::default() });
+        let report = |problem| game.sources.report(problem);
+        let card = match self.printer.format {
+            Format::Csv => return csv::write_member(&mut self.text, character, &self.printer.columns).map_err(report),
+            Format::Json | Format::Jsonl => character.data().map(|data| Card { data, ..Card::default() }),
+            Format::Template(_) => character.card(),
+            Format::Html => character.build_sheet(Depth::Explained).map(drawn),
+            _ => character.build_sheet(Depth::Figures).map(drawn),
+        };
+        self.card(&card.map_err(report)?)
     }
 }

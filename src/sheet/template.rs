@@ -8,26 +8,43 @@ use minijinja::value::ValueKind;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 use serde_json::json;
 
-use super::{Card, Header, markdown};
-use crate::diagnostic::{Code, FileId, Problem, Span, words};
+use super::{Header, markdown};
+use crate::diagnostic::{Code, FileId, Problem, Report, Sources, Span, words};
 use crate::eval::Outcome;
 use crate::limits;
+use crate::view::Card;
 
 const NAME: &str = "template";
 const MARKDOWN: &str = "markdown";
 const CSV: &str = "csv";
 
+/// A user's own minijinja template.
+///
 /// One that mentions `characters` is filled in once, for them all. Any other is filled in for each.
 #[derive(Debug)]
 pub struct Template {
     environment: Environment<'static>,
-    file: FileId,
+    /// Holds just its own text.
+    sources: Sources,
     gathered: Option<Mutex<Vec<Card>>>,
 }
 
 impl Template {
-    /// Values are escaped to suit the endings in `name`, such as `card.html` or `npc.md.j2`.
-    pub fn new(name: &str, text: &str, file: FileId) -> Outcome<Self> {
+    /// Reads a template. Values are escaped to suit the endings in `endings`, such as `card.html` or `npc.md.j2`.
+    pub fn load(
+        origin: &crate::ruleset::Origin,
+        files: &dyn crate::ruleset::Files,
+        endings: &str,
+    ) -> Result<Self, Report> {
+        let (name, mut sources) = (origin.name(), Sources::default());
+        let text = crate::ruleset::decode(origin.read(files, limits::FILE_BYTES)?, &name, None, &mut sources);
+        let text = text.map_err(|problem| sources.report(problem))?;
+        sources.add(name, text, None);
+        Self::new(endings, &sources).map_err(|problem| sources.report(problem))
+    }
+
+    fn new(name: &str, sources: &Sources) -> Outcome<Self> {
+        let (file, text) = (FileId::default(), &*sources.get(FileId::default()).text);
         let name = name.to_lowercase();
         let is = |endings: &[&str]| name.split('.').skip(1).any(|ending| endings.contains(&ending));
         let mut environment = Environment::new();
@@ -57,15 +74,15 @@ impl Template {
         stacker::grow(16 << 20, || environment.add_template_owned(NAME, text.to_owned()))
             .map_err(|error| problem(&error, file))?;
         environment.set_fuel(Some(if is_for_all { limits::PARTY_TEMPLATE_WORK } else { limits::TEMPLATE_WORK }));
-        Ok(Self { environment, file, gathered: is_for_all.then(Mutex::default) })
+        Ok(Self { environment, sources: sources.clone(), gathered: is_for_all.then(Mutex::default) })
     }
 
     /// Whether it needs all the characters at once.
-    pub fn gathers(&self) -> bool {
+    pub(super) fn gathers(&self) -> bool {
         self.gathered.is_some()
     }
 
-    fn render(&self, mut context: serde_json::Value, header: &Header) -> Outcome<String> {
+    fn render(&self, mut context: serde_json::Value, header: &Header) -> Result<String, Report> {
         for (key, value) in [
             ("ruleset", json!(header.ruleset)),
             ("credit", json!(header.credit)),
@@ -79,17 +96,17 @@ impl Template {
             .environment
             .get_template(NAME)
             .and_then(|template| template.render_captured_to(Serde(&context), &mut output).map(drop));
-        rendered.map_err(|error| problem(&error, self.file))?;
+        rendered.map_err(|error| self.sources.report(problem(&error, FileId::default())))?;
         Ok(String::from_utf8_lossy(&output.0).into_owned())
     }
 
-    pub(super) fn render_or_gather(&self, card: &Card, header: &Header) -> Outcome<String> {
+    pub(super) fn render_or_gather(&self, card: &Card, header: &Header) -> Result<String, Report> {
         let Some(gathered) = &self.gathered else { return self.render(json!(card), header) };
         gathered.lock().iter_mut().for_each(|cards| cards.push(card.clone()));
         Ok(String::new())
     }
 
-    pub(super) fn render_gathered(&self, header: &Header) -> Outcome<String> {
+    pub(super) fn render_gathered(&self, header: &Header) -> Result<String, Report> {
         let cards = self.gathered.as_ref().and_then(|gathered| gathered.lock().ok());
         cards.map_or(Ok(String::new()), |cards| self.render(json!({ "characters": *cards }), header))
     }
@@ -109,7 +126,7 @@ fn write_value(
     let text = match state.auto_escape() {
         AutoEscape::Custom(_) if !is_text => value.to_string(),
         AutoEscape::Custom(mode) if **mode == *MARKDOWN => markdown::escape(&in_words(value)),
-        AutoEscape::Custom(_) => super::csv::field(&in_words(value)),
+        AutoEscape::Custom(_) => super::csv::field(&in_words(value)).into_owned(),
         _ if is_text && value.kind() == ValueKind::String => {
             return minijinja::escape_formatter(out, state, &Value::from(&*words::printable(&value.to_string())));
         }

@@ -3,9 +3,10 @@
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::model::{Body, Figure, Listed, Sheet};
 use crate::diagnostic::{Look, words};
+use crate::view::{Body, Figure, Listed, Sheet};
 
+/// The columns that text for a terminal keeps within.
 pub const WIDTH: usize = 80;
 /// Longer headings get a line of their own.
 const LONGEST_HEADING: usize = 12;

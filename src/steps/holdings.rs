@@ -1,7 +1,8 @@
 //! Gaining, losing and equipping things.
 
+use super::{assign, frames, slots};
 use crate::diagnostic::{Code, Problem};
-use crate::eval::{Happened, Holding, Machine, Outcome, Source, Tense, times};
+use crate::eval::{Evaluator, Happened, Holding, Outcome, Source, Tense, conditions, times};
 use crate::game::*;
 use crate::limits;
 use crate::value::{Arithmetic, NONE};
@@ -9,322 +10,308 @@ use crate::value::{Arithmetic, NONE};
 /// Steps of things that are due to run, each with its thing.
 type Hooks = Vec<(RoutineId, i64)>;
 
-impl<'g, S: Source> Machine<'g, S> {
-    pub(super) fn handle_step(&mut self, handling: Handling, things: &'g Expr, count: Option<&'g Expr>) -> Outcome<()> {
-        let count = count.map_or(Ok(1), |count| self.eval(count))?;
-        if let Some(things) = self.game.constant_list(things) {
-            return self.handle(handling, things, count);
-        }
-        let things = self.list(things)?;
-        self.handle(handling, &things, count)?;
-        self.record(|_| Happened::Ran);
-        Ok(())
+pub(super) fn handle_step<S: Source>(
+    eval: &mut Evaluator<S>,
+    handling: Handling,
+    things: &Expr,
+    count: Option<&Expr>,
+) -> Outcome<()> {
+    let count = count.map_or(Ok(1), |count| eval.value_of(count))?;
+    if let Some(things) = eval.game().constant_list(things) {
+        return handle(eval, handling, things, count);
     }
+    let things = eval.list(things)?;
+    handle(eval, handling, &things, count)?;
+    eval.record(|_| Happened::Ran);
+    Ok(())
+}
 
-    /// Does something with each of some things. Their own steps are left to run next.
-    pub fn handle(&mut self, handling: Handling, things: &[i64], count: i64) -> Outcome<()> {
-        if count < 0 {
-            return Err(Problem::new(Code::Arithmetic, format!("a count cannot be negative, and this is {count}")));
-        }
-        let mut hooks = Hooks::new();
-        for run in things.chunk_by(|a, b| a == b).filter(|run| run[0] != NONE) {
-            let (thing, count) = (run[0], Arithmetic::Multiply.apply(count, run.len() as i64)?);
-            self.charge(10 + self.member().held.len() as u64)?;
-            match handling {
-                Handling::Give => self.give(thing, count, &mut hooks, 0)?,
-                Handling::Buy => {
-                    self.pay_for(ThingId::of(thing), count, None)?;
-                    self.give(thing, count, &mut hooks, 0)?;
-                }
-                Handling::Take => drop(self.take(thing, count)?),
-                Handling::TakeAll => self.take_all(thing)?,
-                Handling::Equip => (0..count.min(limits::HOLDINGS as i64)).try_for_each(|_| self.equip(thing))?,
-                Handling::Unequip => self.unequip(thing, i64::MAX),
+/// Does something with each of some things. Their own steps are left to run next.
+pub fn handle<S: Source>(eval: &mut Evaluator<S>, handling: Handling, things: &[i64], count: i64) -> Outcome<()> {
+    if count < 0 {
+        return Err(Problem::new(Code::Arithmetic, format!("a count cannot be negative, and this is {count}")));
+    }
+    let mut hooks = Hooks::new();
+    for run in things.chunk_by(|a, b| a == b).filter(|run| run[0] != NONE) {
+        let (thing, count) = (run[0], Arithmetic::Multiply.apply(count, run.len() as i64)?);
+        eval.charge(10 + eval.world.member().held.len() as u64)?;
+        match handling {
+            Handling::Give => give(eval, thing, count, &mut hooks, 0)?,
+            Handling::Buy => {
+                pay_for(eval, ThingId::of(thing), count, None)?;
+                give(eval, thing, count, &mut hooks, 0)?;
             }
+            Handling::Take => drop(take(eval, thing, count)?),
+            Handling::TakeAll => take_all(eval, thing)?,
+            Handling::Equip => (0..count.min(limits::HOLDINGS as i64)).try_for_each(|_| equip(eval, thing))?,
+            Handling::Unequip => unequip(eval, thing, i64::MAX),
         }
-        let depth = self.inner_depth();
-        hooks.into_iter().rev().try_for_each(|(routine, thing)| self.push_hook(routine, thing, depth))
     }
+    let depth = eval.world.run.inner_depth();
+    hooks.into_iter().rev().try_for_each(|(routine, thing)| frames::push_hook(eval, routine, thing, depth))
+}
 
-    pub fn push_hook(&mut self, routine: RoutineId, thing: i64, depth: usize) -> Outcome<()> {
-        let base = self.push_routine(routine, depth)?;
-        self.run.locals[base + LocalId::IT.index()] = thing;
-        Ok(())
+pub fn hook<S: Source>(eval: &Evaluator<S>, thing: ThingId, field: FieldId) -> Option<RoutineId> {
+    eval.game().functions[eval.game().things[thing].field(field)?].body.as_const().map(RoutineId::of)
+}
+
+fn give<S: Source>(eval: &mut Evaluator<S>, thing: i64, count: i64, hooks: &mut Hooks, depth: usize) -> Outcome<()> {
+    let id = ThingId::of(thing);
+    let definition = &eval.game().things[id];
+    if definition.field(FieldId::CONTAINS).is_some() {
+        if depth > limits::CALL_DEPTH {
+            return Err(Problem::new(Code::Cycle, format!("{} contains itself", definition.name)));
+        }
+        let contents = eval.field(thing, FieldId::CONTAINS)?;
+        for run in eval.world.entries(contents).to_vec().chunk_by(|a, b| a == b).filter(|run| run[0] != NONE) {
+            eval.charge(limits::STEP_WORK)?;
+            give(eval, run[0], Arithmetic::Multiply.apply(count, run.len() as i64)?, hooks, depth + 1)?;
+        }
+        hooks.extend(hook(eval, id, FieldId::ON_GAIN).map(|routine| (routine, id.value())));
+        return Ok(());
     }
-
-    pub fn hook(&self, thing: ThingId, field: FieldId) -> Option<RoutineId> {
-        self.game.functions[self.game.things[thing].field(field)?].body.as_const().map(RoutineId::of)
-    }
-
-    fn give(&mut self, thing: i64, count: i64, hooks: &mut Hooks, depth: usize) -> Outcome<()> {
-        let id = ThingId::of(thing);
-        let definition = &self.game.things[id];
-        if definition.field(FieldId::CONTAINS).is_some() {
-            if depth > limits::CALL_DEPTH {
-                return Err(Problem::new(Code::Cycle, format!("{} contains itself", definition.name)));
-            }
-            let contents = self.field(thing, FieldId::CONTAINS)?;
-            for run in self.entries(contents).to_vec().chunk_by(|a, b| a == b).filter(|run| run[0] != NONE) {
-                self.charge(limits::STEP_WORK)?;
-                self.give(run[0], Arithmetic::Multiply.apply(count, run.len() as i64)?, hooks, depth + 1)?;
-            }
-            hooks.extend(self.hook(id, FieldId::ON_GAIN).map(|routine| (routine, id.value())));
+    let is_held = eval.world.member().find(id.value()).is_some();
+    let (count, gains) = match definition.nature {
+        Nature::Feature if is_held && count > 0 => {
+            hooks.extend(hook(eval, id, FieldId::ON_DUPLICATE).map(|routine| (routine, id.value())));
             return Ok(());
         }
-        let is_held = self.member().find(id.value()).is_some();
-        let (count, gains) = match definition.nature {
-            Nature::Feature if is_held && count > 0 => {
-                hooks.extend(self.hook(id, FieldId::ON_DUPLICATE).map(|routine| (routine, id.value())));
-                return Ok(());
-            }
-            Nature::Item | Nature::Feature if count == 0 => return Ok(()),
-            Nature::RankedFeature if count == 0 && is_held => return Ok(()),
-            Nature::Item => (count, count),
-            Nature::Feature => (1, 1),
-            Nature::RankedFeature => (count, (!is_held).into()),
+        Nature::Item | Nature::Feature if count == 0 => return Ok(()),
+        Nature::RankedFeature if count == 0 && is_held => return Ok(()),
+        Nature::Item => (count, count),
+        Nature::Feature => (1, 1),
+        Nature::RankedFeature => (count, (!is_held).into()),
+    };
+    let on_gain = hook(eval, id, FieldId::ON_GAIN);
+    let is_separate = definition.keeps_copies_apart();
+    for _ in 0..if is_separate { count } else { 1 } {
+        let state = if definition.has_state && (is_separate || !is_held) { start_state(eval, id)? } else { Vec::new() };
+        let index = stow(
+            eval,
+            Holding { thing: id, count: if is_separate { 1 } else { count }, equipped: 0, state, serial: 0 },
+        )?;
+        if let Some(routine) = on_gain {
+            let runs = if is_separate { 1 } else { gains };
+            eval.charge((runs as u64).saturating_mul(limits::STEP_WORK).min(limits::WORK + 1))?;
+            hooks.extend((0..runs).map(|_| (routine, eval.world.member().reference(index))));
+        }
+    }
+    eval.record(|_| Happened::Handled { handling: Handling::Give, thing: id, count });
+    Ok(())
+}
+
+pub fn start_state<S: Source>(eval: &mut Evaluator<S>, thing: ThingId) -> Outcome<Vec<(FieldId, i64)>> {
+    let game = eval.game();
+    let state = game.things[thing].fields.iter().filter(|(field, _)| game.fields[*field].is_state);
+    state.map(|&(field, start)| Ok((field, eval.call(start, &[thing.value()])?))).collect()
+}
+
+/// Adds a holding to the subject's, as it is, and gives its place.
+#[inline]
+pub fn stow<S: Source>(eval: &mut Evaluator<S>, holding: Holding) -> Outcome<usize> {
+    let definition = &eval.game().things[holding.thing];
+    let held = &mut eval.world.member_mut().held;
+    let stack = held.iter().position(|other| other.thing == holding.thing).filter(|_| !definition.keeps_copies_apart());
+    if holding.count > limits::STACK - stack.map_or(0, |index| held[index].count) {
+        return Err(Problem::over_limit(&format!("that is too many of {}", definition.name), limits::STACK, "piece"));
+    }
+    match stack {
+        Some(index) => {
+            (held[index].count, held[index].equipped) =
+                (held[index].count + holding.count, held[index].equipped + holding.equipped)
+        }
+        None if held.len() >= limits::HOLDINGS => {
+            return Err(Problem::over_limit("one member holds too many things", limits::HOLDINGS, "thing"));
+        }
+        None => {
+            let last = held.iter().filter(|other| other.thing == holding.thing).map(|other| other.serial).max();
+            held.push(Holding { serial: last.unwrap_or(0) + 1, ..holding });
+        }
+    }
+    Ok(stack.unwrap_or(held.len() - 1))
+}
+
+/// Leaves one copy of a stack in its place, so that its state can differ from the rest.
+pub(super) fn set_apart<S: Source>(eval: &mut Evaluator<S>, index: usize) -> Outcome<()> {
+    let stack = eval.world.member().held[index].clone();
+    if stack.count > 1 && eval.game().things[stack.thing].keeps_copies_apart() {
+        let equipped = stack.equipped.min(1);
+        stow(eval, Holding { count: stack.count - 1, equipped: stack.equipped - equipped, ..stack.clone() })?;
+        eval.world.member_mut().held[index] = Holding { count: 1, equipped, ..stack };
+    }
+    Ok(())
+}
+
+/// Takes things away, spare ones before equipped ones, and gives them back as holdings.
+pub fn take<S: Source>(eval: &mut Evaluator<S>, thing: i64, count: i64) -> Outcome<Vec<Holding>> {
+    let (id, who) = (ThingId::of(thing), eval.world.name_of(eval.world.subject));
+    let definition = &eval.game().things[id];
+    let has = eval.world.member().count(id);
+    let count = if definition.is_item() { count } else { count.min(has) };
+    if eval.world.member().find(thing).is_none() || has < count {
+        let message = if has == 0 {
+            format!("{who} has no {}", definition.name)
+        } else {
+            format!("{who} has only {}", times(&definition.name, has))
         };
-        let on_gain = self.hook(id, FieldId::ON_GAIN);
-        let is_separate = definition.keeps_copies_apart();
-        for _ in 0..if is_separate { count } else { 1 } {
-            let state =
-                if definition.has_state && (is_separate || !is_held) { self.start_state(id)? } else { Vec::new() };
-            let index = self.stow(Holding {
-                thing: id,
-                count: if is_separate { 1 } else { count },
-                equipped: 0,
-                state,
-                serial: 0,
-            })?;
-            if let Some(routine) = on_gain {
-                let runs = if is_separate { 1 } else { gains };
-                self.charge((runs as u64).saturating_mul(limits::STEP_WORK).min(limits::WORK + 1))?;
-                hooks.extend((0..runs).map(|_| (routine, self.member().reference(index))));
-            }
-        }
-        self.record(|_| Happened::Handled { handling: Handling::Give, thing: id, count });
-        Ok(())
+        return Err(Problem::refusal(message));
     }
-
-    pub fn start_state(&mut self, thing: ThingId) -> Outcome<Vec<(FieldId, i64)>> {
-        let game = self.game;
-        let state = game.things[thing].fields.iter().filter(|(field, _)| game.fields[*field].is_state);
-        state.map(|&(field, start)| Ok((field, self.call(start, &[thing.value()])?))).collect()
+    let (mut left, mut taken) = (count, Vec::new());
+    while let Some(index) = next_to_take(eval, thing).filter(|_| left > 0 || !definition.is_item() && taken.is_empty())
+    {
+        let held = &mut eval.world.member_mut().held;
+        let part = left.min(held[index].count);
+        taken.push(Holding { count: part, equipped: 0, ..held[index].clone() });
+        left -= part;
+        held[index].count -= part;
+        held[index].equipped = held[index].equipped.min(held[index].count);
+        // A rank goes down to 0 before the feature goes.
+        if held[index].count == 0 && (definition.nature != Nature::RankedFeature || part == 0) {
+            held.remove(index);
+        }
     }
+    eval.record(|_| Happened::Handled { handling: Handling::Take, thing: id, count });
+    Ok(taken)
+}
 
-    /// Adds a holding to the subject's, as it is, and gives its place.
-    #[inline]
-    pub fn stow(&mut self, holding: Holding) -> Outcome<usize> {
-        let definition = &self.game.things[holding.thing];
-        let held = &mut self.member_mut().held;
-        let stack =
-            held.iter().position(|other| other.thing == holding.thing).filter(|_| !definition.keeps_copies_apart());
-        if holding.count > limits::STACK - stack.map_or(0, |index| held[index].count) {
-            return Err(Problem::over_limit(
-                &format!("that is too many of {}", definition.name),
-                limits::STACK,
-                "piece",
-            ));
-        }
-        match stack {
-            Some(index) => {
-                (held[index].count, held[index].equipped) =
-                    (held[index].count + holding.count, held[index].equipped + holding.equipped)
-            }
-            None if held.len() >= limits::HOLDINGS => {
-                return Err(Problem::over_limit("one member holds too many things", limits::HOLDINGS, "thing"));
-            }
-            None => {
-                let last = held.iter().filter(|other| other.thing == holding.thing).map(|other| other.serial).max();
-                held.push(Holding { serial: last.unwrap_or(0) + 1, ..holding });
-            }
-        }
-        Ok(stack.unwrap_or(held.len() - 1))
+/// Takes a whole stack, one copy that has state, or a feature with all its ranks.
+fn take_all<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Outcome<()> {
+    let id = ThingId::of(thing);
+    let find = |member: &crate::eval::Member| if thing == id.value() { member.find(thing) } else { member.copy(thing) };
+    while let Some(index) = find(eval.world.member()) {
+        let count = eval.world.member_mut().held.remove(index).count;
+        eval.record(|_| Happened::Handled { handling: Handling::TakeAll, thing: id, count });
     }
+    Ok(())
+}
 
-    /// Leaves one copy of a stack in its place, so that its state can differ from the rest.
-    pub(super) fn set_apart(&mut self, index: usize) -> Outcome<()> {
-        let stack = self.member().held[index].clone();
-        if stack.count > 1 && self.game.things[stack.thing].keeps_copies_apart() {
-            let equipped = stack.equipped.min(1);
-            self.stow(Holding { count: stack.count - 1, equipped: stack.equipped - equipped, ..stack.clone() })?;
-            self.member_mut().held[index] = Holding { count: 1, equipped, ..stack };
-        }
-        Ok(())
+fn next_to_take<S: Source>(eval: &Evaluator<S>, thing: i64) -> Option<usize> {
+    let member = eval.world.member();
+    let spare = || member.held.iter().position(|holding| holding.thing == ThingId::of(thing) && holding.equipped == 0);
+    member.copy(thing).or_else(spare).or_else(|| member.find(thing))
+}
+
+/// Pays the ruleset's price for some of an item, or else the given total.
+pub fn pay_for<S: Source>(eval: &mut Evaluator<S>, thing: ThingId, count: i64, price: Option<i64>) -> Outcome<()> {
+    let (game, name) = (eval.game(), &eval.game().things[thing].name);
+    let money = game.money.ok_or_else(|| Problem::refusal("this game has no money"))?;
+    if let Some(rule) = game.things[thing].field(FieldId::FOR_SALE).filter(|_| !eval.world.overruled.rules)
+        && eval.unseen(|eval| eval.call(rule, &[thing.value()]))? == 0
+    {
+        let figures = conditions::figures_of(eval, Condition { rule, message: None }, &[thing.value()], Tense::Is)?;
+        return Err(Problem::refusal(format!("{name} is not for sale now: it {figures}")));
     }
-
-    /// Takes things away, spare ones before equipped ones, and gives them back as holdings.
-    pub fn take(&mut self, thing: i64, count: i64) -> Outcome<Vec<Holding>> {
-        let (id, who) = (ThingId::of(thing), self.name_of(self.subject));
-        let definition = &self.game.things[id];
-        let has = self.member().count(id);
-        let count = if definition.is_item() { count } else { count.min(has) };
-        if self.member().find(thing).is_none() || has < count {
-            let message = if has == 0 {
-                format!("{who} has no {}", definition.name)
-            } else {
-                format!("{who} has only {}", times(&definition.name, has))
-            };
-            return Err(Problem::refusal(message));
-        }
-        let (mut left, mut taken) = (count, Vec::new());
-        while let Some(index) =
-            self.next_to_take(thing).filter(|_| left > 0 || !definition.is_item() && taken.is_empty())
-        {
-            let held = &mut self.member_mut().held;
-            let part = left.min(held[index].count);
-            taken.push(Holding { count: part, equipped: 0, ..held[index].clone() });
-            left -= part;
-            held[index].count -= part;
-            held[index].equipped = held[index].equipped.min(held[index].count);
-            // A rank goes down to 0 before the feature goes.
-            if held[index].count == 0 && (definition.nature != Nature::RankedFeature || part == 0) {
-                held.remove(index);
-            }
-        }
-        self.record(|_| Happened::Handled { handling: Handling::Take, thing: id, count });
-        Ok(taken)
+    let each = match price {
+        Some(price) => price,
+        None => eval.unseen(|eval| eval.field_if_any(thing.value(), FieldId::PRICE))?.ok_or_else(|| {
+            Problem::refusal(format!("{name} has no price")).help("name one with `--price`, or use `give`")
+        })?,
+    };
+    if each < 0 {
+        return Err(Problem::refusal(format!("{name} has a price below nothing: {}", game.currency.show(each)))
+            .help("keep its formula from that with `max(0, ...)`"));
     }
-
-    /// Takes a whole stack, one copy that has state, or a feature with all its ranks.
-    fn take_all(&mut self, thing: i64) -> Outcome<()> {
-        let id = ThingId::of(thing);
-        let find =
-            |member: &crate::eval::Member| if thing == id.value() { member.find(thing) } else { member.copy(thing) };
-        while let Some(index) = find(self.member()) {
-            let count = self.member_mut().held.remove(index).count;
-            self.record(|_| Happened::Handled { handling: Handling::TakeAll, thing: id, count });
-        }
-        Ok(())
+    let (cost, purse) =
+        (Arithmetic::Multiply.apply(each, count)?, eval.unseen(|eval| eval.stored(money, game.values[money].span))?);
+    if cost > purse {
+        let (cost, purse) = (game.currency.show(cost), game.currency.show(purse));
+        return Err(Problem::refusal(format!(
+            "{} costs {cost}; {} has {purse}",
+            times(name, count),
+            eval.world.name_of(eval.world.subject)
+        )));
     }
+    assign::add_to_stat(eval, money, -cost)
+}
 
-    fn next_to_take(&self, thing: i64) -> Option<usize> {
-        let member = self.member();
-        let spare =
-            || member.held.iter().position(|holding| holding.thing == ThingId::of(thing) && holding.equipped == 0);
-        member.copy(thing).or_else(spare).or_else(|| member.find(thing))
-    }
-
-    /// Pays the ruleset's price for some of an item, or else the given total.
-    pub fn pay_for(&mut self, thing: ThingId, count: i64, price: Option<i64>) -> Outcome<()> {
-        let (game, name) = (self.game, &self.game.things[thing].name);
-        let money = game.money.ok_or_else(|| Problem::refusal("this game has no money"))?;
-        if let Some(rule) = game.things[thing].field(FieldId::FOR_SALE).filter(|_| !self.force)
-            && self.unseen(|machine| machine.call(rule, &[thing.value()]))? == 0
-        {
-            let figures = self.figures_of(Condition { rule, message: None }, &[thing.value()], Tense::Is)?;
-            return Err(Problem::refusal(format!("{name} is not for sale now: it {figures}")));
+pub fn check_requirements<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Outcome<()> {
+    match eval.unmet_requirement(thing)?.filter(|_| !eval.world.overruled.rules) {
+        Some(condition) => {
+            let (name, why) =
+                (&eval.game().things[ThingId::of(thing)].name, conditions::why_unmet(eval, condition, &[thing])?);
+            let problem =
+                Problem::refusal(format!("{name}{} {why}", if condition.message.is_some() { ":" } else { "" }));
+            Err(problem.at(eval.game().functions[condition.rule].body.span))
         }
-        let each = match price {
-            Some(price) => price,
-            None => self.unseen(|machine| machine.field_if_any(thing.value(), FieldId::PRICE))?.ok_or_else(|| {
-                Problem::refusal(format!("{name} has no price")).help("name one with `--price`, or use `give`")
-            })?,
+        None => Ok(()),
+    }
+}
+
+/// Equips one more copy, putting away whatever fills its slots. Of a bundle, it equips what has a slot.
+fn equip<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Outcome<()> {
+    let (game, id) = (eval.game(), ThingId::of(thing));
+    let definition = &game.things[id];
+    if let Some(contents) = eval.unseen(|eval| eval.field_if_any(thing, FieldId::CONTAINS))? {
+        let wearable = |&thing: &i64| {
+            thing != NONE
+                && !game.things[ThingId::of(thing)].slots.is_empty()
+                && game.things[ThingId::of(thing)].field(FieldId::CONTAINS).is_none()
         };
-        if each < 0 {
-            return Err(Problem::refusal(format!("{name} has a price below nothing: {}", game.currency.show(each)))
-                .help("keep its formula from that with `max(0, ...)`"));
-        }
-        let (cost, purse) = (
-            Arithmetic::Multiply.apply(each, count)?,
-            self.unseen(|machine| machine.stored(money, game.values[money].span))?,
-        );
-        if cost > purse {
-            let (cost, purse) = (game.currency.show(cost), game.currency.show(purse));
-            return Err(Problem::refusal(format!(
-                "{} costs {cost}; {} has {purse}",
-                times(name, count),
-                self.name_of(self.subject)
-            )));
-        }
-        self.add_to_stat(money, -cost)
+        return eval
+            .world
+            .entries(contents)
+            .to_vec()
+            .into_iter()
+            .filter(wearable)
+            .try_for_each(|thing| equip(eval, thing));
     }
-
-    pub fn check_requirements(&mut self, thing: i64) -> Outcome<()> {
-        match self.unmet_requirement(thing)?.filter(|_| !self.force) {
-            Some(condition) => {
-                let (name, why) = (&self.game.things[ThingId::of(thing)].name, self.why_unmet(condition, &[thing])?);
-                let problem =
-                    Problem::refusal(format!("{name}{} {why}", if condition.message.is_some() { ":" } else { "" }));
-                Err(problem.at(self.game.functions[condition.rule].body.span))
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// Equips one more copy, putting away whatever fills its slots. Of a bundle, it equips what has a slot.
-    fn equip(&mut self, thing: i64) -> Outcome<()> {
-        let (game, id) = (self.game, ThingId::of(thing));
-        let definition = &game.things[id];
-        if let Some(contents) = self.unseen(|machine| machine.field_if_any(thing, FieldId::CONTAINS))? {
-            let wearable = |&thing: &i64| {
-                thing != NONE
-                    && !game.things[ThingId::of(thing)].slots.is_empty()
-                    && game.things[ThingId::of(thing)].field(FieldId::CONTAINS).is_none()
-            };
-            return self
-                .entries(contents)
-                .to_vec()
-                .into_iter()
-                .filter(wearable)
-                .try_for_each(|thing| self.equip(thing));
-        }
-        if !definition.is_item() || self.member().find(thing).is_none() {
-            let why = if definition.is_item() {
-                format!("{} has no {}", self.name_of(self.subject), definition.name)
-            } else {
-                format!("{} is not an item", definition.name)
-            };
-            return Err(Problem::refusal(why));
-        }
-        let has_spare = |holding: &Holding| holding.thing == id && holding.equipped < holding.count;
-        let Some(index) = self
-            .member()
-            .copy(thing)
-            .or_else(|| self.member().held.iter().position(has_spare))
-            .filter(|&index| has_spare(&self.member().held[index]))
-        else {
-            return Ok(());
+    if !definition.is_item() || eval.world.member().find(thing).is_none() {
+        let why = if definition.is_item() {
+            format!("{} has no {}", eval.world.name_of(eval.world.subject), definition.name)
+        } else {
+            format!("{} is not an item", definition.name)
         };
-        self.check_requirements(thing)?;
-        for &slot in &definition.slots {
-            let (needs, room) = (|thing: ThingId| game.things[thing].fills(slot), self.room_in(slot)?);
-            while self.filling(slot) + needs(id) > room {
-                let in_the_way = |other: &Holding| other.equipped > 0 && needs(other.thing) > 0;
-                let held = &self.member().held;
-                match held
-                    .iter()
-                    .position(|other| in_the_way(other) && other.thing != id)
-                    .or_else(|| held.iter().position(in_the_way))
-                {
-                    Some(other) if other == index => return Ok(()),
-                    Some(other) => self.unequip(self.member().reference(other), 1),
-                    None => {
-                        return Err(Problem::refusal(format!(
-                            "{} fills {} `{}` slots, and there are {room}",
-                            definition.name,
-                            needs(id),
-                            game.slots[slot].name
-                        )));
-                    }
+        return Err(Problem::refusal(why));
+    }
+    let has_spare = |holding: &Holding| holding.thing == id && holding.equipped < holding.count;
+    let Some(index) = eval
+        .world
+        .member()
+        .copy(thing)
+        .or_else(|| eval.world.member().held.iter().position(has_spare))
+        .filter(|&index| has_spare(&eval.world.member().held[index]))
+    else {
+        return Ok(());
+    };
+    check_requirements(eval, thing)?;
+    for &slot in &definition.slots {
+        let (needs, room) = (|thing: ThingId| game.things[thing].fills(slot), slots::room_in(eval, slot)?);
+        while slots::filling(eval, slot) + needs(id) > room {
+            let in_the_way = |other: &Holding| other.equipped > 0 && needs(other.thing) > 0;
+            let held = &eval.world.member().held;
+            match held
+                .iter()
+                .position(|other| in_the_way(other) && other.thing != id)
+                .or_else(|| held.iter().position(in_the_way))
+            {
+                Some(other) if other == index => return Ok(()),
+                Some(other) => unequip(eval, eval.world.member().reference(other), 1),
+                None => {
+                    return Err(Problem::refusal(format!(
+                        "{} fills {} `{}` slots, and there are {room}",
+                        definition.name,
+                        needs(id),
+                        game.slots[slot].name
+                    )));
                 }
-                self.charge(limits::STEP_WORK)?;
             }
+            eval.charge(limits::STEP_WORK)?;
         }
-        self.member_mut().held[index].equipped += 1;
-        self.record(|_| Happened::Handled { handling: Handling::Equip, thing: id, count: 1 });
-        Ok(())
     }
+    eval.world.member_mut().held[index].equipped += 1;
+    eval.record(|_| Happened::Handled { handling: Handling::Equip, thing: id, count: 1 });
+    Ok(())
+}
 
-    pub fn unequip(&mut self, thing: i64, most: i64) {
-        let (copy, mut count) = (self.member().copy(thing), 0);
-        for (index, holding) in self.member_mut().held.iter_mut().enumerate() {
-            if holding.thing == ThingId::of(thing) && copy.is_none_or(|copy| copy == index) {
-                let part = holding.equipped.min(most - count);
-                (holding.equipped, count) = (holding.equipped - part, count + part);
-            }
+pub fn unequip<S: Source>(eval: &mut Evaluator<S>, thing: i64, most: i64) {
+    let (copy, mut count) = (eval.world.member().copy(thing), 0);
+    for (index, holding) in eval.world.member_mut().held.iter_mut().enumerate() {
+        if holding.thing == ThingId::of(thing) && copy.is_none_or(|copy| copy == index) {
+            let part = holding.equipped.min(most - count);
+            (holding.equipped, count) = (holding.equipped - part, count + part);
         }
-        if count > 0 {
-            self.record(|_| Happened::Handled { handling: Handling::Unequip, thing: ThingId::of(thing), count });
-        }
+    }
+    if count > 0 {
+        eval.record(|_| Happened::Handled { handling: Handling::Unequip, thing: ThingId::of(thing), count });
     }
 }

@@ -6,10 +6,15 @@
 mod answers;
 mod arrange;
 mod asking;
-mod assign;
+pub mod assign;
 mod choose;
-mod describe;
-mod holdings;
-mod members;
+pub mod frames;
+pub mod holdings;
+mod input;
+pub mod members;
+pub mod options;
 mod run;
-mod slots;
+pub mod slots;
+
+pub use answers::{Answer, Answers};
+pub use run::Runner;

@@ -1,188 +1,196 @@
 //! The loop that runs instructions.
 
+use super::arrange::Arranger;
+use super::choose::Chooser;
+use super::{Answers, assign, frames, holdings, input, members};
 use crate::diagnostic::Problem;
-use crate::eval::{Frame, Happened, Machine, Outcome, Source};
+use crate::eval::{Evaluator, Frame, Happened, Outcome, Source, conditions};
 use crate::game::*;
-use crate::limits;
-use crate::value::{NONE, UNSET};
+use crate::value::NONE;
 
-impl<'g, S: Source> Machine<'g, S> {
-    /// Makes a routine the next to run, for the subject.
-    #[inline]
-    pub fn push_routine(&mut self, routine: RoutineId, depth: usize) -> Outcome<usize> {
-        if depth > limits::CALL_DEPTH {
-            return Err(Problem::over_limit(
-                "too many steps are running inside one another",
-                limits::CALL_DEPTH,
-                "level",
-            )
-            .help("look for an action, table or recruit that leads back to itself every time"));
-        }
-        let (base, size) = (self.run.locals.len(), self.game.routines[routine].frame);
-        self.charge(size as u64)?;
-        self.run.locals.resize(base + size, UNSET);
-        self.run.frames.push(Frame { routine, next: 0, base, subject: self.subject, depth, creating: None });
-        Ok(base)
-    }
+/// Runs the routines on a world's stack.
+#[derive(Clone, Debug, Default)]
+pub struct Runner {
+    pub answers: Answers,
+    /// How often the character at hand has started over.
+    pub restarts: u32,
+}
 
+impl Runner {
     /// Runs until no routine is left.
-    pub fn finish(&mut self) -> Outcome<()> {
-        let subject = self.subject;
+    #[inline]
+    pub fn finish<S: Source>(&mut self, eval: &mut Evaluator<S>) -> Outcome<()> {
+        let subject = eval.world.subject;
         let mut result = Ok(());
-        while result.is_ok() && !self.run.frames.is_empty() {
-            result = self.step();
+        while result.is_ok() && !eval.world.run.frames.is_empty() {
+            result = self.proceed(eval, false);
         }
-        self.run.frames.clear();
-        self.run.locals.clear();
-        (self.subject, self.base) = (subject, 0);
-        if let Some(trace) = &mut self.trace {
+        eval.world.run.frames.clear();
+        eval.world.run.locals.clear();
+        (eval.world.subject, eval.base) = (subject, 0);
+        if let Some(trace) = &mut eval.trace {
             (trace.span, trace.step) = Default::default();
         }
         result
     }
 
     /// Runs one instruction, or leaves a routine that has none left.
+    pub fn step<S: Source>(&mut self, eval: &mut Evaluator<S>) -> Outcome<()> {
+        self.proceed(eval, true)
+    }
+
+    /// Runs the last routine, until it ends or another may have to take over.
     #[inline(always)]
-    pub fn step(&mut self) -> Outcome<()> {
-        let Some(frame) = self.run.frames.last_mut() else { return Ok(()) };
-        let Some(instruction) = self.game.routines[frame.routine].code.get(frame.next) else {
-            self.run.locals.truncate(frame.base);
-            self.run.frames.pop();
-            return Ok(());
-        };
-        if let Some(trace) = &mut self.trace {
-            (trace.span, trace.step) = (instruction.span, Some((frame.routine, frame.next)));
-            trace.turn += 1;
-            trace.seen.clear();
+    fn proceed<S: Source>(&mut self, eval: &mut Evaluator<S>, only_one: bool) -> Outcome<()> {
+        let Some(&Frame { routine, mut next, base, subject, .. }) = eval.world.run.frames.last() else { return Ok(()) };
+        let code = &eval.form.routines[routine].code;
+        (eval.world.subject, eval.base) = (subject, base);
+        while let Some(instruction) = code.get(next) {
+            if let Some(trace) = &mut eval.trace {
+                trace.begin_step(instruction.span, (routine, next));
+            }
+            if let Some(stream) = instruction.stream {
+                eval.source.enter(stream, eval.world.game.streams[stream]);
+            }
+            let after = eval.charge(instruction.work).and_then(|()| self.execute(eval, instruction, next + 1));
+            let Some(after) = after.map_err(|problem| problem.or_at(instruction.span))? else { return Ok(()) };
+            next = after;
+            if only_one {
+                eval.world.run.jump(next);
+                return Ok(());
+            }
         }
-        frame.next += 1;
-        (self.subject, self.base) = (frame.subject, frame.base);
-        if let Some(stream) = instruction.stream {
-            self.source.enter(stream, self.game.streams[stream]);
-        }
-        let done = self.charge(instruction.work).and_then(|()| self.execute(instruction));
-        done.map_err(|problem| problem.or_at(instruction.span))
+        eval.world.run.locals.truncate(base);
+        eval.world.run.frames.pop();
+        Ok(())
     }
 
-    #[inline]
-    pub(crate) fn jump(&mut self, target: usize) {
-        if let Some(frame) = self.run.frames.last_mut() {
-            frame.next = target;
-        }
-    }
-
-    /// The depth for a routine that the running one starts.
-    pub(crate) fn inner_depth(&self) -> usize {
-        self.run.frames.last().map_or(0, |frame| frame.depth + 1)
-    }
-
+    /// Gives the instruction to go on with, or nothing if the stack says where.
     #[inline(always)]
-    fn execute(&mut self, instruction: &'g Instruction) -> Outcome<()> {
+    fn execute<'g, S: Source>(
+        &mut self,
+        eval: &mut Evaluator<'g, S>,
+        instruction: &'g Instruction,
+        next: usize,
+    ) -> Outcome<Option<usize>> {
         match &instruction.does {
             Does::Assign(place, value) => {
-                let result = self.eval(value)?;
-                self.put(place, result, instruction.stream.map(|_| value.span))
+                let result = eval.operand(value)?;
+                assign::put(eval, place, result, instruction.stream.map(|_| value.span))?;
             }
             Does::Branch { test, otherwise, controls } => {
-                let holds = if self.trace.is_some() && instruction.stream.is_some() {
-                    self.traced_test(test, controls)?
-                } else {
-                    self.holds(test)?
-                };
-                if !holds {
-                    self.jump(*otherwise);
-                }
-                Ok(())
+                let is_told = eval.trace.is_some() && instruction.stream.is_some();
+                let holds = if is_told { traced_test(eval, test, controls)? } else { eval.holds(test)? };
+                return Ok(Some(if holds { next } else { *otherwise }));
             }
-            Does::Jump(target) => {
-                self.jump(*target);
-                Ok(())
+            Does::Jump(target) => return Ok(Some(*target)),
+            Does::Choose(choose) => Chooser { eval, answers: &self.answers, choose }.run()?,
+            Does::Handle { handling, things, count } => {
+                let depth = eval.world.run.jump(next);
+                holdings::handle_step(eval, *handling, things, count.as_ref())?;
+                return Ok((eval.world.run.frames.len() == depth).then_some(next));
             }
-            Does::Choose(choose) => self.choose(choose),
-            Does::Arrange(arrange) => self.arrange(arrange),
-            Does::Handle { handling, things, count } => self.handle_step(*handling, things, count.as_ref()),
-            does => self.execute_rare(does),
+            does => {
+                eval.world.run.jump(next);
+                return self.execute_rare(eval, does).map(|()| None);
+            }
         }
+        Ok(Some(next))
     }
 
     #[inline(never)]
-    fn execute_rare(&mut self, does: &'g Does) -> Outcome<()> {
+    fn execute_rare<S: Source>(&mut self, eval: &mut Evaluator<S>, does: &Does) -> Outcome<()> {
         match does {
-            Does::Input(input) => self.input(input)?,
-            Does::Call { routine, arguments, as_party } => self.call_steps(routine, arguments, *as_party)?,
-            Does::Require { condition, inputs } => {
-                let inputs = self.run.locals[self.base..self.base + inputs].to_vec();
-                if !self.force && self.unseen(|machine| machine.call(condition.rule, &inputs))? == 0 {
-                    return Err(Problem::refusal(self.why_unmet(*condition, &inputs)?));
-                }
-            }
-            Does::Tell(telling, text) => self.tell(*telling, text)?,
+            Does::Arrange(arrange) => Arranger { eval, answers: &self.answers, arrange }.run(),
+            Does::Input(input) => input::input(eval, &self.answers, input),
+            Does::Call { routine, arguments, as_party } => call_steps(eval, routine, arguments, *as_party),
+            Does::Require { condition, inputs } => require(eval, *condition, *inputs),
+            Does::Tell(telling, text) => self.tell(eval, *telling, text),
             Does::Recruit { kind, into } => {
-                let member = self.add_member(*kind)?;
-                into.iter().try_for_each(|place| self.put(place, member.value(), None))?;
-                self.begin_creating(member, self.inner_depth())?;
+                let member = members::add_member(eval, *kind)?;
+                into.iter().try_for_each(|place| assign::put(eval, place, member.value(), None))?;
+                members::begin_creating(eval, member, eval.world.run.inner_depth())
             }
             Does::Retire(member) => {
-                let member = MemberId::of(self.present(member)?);
-                self.as_member(member, Self::retire)?;
+                let member = MemberId::of(eval.present(member)?);
+                eval.as_member(member, members::retire)
             }
-            Does::Become(kind) => self.change_kind(*kind)?,
+            Does::Become(kind) => members::change_kind(eval, *kind),
             Does::Focus(member) => {
-                let member = MemberId::of(self.present(member)?);
-                self.run.frames.last_mut().into_iter().for_each(|frame| frame.subject = member);
+                let member = MemberId::of(eval.present(member)?);
+                eval.world.run.frames.last_mut().into_iter().for_each(|frame| frame.subject = member);
+                Ok(())
             }
-            Does::Share { amount, among, into } => self.share(amount, among, *into)?,
-            Does::Assign(..)
-            | Does::Branch { .. }
-            | Does::Jump(_)
-            | Does::Choose(_)
-            | Does::Arrange(_)
-            | Does::Handle { .. } => {}
+            Does::Share { amount, among, into } => assign::share(eval, amount, among, *into),
+            Does::Assign(..) | Does::Branch { .. } | Does::Jump(_) | Does::Choose(_) | Does::Handle { .. } => Ok(()),
         }
-        Ok(())
     }
 
-    #[cold]
-    fn traced_test(&mut self, test: &'g Expr, controls: &std::ops::Range<usize>) -> Outcome<bool> {
-        let (inner, negated) = match &test.op {
-            Op::Not(inner) if inner.span == test.span => (&**inner, true),
-            _ => (test, false),
-        };
-        let (holds, sides) = self.weigh(inner)?;
-        self.record(|machine| {
-            let sides = sides.map(|(comparison, sides)| {
-                (comparison, sides.map(|(side, value)| (side.span, machine.show(value, &side.ty))))
-            });
-            Happened::Tested { holds, sides, controls: controls.clone() }
-        });
-        Ok(holds != negated)
-    }
-
-    fn call_steps(&mut self, routine: &'g Expr, arguments: &'g [(LocalId, Expr)], as_party: bool) -> Outcome<()> {
-        let routine = self.eval(routine)?;
-        let values =
-            arguments.iter().map(|(_, argument)| self.eval(argument)).collect::<Outcome<crate::eval::Entries>>()?;
-        self.record(|_| Happened::Ran);
-        if routine != NONE {
-            let (subject, depth) = (if as_party { MemberId::PARTY } else { self.subject }, self.inner_depth());
-            let base = self.as_member(subject, |machine| machine.push_routine(RoutineId::of(routine), depth))?;
-            arguments.iter().zip(values).for_each(|((local, _), value)| self.run.locals[base + local.index()] = value);
-        }
-        Ok(())
-    }
-
-    fn tell(&mut self, telling: Telling, text: &'g Expr) -> Outcome<()> {
-        let text = self.write(text)?;
+    fn tell<S: Source>(&mut self, eval: &mut Evaluator<S>, telling: Telling, text: &Expr) -> Outcome<()> {
+        let text = eval.write(text)?;
         match telling {
             Telling::Refuse => return Err(Problem::refusal(text)),
-            Telling::Restart => self.restart(&text)?,
+            Telling::Restart => {
+                self.restarts += 1;
+                members::restart(eval, self.restarts, &text)?;
+            }
             Telling::Story => {
-                let line = self.keep_text(&text);
-                self.member_mut().story.push(line);
+                let line = eval.world.keep_text(&text);
+                eval.world.member_mut().story.push(line);
             }
             Telling::Say => {}
         }
-        self.record(|_| Happened::Told(telling, text));
+        eval.record(|_| Happened::Told(telling, text));
         Ok(())
     }
+}
+
+fn require<S: Source>(eval: &mut Evaluator<S>, condition: Condition, inputs: usize) -> Outcome<()> {
+    let inputs = eval.world.run.locals[eval.base..eval.base + inputs].to_vec();
+    if !eval.world.overruled.rules && eval.unseen(|eval| eval.call(condition.rule, &inputs))? == 0 {
+        return Err(Problem::refusal(conditions::why_unmet(eval, condition, &inputs)?));
+    }
+    Ok(())
+}
+
+#[cold]
+fn traced_test<'g, S: Source>(
+    eval: &mut Evaluator<'g, S>,
+    test: &'g Expr,
+    controls: &std::ops::Range<usize>,
+) -> Outcome<bool> {
+    let (inner, negated) = match &test.op {
+        Op::Not(inner) if inner.span == test.span => (&**inner, true),
+        _ => (test, false),
+    };
+    let (holds, sides) = conditions::weigh(eval, inner)?;
+    eval.record(|world| {
+        let sides = sides.map(|(comparison, sides)| {
+            (comparison, sides.map(|(side, value)| (side.span, world.show(value, &side.ty))))
+        });
+        Happened::Tested { holds, sides, controls: controls.clone() }
+    });
+    Ok(holds != negated)
+}
+
+fn call_steps<S: Source>(
+    eval: &mut Evaluator<S>,
+    routine: &Expr,
+    arguments: &[(LocalId, Expr)],
+    as_party: bool,
+) -> Outcome<()> {
+    let routine = eval.value_of(routine)?;
+    let values =
+        arguments.iter().map(|(_, argument)| eval.value_of(argument)).collect::<Outcome<crate::eval::Entries>>()?;
+    eval.record(|_| Happened::Ran);
+    if routine != NONE {
+        let (subject, depth) =
+            (if as_party { MemberId::PARTY } else { eval.world.subject }, eval.world.run.inner_depth());
+        let base = eval.as_member(subject, |eval| frames::push_routine(eval, RoutineId::of(routine), depth))?;
+        arguments
+            .iter()
+            .zip(values)
+            .for_each(|((local, _), value)| eval.world.run.locals[base + local.index()] = value);
+    }
+    Ok(())
 }

@@ -2,13 +2,17 @@
 
 use serde::Serialize;
 
-use crate::eval::Outcome;
 use crate::sheet::{html, markdown};
 
+/// A game, as a player reads it.
 #[derive(Clone, Debug, Serialize)]
-pub struct Document {
+#[non_exhaustive]
+pub struct Handout {
+    /// The game's name.
     pub title: String,
+    /// One line on what it is.
     pub about: String,
+    /// Its source and licence.
     pub credit: String,
     pub(super) blocks: Vec<Block>,
 }
@@ -70,7 +74,8 @@ fn steps(items: &[Item], indent: usize) -> String {
     items.iter().enumerate().map(item).collect()
 }
 
-impl Document {
+impl Handout {
+    /// For notes and chat.
     pub fn markdown(&self) -> String {
         let block = |block: &Block| match block {
             Block::Heading(text) => format!("## {}\n", markdown::escape(text)),
@@ -84,7 +89,8 @@ impl Document {
         opening.chain(self.blocks.iter().map(block)).chain(text(&self.credit)).collect::<Vec<_>>().join("\n")
     }
 
-    pub fn html(&self) -> Outcome<String> {
-        html::page("handout.html", self)
+    /// One page, for a browser or a printer.
+    pub fn html(&self) -> Result<String, crate::diagnostic::Report> {
+        Ok(html::page("handout.html", self)?)
     }
 }

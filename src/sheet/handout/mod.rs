@@ -3,33 +3,43 @@
 mod document;
 mod steps;
 
-use document::{Block, Cell, Document};
+pub use document::Handout;
+use document::{Block, Cell};
 
 use crate::compile::Rules;
 use crate::diagnostic::{Key, Span, Text, words};
-use crate::eval::{Luck, Machine, Outcome};
+use crate::eval::{Evaluator, Luck, Outcome, describe};
 use crate::game::*;
 use crate::play::Party;
 use crate::ruleset::declarations::{self, Ruleset};
 use crate::ruleset::{Kind, Node};
 
-pub struct Handout<'r> {
+struct Writer<'r> {
     rules: &'r Rules,
     game: &'r Game,
     ruleset: &'r Ruleset,
-    machine: Machine<'r>,
+    eval: Evaluator<'r>,
     blocks: Vec<Block>,
     changed: rustc_hash::FxHashSet<Vec<Key>>,
 }
 
+impl Rules {
+    /// The rules as a player reads them. `files` has the base, if this is a variant.
+    pub fn handout(&self, files: &dyn crate::ruleset::Files) -> Result<Handout, crate::diagnostic::Report> {
+        // A base need not be a whole game to be compared with.
+        let base = self.loaded().base.as_ref().and_then(|base| Self::analyse(&base.origin, files).0);
+        handout(self, base.as_ref()).map_err(|problem| self.report(problem))
+    }
+}
+
 /// `base` is the game that the ruleset is a variant of, if it is one.
-pub fn handout(rules: &Rules, base: Option<&Rules>) -> Outcome<Document> {
+fn handout(rules: &Rules, base: Option<&Rules>) -> Outcome<Handout> {
     let (game, ruleset) = (rules.game(), &rules.loaded().ruleset);
-    let mut handout = Handout {
+    let mut handout = Writer {
         rules,
         game,
         ruleset,
-        machine: Party::empty(game, Luck::default())?.machine,
+        eval: Party::empty(game, Luck::default())?.eval,
         blocks: Vec::new(),
         changed: Default::default(),
     };
@@ -40,7 +50,7 @@ pub fn handout(rules: &Rules, base: Option<&Rules>) -> Outcome<Document> {
     handout.tables();
     handout.things();
     handout.actions();
-    Ok(Document {
+    Ok(Handout {
         title: game.name.clone(),
         about: game.about.clone(),
         credit: game.credit.clone(),
@@ -52,7 +62,7 @@ fn row(cells: &[&str]) -> Vec<Cell> {
     cells.iter().map(|cell| Cell::plain(*cell)).collect()
 }
 
-impl Handout<'_> {
+impl Writer<'_> {
     fn is_new(&self, span: Span) -> bool {
         span != Span::default()
             && self.rules.loaded().base.as_ref().is_some_and(|base| !base.files.contains(&span.file))
@@ -277,20 +287,20 @@ impl Handout<'_> {
         let game = self.game;
         let mut groups: std::collections::BTreeMap<(bool, String), Vec<Vec<Cell>>> = Default::default();
         for (id, thing) in game.things.iter_enumerated() {
-            let machine = self.machine.look_at(MemberId::PARTY);
+            let eval = self.eval.look_at(MemberId::PARTY);
             let formula =
                 |field| thing.field(field).map(|formula| game.sources.quote(game.functions[formula].body.span));
-            let price = machine
+            let price = eval
                 .field_if_any(id.value(), FieldId::PRICE)
                 .ok()
                 .flatten()
                 .map(|price| game.currency.show(price))
                 .or_else(|| formula(FieldId::PRICE));
-            let mut details = machine.describe(id.value());
-            details.extend(machine.describe_figures(id.value()));
+            let mut details = describe::describe(eval, id.value());
+            details.extend(describe::describe_figures(eval, id.value()));
             let note = thing
                 .field(FieldId::NOTE)
-                .filter(|_| machine.note_of(id.value()).is_none())
+                .filter(|_| describe::note_of(eval, id.value()).is_none())
                 .and(formula(FieldId::NOTE));
             details
                 .extend(note.into_iter().chain(formula(FieldId::FOR_SALE).map(|rule| format!("for sale when {rule}"))));

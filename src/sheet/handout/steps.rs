@@ -1,11 +1,12 @@
 //! Steps in plain words.
 
-use super::Handout;
+use super::Writer;
 use super::document::{Cell, Item};
 use crate::diagnostic::{Problems, Text, words};
 use crate::ruleset::{Formula, Node, Step, StepKeys, Then, Verb, steps_in};
+use crate::steps::options;
 
-impl Handout<'_> {
+impl Writer<'_> {
     pub(super) fn steps(&self, steps: &[Step]) -> Vec<Item> {
         steps.iter().flat_map(|step| self.step(step)).collect()
     }
@@ -126,7 +127,7 @@ impl Handout<'_> {
             crate::game::Does::Choose(choose)
                 if keys.choose.as_ref().is_some_and(|name| step.span.contains(name.span)) =>
             {
-                self.machine.listed_options(choose)
+                options::listed_options(&self.eval.world, choose)
             }
             _ => None,
         });

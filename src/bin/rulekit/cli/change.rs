@@ -1,0 +1,246 @@
+//! The commands that change a save. Each is only a way to write an [`Order`].
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::flags::{self, DiceFlags, Pair};
+use super::saves::{self, LockedSave};
+use super::{Done, list, output, prompt};
+use rulekit::{Asks, Command, CustomThing, GearVerb, Order};
+
+#[derive(clap::Subcommand, Debug)]
+pub enum Change {
+    /// Run one of the ruleset's actions, or set a stat; with neither, list the actions
+    Do {
+        #[command(flatten)]
+        target: Target,
+        /// An action's name, or an assignment such as "money += 20"
+        action: Option<String>,
+        #[command(flatten)]
+        answers: Answers,
+    },
+    /// Take the levels, or other advances, that are due
+    Advance {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        answers: Answers,
+        /// Take only one
+        #[arg(long)]
+        once: bool,
+    },
+    /// Buy an item
+    Buy {
+        #[command(flatten)]
+        gear: Gear,
+        /// The price of each, in place of the ruleset's
+        #[arg(long, value_name = "MONEY")]
+        price: Option<String>,
+        #[command(flatten)]
+        custom: Custom,
+    },
+    /// Sell an item
+    Sell {
+        #[command(flatten)]
+        gear: Gear,
+        /// What each brings, in place of the ruleset's rate
+        #[arg(long, value_name = "MONEY")]
+        price: Option<String>,
+    },
+    /// Gain an item or feature, for free
+    Give {
+        #[command(flatten)]
+        gear: Gear,
+        /// What a custom item is worth
+        #[arg(long, value_name = "MONEY", requires = "custom")]
+        price: Option<String>,
+        #[command(flatten)]
+        custom: Custom,
+    },
+    /// Lose an item or feature
+    Drop(Gear),
+    /// Wear or wield an item
+    Equip(Gear),
+    /// Put an item away
+    Unequip(Gear),
+    /// Use an item or feature
+    Use(Gear),
+    /// Hand an item, or money such as "20 gold", to another member
+    Move {
+        #[command(flatten)]
+        gear: Gear,
+        /// The member who gets it, or `party` for the shared stock
+        #[arg(long, value_name = "WHO")]
+        to: String,
+        /// The amount, when the item is `money`
+        #[arg(long, value_name = "MONEY")]
+        price: Option<String>,
+    },
+    /// Take a member out of play, and keep its record
+    Retire(Target),
+    /// Take back the last command
+    Undo(Noted),
+    /// Put back what was undone, with the same dice
+    Redo(Noted),
+}
+
+#[derive(Args, Debug)]
+pub struct Noted {
+    /// The save
+    save: PathBuf,
+    /// A note for the history
+    #[arg(long, value_name = "TEXT")]
+    note: Option<String>,
+}
+
+#[derive(Args, Debug)]
+pub struct Target {
+    #[command(flatten)]
+    noted: Noted,
+    /// The member: a name, a position, `all` for the players' characters, or `party`
+    #[arg(long, value_name = "NAME")]
+    who: Option<String>,
+    #[command(flatten)]
+    dice: DiceFlags,
+    /// Overrule a requirement or limit, as the game master
+    #[arg(long)]
+    force: bool,
+    /// Answer a choice
+    #[arg(long, value_name = "NAME=VALUE", value_parser = flags::pair)]
+    set: Vec<Pair>,
+    /// Also offer to type in real dice
+    #[arg(short, long)]
+    interactive: bool,
+}
+
+#[derive(Args, Debug)]
+pub struct Answers {
+    /// The action's inputs and choices
+    #[arg(value_name = "NAME=VALUE", value_parser = flags::pair)]
+    answers: Vec<Pair>,
+}
+
+#[derive(Args, Debug)]
+pub struct Gear {
+    #[command(flatten)]
+    target: Target,
+    /// Its id or name
+    item: String,
+    /// How many
+    #[arg(long, short = 'n', value_name = "N", value_parser = flags::whole::<i64>)]
+    count: Option<i64>,
+}
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Things that the ruleset lacks")]
+pub struct Custom {
+    /// Make up an item of this name
+    #[arg(long)]
+    custom: bool,
+    /// Make it a feature, such as a curse, and not an item
+    #[arg(long, requires = "custom")]
+    feature: bool,
+    /// A value that it changes
+    #[arg(long, value_name = "NAME=N", value_parser = flags::pair, requires = "custom")]
+    bonus: Vec<Pair>,
+    /// A tag, such as weapon
+    #[arg(long, requires = "custom")]
+    tag: Vec<String>,
+    /// A slot that it fills; its bonuses then wait until it is equipped
+    #[arg(long, requires = "custom")]
+    slot: Vec<String>,
+    /// A field, such as damage=1d8
+    #[arg(long, value_name = "NAME=VALUE", value_parser = flags::pair, requires = "custom")]
+    field: Vec<Pair>,
+}
+
+/// What a command comes to.
+pub struct Request {
+    save: PathBuf,
+    /// Nothing, for `do` without an action.
+    pub order: Option<Order>,
+    is_interactive: bool,
+}
+
+impl Noted {
+    fn request(self, command: Option<Command>) -> Request {
+        Request {
+            save: self.save,
+            order: command.map(|command| {
+                let mut order = Order::from(command);
+                order.note = self.note;
+                order
+            }),
+            is_interactive: false,
+        }
+    }
+}
+
+impl Target {
+    fn request(self, command: Option<Command>, answers: Vec<Pair>) -> Request {
+        let (answers, faces, request) =
+            (answers.into_iter().chain(self.set).collect(), self.dice.faces(), self.noted.request(command));
+        let order = request.order.map(|mut order| {
+            (order.who, order.answers, order.force) = (self.who, answers, self.force);
+            (order.faces, order.seed) = (faces, self.dice.seed);
+            order
+        });
+        Request { order, is_interactive: self.interactive, ..request }
+    }
+}
+
+impl Gear {
+    fn request(self, verb: GearVerb, price: Option<String>, custom: Option<Custom>) -> Request {
+        let custom = custom.filter(|flags| flags.custom).map(|flags| CustomThing {
+            is_feature: flags.feature,
+            bonuses: flags.bonus,
+            tags: flags.tag,
+            slots: flags.slot,
+            fields: flags.field,
+        });
+        self.target
+            .request(Some(Command::Gear { verb, thing: self.item, count: self.count, price, custom }), Vec::new())
+    }
+}
+
+impl Change {
+    pub fn request(self) -> Request {
+        match self {
+            Self::Do { target, action, answers } => target.request(
+                action.map(|text| if text.contains('=') { Command::Assign(text) } else { Command::Do(text) }),
+                answers.answers,
+            ),
+            Self::Advance { target, answers, once } => target.request(Some(Command::Advance { once }), answers.answers),
+            Self::Buy { gear, price, custom } => gear.request(GearVerb::Buy, price, Some(custom)),
+            Self::Sell { gear, price } => gear.request(GearVerb::Sell, price, None),
+            Self::Give { gear, price, custom } => gear.request(GearVerb::Give, price, Some(custom)),
+            Self::Drop(gear) => gear.request(GearVerb::Drop, None, None),
+            Self::Equip(gear) => gear.request(GearVerb::Equip, None, None),
+            Self::Unequip(gear) => gear.request(GearVerb::Unequip, None, None),
+            Self::Use(gear) => gear.request(GearVerb::Use, None, None),
+            Self::Move { gear, to, price } => gear.request(GearVerb::MoveTo(to), price, None),
+            Self::Retire(target) => target.request(Some(Command::Retire), Vec::new()),
+            Self::Undo(noted) => noted.request(Some(Command::Undo)),
+            Self::Redo(noted) => noted.request(Some(Command::Redo)),
+        }
+    }
+
+    pub fn run(self) -> Done {
+        let Request { save, order, is_interactive } = self.request();
+        let Some(mut order) = order else {
+            return output::print_lines(list::actions(&saves::open(&save)?.campaign.rules().contents()));
+        };
+        order.seed.get_or_insert_with(flags::fresh_word);
+        let mut locked = LockedSave::open(&save)?;
+        let asks = match (is_interactive, prompt::can_ask()) {
+            (true, _) => Asks::Everything,
+            (false, true) => Asks::OpenChoices,
+            (false, false) => Asks::Nothing,
+        };
+        let entry = prompt::carry_out(&mut locked.save.campaign, &rulekit::Request::new(order, asks))?;
+        locked.write()?;
+        output::print_lines(if entry.lines.is_empty() { vec!["nothing changed".to_owned()] } else { entry.lines })
+            .map_err(|failure| failure.after_saving(&save))
+    }
+}

@@ -1,0 +1,115 @@
+//! What things and options do, in a few words.
+
+use super::{Evaluator, Offer, Source};
+use crate::game::*;
+use crate::value::NONE;
+
+/// An option, with what it does.
+pub fn offer<S: Source>(eval: &mut Evaluator<S>, value: i64, ty: &Type) -> Offer {
+    let (game, name) = (eval.game(), eval.world.show(value, ty));
+    let about = match ty {
+        _ if value == NONE => String::new(),
+        Type::Thing => describe(eval, value).join("; "),
+        Type::Stat | Type::Link(_) => {
+            let stat = ValueId::of(value);
+            let now = eval
+                .unseen(|eval| eval.value(stat, game.values[stat].span))
+                .map(|now| format!(", now {}", eval.world.show_value(stat, now)));
+            format!("{}{}", game.values[stat].label, now.unwrap_or_default())
+        }
+        Type::Table(_) => {
+            let mut rows: Vec<String> = game.tables[TableId::of(value)]
+                .rows
+                .iter()
+                .flat_map(|row| row.cells.first()?.map(|cell| brief(eval, cell)))
+                .collect();
+            rows.dedup();
+            rows.join(", ")
+        }
+        _ => String::new(),
+    };
+    Offer { name, note: about }
+}
+
+/// A cell as it is written, without TOML's punctuation.
+fn brief<S: Source>(eval: &Evaluator<S>, cell: FunctionId) -> String {
+    let written =
+        eval.game().sources.quote(eval.game().functions[cell].body.span).replace(['{', '}', '"', '[', ']'], "");
+    written.trim().trim_start_matches("give = ").to_owned()
+}
+
+/// A thing's bonuses, requirements and note, each in a few words.
+pub fn describe<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Vec<String> {
+    let (game, id) = (eval.game(), ThingId::of(thing));
+    let mut parts = describe_bonuses(eval, id, false);
+    for (field, formula) in &game.things[id].fields {
+        let Field { name, ty, rolls, .. } = &game.fields[*field];
+        let is_plain = *ty == Type::Dice && game.functions[*formula].body.size <= 2;
+        if (is_plain || *field == FieldId::CONTAINS)
+            && !rolls
+            && let Ok(value) = eval.unseen(|eval| eval.field(thing, *field))
+        {
+            parts.push(format!("{} {}", name.replace('_', " "), eval.world.show(value, ty)));
+        }
+    }
+    parts.extend(
+        game.things[id]
+            .requires
+            .iter()
+            .map(|condition| format!("needs {}", game.sources.quote(game.functions[condition.rule].body.span))),
+    );
+    parts.extend(note_of(eval, thing));
+    parts
+}
+
+/// The fields that are plain numbers, other than 0 and those that every such thing shares.
+pub fn describe_figures<S: Source>(eval: &Evaluator<S>, thing: i64) -> Vec<String> {
+    let game = eval.game();
+    let figure = |&(field, formula): &(FieldId, FunctionId)| {
+        let Field { name, ty, formulas, .. } = game.fields.get(field).filter(|_| field != FieldId::PRICE)?;
+        let value = game.functions[formula]
+            .body
+            .as_const()
+            .filter(|&value| ty.is_numeric() && value != 0 && formulas.len() > 1)?;
+        Some(format!("{} {}", name.replace('_', " "), eval.world.show(value, ty)))
+    };
+    game.things[ThingId::of(thing)].fields.iter().filter_map(figure).collect()
+}
+
+/// For a thing that the subject holds, a bonus whose `when` is false is left out. Otherwise its `when` is told.
+pub fn describe_bonuses<S: Source>(eval: &mut Evaluator<S>, id: ThingId, is_held: bool) -> Vec<String> {
+    let game = eval.game();
+    let mut parts = Vec::new();
+    for &target in &game.things[id].changes {
+        let value = &game.values[target];
+        for bonus in value.bonuses_from(id) {
+            let mut is_off = |when| !eval.unseen(|eval| eval.call(when, &[id.value()])).is_ok_and(|holds| holds != 0);
+            if is_held && bonus.when.is_some_and(&mut is_off) {
+                continue;
+            }
+            let when = bonus
+                .when
+                .filter(|_| !is_held)
+                .map(|when| format!(" when {}", game.sources.quote(game.functions[when].body.span)));
+            let amount = eval.unseen(|eval| eval.call(bonus.amount, &[id.value()]));
+            let amount = amount.map_or_else(
+                |_| brief(eval, bonus.amount),
+                |amount| eval.world.show_signed(amount, &value.ty, bonus.effect == Effect::Add),
+            );
+            let how = match bonus.effect {
+                Effect::Add => "",
+                Effect::Set => "= ",
+                Effect::Min => "at least ",
+                Effect::Max => "at most ",
+            };
+            let name = if value.name.contains('_') { value.label.to_lowercase() } else { value.name.clone() };
+            parts.push(format!("{name} {how}{amount}{}", when.unwrap_or_default()));
+        }
+    }
+    parts
+}
+
+pub fn note_of<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Option<String> {
+    let note = eval.game().things[ThingId::of(thing)].field(FieldId::NOTE)?;
+    eval.unseen(|eval| eval.write_call(note, &[thing])).ok().filter(|note| !note.is_empty())
+}

@@ -1,5 +1,0 @@
-//! The `rulekit` command.
-
-fn main() -> std::process::ExitCode {
-    rulekit::cli::main()
-}

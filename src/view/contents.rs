@@ -1,0 +1,179 @@
+//! What a ruleset has, and what a member can do.
+
+use serde::Serialize;
+
+use crate::compile::Rules;
+use crate::diagnostic::{Report, Text};
+use crate::eval::{Outcome, World, conditions, if_any};
+use crate::game::*;
+use crate::play::Character;
+use crate::ruleset::declarations::Derived;
+use crate::steps::options;
+
+/// The names that a ruleset has.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Contents {
+    /// The game's name.
+    pub name: String,
+    /// One line on what it is.
+    pub about: String,
+    /// What can be answered in advance when characters are made.
+    pub choices: Vec<ChoiceInfo>,
+    /// Stats and formulas, in the order of the sheet.
+    pub values: Vec<Definition>,
+    /// Formulas that take inputs.
+    pub functions: Vec<Definition>,
+    /// Named dice.
+    pub rolls: Vec<Definition>,
+    /// What can happen in play.
+    pub actions: Vec<ActionInfo>,
+    /// An assignment that suits this game, as an example.
+    pub assignment: String,
+    /// The ids of the items.
+    pub items: Vec<String>,
+    /// The ids of the features.
+    pub features: Vec<String>,
+}
+
+/// A choice or switch.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ChoiceInfo {
+    /// What it is answered by.
+    pub name: String,
+    /// What it takes, in words.
+    pub options: String,
+}
+
+/// A stat, formula or roll.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Definition {
+    /// As formulas call it.
+    pub name: String,
+    /// As the sheet calls it.
+    pub label: String,
+    /// Whether it is the whole party's.
+    pub is_shared: bool,
+    /// As it is written. A stat has none.
+    pub formula: Option<String>,
+}
+
+/// Something that can happen in play.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ActionInfo {
+    /// What [`Command::Do`](crate::Command::Do) takes.
+    pub name: String,
+    /// One line on what it does.
+    pub about: String,
+    /// In the order that they are asked for.
+    pub inputs: Vec<InputInfo>,
+}
+
+/// A value that is given with an action.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct InputInfo {
+    /// What it is answered by.
+    pub name: String,
+    /// Whether it can be left out.
+    pub has_default: bool,
+}
+
+/// An action, as it stands for one member.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OpenAction {
+    /// The action.
+    #[serde(flatten)]
+    pub action: ActionInfo,
+    /// Why the member cannot do it now.
+    pub barred: Option<String>,
+}
+
+fn action_info(action: &Action) -> ActionInfo {
+    let input = |input: &ActionInput| InputInfo { name: input.name.clone(), has_default: input.has_default };
+    ActionInfo {
+        name: action.name.clone(),
+        about: action.about.clone(),
+        inputs: action.inputs.iter().map(input).collect(),
+    }
+}
+
+fn choices(game: &Game) -> Vec<ChoiceInfo> {
+    let (world, mut found) = (World::new(game), indexmap::IndexMap::<ChoiceId, indexmap::IndexSet<String>>::new());
+    for step in
+        [KindId::CHARACTER, KindId::PARTY].into_iter().flat_map(|kind| game.instructions_from(game.kinds[kind].create))
+    {
+        if let Some(choice) = step.does.choice() {
+            found.entry(choice).or_default().insert(options::describe_choice(&world, &step.does));
+        }
+    }
+    let choice = |(choice, options): (ChoiceId, indexmap::IndexSet<String>)| ChoiceInfo {
+        name: game.choices[choice].name.clone(),
+        options: Vec::from_iter(options).join("\nor: "),
+    };
+    let switches = game.stats().filter(|(_, stat)| matches!(stat.source, ValueSource::Switch));
+    let switches = switches
+        .map(|(_, switch)| ChoiceInfo { name: switch.name.clone(), options: format!("yes or no: {}", switch.label) });
+    found.into_iter().map(choice).chain(switches).collect()
+}
+
+impl Rules {
+    /// One line on what the game is.
+    pub fn about(&self) -> &str {
+        &self.game().about
+    }
+
+    /// All that can be named in commands.
+    pub fn contents(&self) -> Contents {
+        let (game, declared) = (self.game(), &self.loaded().ruleset);
+        let value = |&id: &ValueId| {
+            let ValueDef { name, label, owner, .. } = &game.values[id];
+            let formula =
+                game.values[id].formula().map(|formula| game.sources.quote(game.functions[formula].body.span));
+            Definition { name: name.clone(), label: label.clone(), is_shared: *owner == Owner::Party, formula }
+        };
+        let written = |(name, derived): &(Text, Derived)| Definition {
+            name: name.to_string(),
+            label: derived.label.as_ref().unwrap_or(name).to_string(),
+            is_shared: false,
+            formula: Some(game.sources.quote(derived.formula.span)),
+        };
+        let things =
+            |is_item| game.things.iter().filter(move |thing| thing.is_item() == is_item).map(|thing| thing.id.clone());
+        let stat = game.money.or(game.layout.order.get(1).copied()).map_or("stat", |stat| &game.values[stat].name);
+        Contents {
+            name: game.name.clone(),
+            about: game.about.clone(),
+            choices: choices(game),
+            values: game.layout.order[1..].iter().map(value).collect(),
+            functions: declared.formulas.iter().filter(|(name, _)| name.contains('(')).map(written).collect(),
+            rolls: declared.rolls.iter().map(written).collect(),
+            actions: game.open_actions().map(action_info).collect(),
+            assignment: format!("{stat} += {}", game.money.map_or("1".to_owned(), |_| game.currency.spell(20))),
+            items: things(true).collect(),
+            features: things(false).collect(),
+        }
+    }
+}
+
+impl Character<'_, '_> {
+    /// The actions that are for this kind of member.
+    pub fn actions(&mut self) -> Result<Vec<OpenAction>, Report> {
+        let (game, kind) = (self.party.game(), self.eval().world.member().kind);
+        let open = |action: &Action| -> Outcome<OpenAction> {
+            let (eval, mut barred) = (self.eval(), None);
+            for &condition in &action.requires {
+                if barred.is_none() && if_any(eval.call(condition.rule, &[]))?.unwrap_or(0) == 0 {
+                    barred = Some(conditions::need_in_words(eval, condition, &[])?);
+                }
+            }
+            Ok(OpenAction { action: action_info(action), barred })
+        };
+        let actions: Outcome<_> = game.open_actions().filter(|action| action.kinds.contains(&kind)).map(open).collect();
+        actions.map_err(|problem| game.sources.report(problem))
+    }
+}

@@ -1,0 +1,71 @@
+//! What is for sale, and what a member can afford and use.
+
+use serde::Serialize;
+
+use crate::diagnostic::Report;
+use crate::eval::{Evaluator, Outcome, describe, if_any};
+use crate::game::*;
+use crate::play::Character;
+
+/// Every thing that has a price, as one member sees it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Shop {
+    /// The member's name.
+    pub who: String,
+    /// The member's money, in the smallest coin.
+    pub money: i64,
+    /// The same, as the sheet shows it.
+    pub purse: String,
+    /// In the order of their ids.
+    pub wares: Vec<Ware>,
+}
+
+/// A thing that has a price.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Ware {
+    /// As the ruleset calls it.
+    pub id: String,
+    /// As the sheet calls it.
+    pub name: String,
+    /// In the smallest coin.
+    pub price: i64,
+    /// The same, as the sheet shows it.
+    pub cost: String,
+    /// Whether it can be bought now.
+    pub for_sale: bool,
+    /// Whether the member has the money.
+    pub affordable: bool,
+    /// Whether the member meets what it requires.
+    pub usable: bool,
+    /// What it does.
+    pub about: String,
+}
+
+fn ware(eval: &mut Evaluator, id: ThingId, purse: i64) -> Outcome<Option<Ware>> {
+    let (game, thing) = (eval.game(), &eval.game().things[id]);
+    let Some(price) = if_any(eval.field_if_any(id.value(), FieldId::PRICE))?.flatten() else { return Ok(None) };
+    Ok(Some(Ware {
+        id: thing.id.clone(),
+        name: thing.name.clone(),
+        price,
+        cost: game.currency.show(price),
+        for_sale: eval.is_for_sale(id)?,
+        affordable: price <= purse,
+        usable: eval.unmet_requirement(id.value())?.is_none(),
+        about: describe::describe(eval, id.value()).join("; "),
+    }))
+}
+
+impl Character<'_, '_> {
+    /// What this member could buy.
+    pub fn shop(&mut self) -> Result<Shop, Report> {
+        let game = self.party.game();
+        let money = game.money.map_or(0, |money| self.eval().world.member().stats[money.index()].max(0));
+        let wares: Outcome<_> =
+            game.things.indices().filter_map(|thing| ware(self.eval(), thing, money).transpose()).collect();
+        let wares = wares.map_err(|problem| game.sources.report(problem))?;
+        Ok(Shop { who: self.name().to_owned(), money, purse: game.currency.show(money), wares })
+    }
+}
