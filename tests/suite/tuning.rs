@@ -42,15 +42,16 @@ const WORLD: &str = r##"
     "unused(n)" = "3"
 "##;
 
+/// `@` stands for a formula, and `~` for one that may roll.
 const STEPS: &[&str] = &[
-    r#""a = #""#,
-    r#""b += #""#,
+    r#""a = @""#,
+    r#""b += @""#,
     r#""c = ~""#,
     r#""late = ~""#,
-    r#""money = # + 1d6""#,
-    r#"{ do = ["let kept = #", "a = 0", "c += kept"] }"#,
-    r#"{ do = ["let n = 3", { if = "# > 1", do = ["n = 4"] }, "c += n"] }"#,
-    r#"{ if = "# > ~", do = ["b += 1d3"], else = ["b += 1"] }"#,
+    r#""money = @ + 1d6""#,
+    r#"{ do = ["let kept = @", "a = 0", "c += kept"] }"#,
+    r#"{ do = ["let n = 3", { if = "@ > 1", do = ["n = 4"] }, "c += n"] }"#,
+    r#"{ if = "@ > ~", do = ["b += 1d3"], else = ["b += 1"] }"#,
     r#"{ if = "hard", give = "rope", else = ["a += 1"] }"#,
     r#"{ repeat = "1d3", do = ["c += ~"] }"#,
     r#"{ until = "1d3 == 1", do = ["c += 1"] }"#,
@@ -60,19 +61,19 @@ const STEPS: &[&str] = &[
     r#"{ do = [{ choose = "a", from = "1 to 4", default = 2 }, "a += 1d2"] }"#,
     r#"{ choose = "word", from = "mood" }"#,
     r#"{ choose = "tool", from = ["helm", "hat", "wand"], then = "give" }"#,
-    r#"{ choose = "tool", from = ["helm", "hat"], where = "it.price <= #", optional = true, then = ["give", "equip"] }"#,
+    r#"{ choose = "tool", from = ["helm", "hat"], where = "it.price <= @", optional = true, then = ["give", "equip"] }"#,
     r#"{ choose = "tool", from = ["helm", "hat"], prefer = "it.weight + 1d2", then = "give" }"#,
     r#"{ swap = ["a", "b"] }"#,
-    r#"{ place = "[#, 1d6]", in = ["a", "b"] }"#,
+    r#"{ place = "[@, 1d6]", in = ["a", "b"] }"#,
     r#"{ give = "find", then = "equip" }"#,
     r#"{ give = "wand" }"#,
     r#"{ give = "lore", count = "1d2" }"#,
-    r#""word = '{mood} {#}'""#,
+    r#""word = '{mood} {@}'""#,
     r#""day += 1""#,
-    r#"{ run = "train", with.by = "#" }"#,
+    r#"{ run = "train", with.by = "@" }"#,
     r#"{ recruit = "mule" }"#,
     r#"{ if = "1d4 == 1", restart = "lost" }"#,
-    r#"{ if = "# > 5", refuse = "too strong" }"#,
+    r#"{ if = "@ > 5", refuse = "too strong" }"#,
 ];
 
 const STEADY: &[&str] = &[
@@ -95,7 +96,7 @@ fn formula(leaves: Vec<&'static str>) -> impl Strategy<Value = String> {
 
 fn step() -> impl Strategy<Value = String> {
     (prop::sample::select(STEPS), formula(STEADY.to_vec()), formula([STEADY, DICE, DICE].concat()))
-        .prop_map(|(step, steady, rolled)| step.replace('#', &steady).replace('~', &rolled))
+        .prop_map(|(step, steady, rolled)| step.replace('@', &steady).replace('~', &rolled))
 }
 
 /// All that each of some characters is, or why it cannot be made.
