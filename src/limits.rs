@@ -20,6 +20,8 @@ pub const TABLE_CELLS: usize = 1_000_000;
 pub const ROW_WEIGHT: i64 = 1_000_000_000;
 /// Nodes in all the formulas of a ruleset, with each function counted once for each mix of types.
 pub const FORMULA_PARTS: usize = 2_000_000;
+/// Steps in one list, with each loop over named stats written out. A longer one could not run within [`WORK`].
+pub const ROUTINE_STEPS: usize = 200_000;
 /// Inputs of one action.
 pub const INPUTS: usize = 50;
 /// The most of one thing that a member holds. It keeps every sum of counts far from overflow.

@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
+use super::Rules;
+use super::draft::Draft;
+use super::formulas::typer::Typer;
 use super::rules::Finished;
 use super::scope::Scope;
-use super::{Compiler, Rules};
+use crate::compile::fit::{build, coerce};
+use crate::compile::steps::{coder, flow};
 use crate::diagnostic::{Report, Span, Text};
 use crate::game::{FunctionId, Game, RoutineId, Type};
 use crate::ruleset::Step;
@@ -44,22 +48,22 @@ impl Additions {
         )
     }
 
-    fn compile<T>(&mut self, compile: impl FnOnce(&mut Compiler) -> T) -> Result<T, Report> {
+    fn compile<T>(&mut self, compile: impl FnOnce(&mut Typer) -> T) -> Result<T, Report> {
         use std::mem::take;
         let Finished { game, known, usage, loaded, .. } = Arc::make_mut(&mut self.0.0);
-        let mut compiler = Compiler {
+        let mut draft = Draft {
             game: take(game),
             known: take(known),
             usage: take(usage),
             loaded: loaded.clone(),
             is_typed: true,
-            ..Compiler::default()
+            ..Draft::default()
         };
-        let compiled = compile(&mut compiler);
-        (*game, *known, *usage) = (compiler.game, compiler.known, compiler.usage);
-        match compiler.problems.errors() {
+        let compiled = compile(&mut Typer::new(&mut draft));
+        (*game, *known, *usage) = (draft.game, draft.known, draft.usage);
+        match draft.problems.errors() {
             0 => Ok(compiled),
-            _ => Err(Report { sources: game.sources.clone(), problems: compiler.problems.sorted() }),
+            _ => Err(Report { sources: game.sources.clone(), problems: draft.problems.sorted() }),
         }
     }
 
@@ -76,17 +80,17 @@ impl Additions {
     }
 
     fn function(&mut self, text: &Text, wanted: Option<&Type>, is_shown: bool) -> Result<FunctionId, Report> {
-        self.compile(|compiler| {
-            compiler.is_shown = is_shown;
-            let function = compiler.function(Scope::default(), |compiler| {
-                let expr = compiler.parsed(text);
+        self.compile(|typer| {
+            typer.draft.is_shown = is_shown;
+            let function = typer.function(Scope::default(), |typer| {
+                let expr = typer.parsed(text);
                 match wanted {
-                    Some(ty) => compiler.coerce(expr, ty),
-                    None => compiler.settle(expr),
+                    Some(ty) => coerce::coerce(typer.draft, expr, ty),
+                    None => coerce::settle(typer.draft, expr),
                 }
             });
-            if compiler.is_sum_of_dice(&compiler.game.functions[function].body) {
-                compiler.game.sums_of_dice.insert(function);
+            if build::is_sum_of_dice(typer.draft, &typer.draft.game.functions[function].body) {
+                typer.draft.game.sums_of_dice.insert(function);
             }
             function
         })
@@ -99,9 +103,9 @@ impl Additions {
 
     pub fn assignment(&mut self, text: &str) -> Result<RoutineId, Report> {
         let step = Step::Assignment(self.typed("the assignment", text));
-        self.compile(|compiler| {
-            let routine = compiler.game.routines.push(Default::default());
-            compiler.routine(routine, Scope::default(), |compiler| compiler.block(&[step]));
+        self.compile(|typer| {
+            let routine = typer.draft.game.routines.push(Default::default());
+            coder::routine(typer, routine, Scope::default(), |coder| flow::block(coder, &[step]));
             routine
         })
     }

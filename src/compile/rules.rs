@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Compiler, Known, Reference, Usage};
+use super::draft::Draft;
+use super::known::Known;
+use super::usage::{Reference, Usage};
 use crate::diagnostic::{Problem, Problems, Report, Sources};
 use crate::game::Game;
 use crate::ruleset::{self, Files, Loaded, Origin};
@@ -20,13 +22,6 @@ pub(super) struct Finished {
     pub usage: Usage,
     pub loaded: Arc<Loaded>,
     pub origin: Origin,
-}
-
-impl Compiler {
-    pub(super) fn finish(self, origin: Origin) -> (Rules, Problems) {
-        let Self { game, known, usage, loaded, problems, .. } = self;
-        (Rules(Arc::new(Finished { game, known, usage, loaded, origin })), problems)
-    }
 }
 
 impl Rules {
@@ -80,7 +75,9 @@ impl Rules {
         problems: Problems,
     ) -> (Option<Self>, Report) {
         let Some(loaded) = loaded else { return (None, Report { sources, problems: problems.sorted() }) };
-        let (rules, problems) = Compiler::run(Arc::new(loaded), &sources, &problems).finish(origin.clone());
+        let Draft { game, known, usage, loaded, problems, .. } =
+            super::passes::compile(&Arc::new(loaded), &sources, &problems);
+        let rules = Self(Arc::new(Finished { game, known, usage, loaded, origin: origin.clone() }));
         (Some(rules), Report { sources, problems: problems.sorted() })
     }
 

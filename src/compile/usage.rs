@@ -16,7 +16,7 @@ pub struct Reference {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Usage {
+pub struct Usage {
     pub references: Vec<Reference>,
     pub used_tags: FxHashSet<Key>,
     /// Each group of bonuses, wherever it is written, with the value or field that the bonus changes.

@@ -12,5 +12,5 @@ pub use code::Code;
 pub use problem::{Fix, Label, Problem, Problems, Severity};
 pub use render::{Look, Report};
 pub use source::{FileId, Position, SourceFile, Sources, Span};
-pub use suggest::{closest, is_slip};
+pub use suggest::{Outline, closest, is_slip};
 pub use text::{Key, Text};

@@ -5,13 +5,36 @@ use super::Key;
 /// Longer names are not slips of the finger, and comparing them is slow.
 const LONGEST_NAME: usize = 60;
 
-fn distance(written: &str, known: &str, allowed: usize) -> Option<usize> {
-    // An edit changes at most two of the letters that a name has, which rules out most pairs cheaply.
-    let letters = |name: &str| name.chars().fold(0u64, |letters, letter| letters | 1 << (u32::from(letter) % 64));
-    if written.len() > LONGEST_NAME
-        || written.len().abs_diff(known.len()) > allowed * 2
-        || (letters(written) ^ letters(known)).count_ones() as usize > allowed * 2
-    {
+/// A name's length and letters, which rule out most pairs cheaply.
+#[derive(Clone, Copy)]
+pub struct Outline {
+    length: usize,
+    letters: u64,
+}
+
+impl Outline {
+    pub fn of(name: &Key) -> Self {
+        Self {
+            length: name.len(),
+            letters: name.chars().fold(0, |letters, letter| letters | 1 << (u32::from(letter) % 64)),
+        }
+    }
+
+    /// An edit changes at most two of the letters that a name has.
+    fn is_within(self, other: Self, edits: usize) -> bool {
+        self.length.abs_diff(other.length) <= edits * 2
+            && (self.letters ^ other.letters).count_ones() as usize <= edits * 2
+    }
+
+    /// False only where [`is_slip`] is.
+    #[inline]
+    pub fn may_be_slip(self, other: Self) -> bool {
+        self.is_within(other, if self.length.max(other.length) < 9 { 1 } else { 2 })
+    }
+}
+
+fn distance(written: &Key, known: &Key, allowed: usize) -> Option<usize> {
+    if written.len() > LONGEST_NAME || !Outline::of(written).is_within(Outline::of(known), allowed) {
         return None;
     }
     Some(strsim::osa_distance(written, known)).filter(|&edits| edits <= allowed)

@@ -12,6 +12,6 @@ mod tests;
 
 pub use die::{Die, Threshold, read_faces};
 pub use pool::{End, Pool, Suffix};
-pub use sample::{Faces, Fate, RolledDie};
-pub use stream::{Stream, StreamKey};
+pub use sample::{Fate, RolledDie};
+pub use stream::{Faces, Stream, StreamKey};
 pub use sum::Dice;

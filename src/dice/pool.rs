@@ -59,6 +59,8 @@ pub struct Pool {
     die: Die,
     suffixes: Vec<Suffix>,
     work: u64,
+    /// For a handful of ordinary dice with no suffix, the number of ways that they can fall.
+    pub(super) ways: Option<std::num::NonZeroU64>,
 }
 
 impl Pool {
@@ -91,7 +93,9 @@ impl Pool {
             return Err(too_many_dice(limits::DICE_WITH_EXTRAS));
         }
         let work = expected as u64 * (1 + 2 * suffixes.len() as u64);
-        Ok(Self { count: count as u32, die, suffixes, work })
+        let is_ordinary = suffixes.is_empty() && matches!(die, Die::Sided(_));
+        let ways = super::Stream::ways_in_a_word(die.sides(), count as u32).filter(|_| is_ordinary);
+        Ok(Self { count: count as u32, die, suffixes, work, ways })
     }
 
     pub fn count(&self) -> u32 {

@@ -4,14 +4,9 @@ use smallvec::SmallVec;
 
 use super::keep::{Handful, Plain, Rerolled, keep};
 use super::pool::too_many_dice;
-use super::{Die, End, Pool, Suffix, Threshold};
+use super::{End, Faces, Pool, Stream, Suffix, Threshold};
 use crate::diagnostic::Problem;
 use crate::limits;
-
-/// Where faces come from.
-pub trait Faces {
-    fn draw(&mut self, die: Die, count: u32, each: impl FnMut(i64)) -> Result<(), Problem>;
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
@@ -35,6 +30,20 @@ type Table = SmallVec<[RolledDie; 16]>;
 type Indexes = SmallVec<[u32; 16]>;
 
 impl Pool {
+    /// [`Pool::roll`], for a seed's dice.
+    #[inline(always)]
+    pub fn roll_from(&self, stream: &mut Stream) -> Result<i64, Problem> {
+        match self.ways {
+            Some(ways) => Ok(stream.handful(self.die().sides(), self.count(), ways) as i64 + i64::from(self.count())),
+            None => self.roll_many(stream),
+        }
+    }
+
+    #[inline(never)]
+    fn roll_many(&self, stream: &mut Stream) -> Result<i64, Problem> {
+        self.roll(stream)
+    }
+
     /// The total alone. The usual pools are added up as they fall, from the same faces that
     /// [`Pool::roll_each`] would draw.
     #[inline]

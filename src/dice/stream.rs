@@ -1,10 +1,17 @@
 //! Seeded randomness. Every constant and step here decides what a seed gives, so none may change.
 
+use std::num::NonZeroU64;
+
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 
-use super::{Die, Faces};
+use super::Die;
 use crate::diagnostic::Problem;
+
+/// Where faces come from.
+pub trait Faces {
+    fn draw(&mut self, die: Die, count: u32, each: impl FnMut(i64)) -> Result<(), Problem>;
+}
 
 /// The bits of a random word that are spent on dice. The rest make a rejection rare.
 const USABLE_BITS: usize = 56;
@@ -80,10 +87,25 @@ impl Stream {
         split(self.fair_word(bound.max(1)), bound).0
     }
 
+    /// For dice that one word is enough for, the number of ways that they can fall.
+    pub fn ways_in_a_word(sides: u32, count: u32) -> Option<NonZeroU64> {
+        NonZeroU64::new(u64::from(sides).checked_pow(count).filter(|_| (1..=dice_in_a_word(sides)).contains(&count))?)
+    }
+
+    /// The total of such dice, each counted from 0.
+    #[inline(always)]
+    pub fn handful(&mut self, sides: u32, count: u32, ways: NonZeroU64) -> u64 {
+        let (mut total, mut word) = split(self.fair_word(ways.get()), sides.into());
+        for _ in 1..count {
+            let (index, rest) = split(word, sides.into());
+            (total, word) = (total + index, rest);
+        }
+        total
+    }
+
     #[inline]
     fn indexes(&mut self, sides: u32, mut count: u32, mut each: impl FnMut(u32)) {
-        let batch = DICE_IN_A_WORD[(u32::BITS - (sides - 1).leading_zeros()) as usize];
-        let sides = u64::from(sides);
+        let (batch, sides) = (dice_in_a_word(sides), u64::from(sides));
         while count > 0 {
             let dice = count.min(batch);
             let mut word = self.fair_word(sides.wrapping_pow(dice));
@@ -95,6 +117,11 @@ impl Stream {
             count -= dice;
         }
     }
+}
+
+#[inline]
+fn dice_in_a_word(sides: u32) -> u32 {
+    DICE_IN_A_WORD[(u32::BITS - (sides - 1).leading_zeros()) as usize]
 }
 
 #[inline]

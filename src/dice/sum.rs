@@ -52,6 +52,11 @@ impl Dice {
         }
         Ok(total)
     }
+
+    /// The pool, where it is one pool plus a number too small to overflow.
+    pub fn only_pool(&self) -> Option<&Pool> {
+        if let ([(pool, 1)], true) = (&self.pools[..], self.constant.abs() < 1 << 60) { Some(pool) } else { None }
+    }
 }
 
 impl fmt::Display for Dice {

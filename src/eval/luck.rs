@@ -66,7 +66,14 @@ impl Luck {
         (self.step, self.stream) = (Default::default(), None);
     }
 
-    #[inline]
+    #[inline(never)]
+    fn roll_in_the_open(&mut self, pool: &Pool, dice: Option<&mut Vec<RolledDie>>) -> Outcome {
+        let (total, rolled) = pool.roll_each(self)?;
+        dice.into_iter().for_each(|dice| dice.extend_from_slice(&rolled));
+        Ok(total)
+    }
+
+    #[inline(always)]
     pub fn stream(&mut self) -> &mut Stream {
         self.stream.get_or_insert_with(|| Stream::open(self.key.step(self.step.0, self.step.1)))
     }
@@ -142,14 +149,12 @@ impl Source for Luck {
         self.begin_attempt();
     }
 
-    #[inline]
+    #[inline(always)]
     fn roll(&mut self, pool: &Pool, dice: Option<&mut Vec<RolledDie>>) -> Outcome {
         if dice.is_none() && self.given.is_empty() && self.dialogue.is_none() || self.is_aside {
-            return pool.roll(self.stream());
+            return pool.roll_from(self.stream());
         }
-        let (total, rolled) = pool.roll_each(self)?;
-        dice.into_iter().for_each(|dice| dice.extend_from_slice(&rolled));
-        Ok(total)
+        self.roll_in_the_open(pool, dice)
     }
 
     #[inline]
@@ -173,7 +178,9 @@ impl Source for Luck {
                 std::iter::repeat_with(|| stream.below(count) + 1).find(|&stride| num_integer::gcd(stride, count) == 1);
             self.deck = (count, start, stride.unwrap_or(1));
         }
-        ((self.deck.1 + (self.character % count) * self.deck.2) as u32 % count as u32) as usize
+        let turn = u32::try_from(self.character)
+            .map_or_else(|_| self.character % count, |number| (number % count as u32).into());
+        ((self.deck.1 + turn * self.deck.2) as u32 % count as u32) as usize
     }
 
     fn has_real_dice(&self) -> bool {

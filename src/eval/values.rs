@@ -148,12 +148,17 @@ impl<'g, S: Source> Evaluator<'g, S> {
     /// A value of the subject, or nothing where it has none: a mule has no skills.
     #[inline(always)]
     pub fn value_if_any(&mut self, id: ValueId) -> Outcome<Option<i64>> {
-        if let Some(Some((stat, scale))) = self.form.shortcuts.get(id)
-            && let Some(value) = self.world.own(*stat).and_then(|value| scale.of_small(value))
-        {
-            return Ok(Some(value));
+        match self.by_shortcut(id, self.world.subject) {
+            Some((value, _)) => Ok(Some(value)),
+            None => self.any_value(id),
         }
-        self.any_value(id)
+    }
+
+    /// A member's value where tuning has left next to nothing to work out, and whether it is a whole number.
+    #[inline(always)]
+    pub fn by_shortcut(&self, id: ValueId, member: MemberId) -> Option<(i64, bool)> {
+        let Shortcut { stat, scale, is_number } = self.form.shortcuts.get(id)?.as_ref()?;
+        Some((scale.of_small(*self.world.run.members.get(member)?.stats.get(stat.index())?)?, *is_number))
     }
 
     fn any_value(&mut self, id: ValueId) -> Outcome<Option<i64>> {

@@ -7,7 +7,7 @@ use pest::Parser;
 use pest::iterators::{Pair, Pairs};
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
-use super::{Binary, Commas, Form, Statement, Syntax, check_commas, mistakes, parse_template};
+use super::{Binary, Commas, DiceSyntax, Form, Sides, Statement, Syntax, check_commas, mistakes, parse_template};
 use crate::diagnostic::{Code, Key, Problem, Span, Text};
 use crate::limits;
 use crate::value::{Arithmetic, Comparison, Decimal, MathError};
@@ -34,12 +34,8 @@ static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
 type Parsed = Result<Syntax, Problem>;
 
 pub fn parse(text: &Text) -> Parsed {
-    // Most entries of a ruleset are a plain number or name.
-    if let Ok(number @ 0..) = text.parse::<i64>() {
-        return Ok(Syntax { form: Form::Number(number), span: text.span });
-    }
-    if is_plain_name(text) {
-        return Ok(Syntax { form: Form::Name(text.clone()), span: text.span });
+    if let Some(plain) = plain(text) {
+        return Ok(plain);
     }
     let mut pairs = pairs(text, Rule::formula)?;
     let reader = Reader::new(text);
@@ -60,14 +56,40 @@ pub fn parse_statement(text: &Text) -> Result<Statement, Problem> {
     Ok(Statement { is_let, target, operator, value: reader.node(reader.next(&mut pairs)?)? })
 }
 
-/// A name that can be told without the grammar: it is longer than any keyword, and does not start like a die.
+/// Most entries of a ruleset are one number, name, tag, die or price, and these need no grammar.
+fn plain(text: &Text) -> Option<Syntax> {
+    let number = |digits: &str| {
+        let number = digits.parse().ok().filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
+        Some(Syntax { form: Form::Number(number), span: text.part(digits).span })
+    };
+    let form = match text.split_once([' ', 'd', '#']) {
+        _ if let Some(number) = number(text) => return Some(number),
+        _ if is_plain_name(text) => Form::Name(text.clone()),
+        Some(("", tag)) if text.starts_with('#') && is_plain_name(tag) => Form::Tag(text.part(tag)),
+        Some((count, unit))
+            if text[count.len()..].starts_with(' ') && is_plain_name(unit) && !unit.starts_with(['x', 'X']) =>
+        {
+            Form::Amounts(vec![(number(count)?, text.part(unit))])
+        }
+        Some((count, sides @ ("4" | "6" | "8" | "10" | "12" | "20"))) if text[count.len()..].starts_with('d') => {
+            let sides = Sides::Formula(number(sides)?);
+            Form::Dice(Box::new(DiceSyntax { count: Some(number(count)?), sides, suffixes: Vec::new() }))
+        }
+        _ => return None,
+    };
+    Some(Syntax { form, span: text.span })
+}
+
+/// A name that can be told without the grammar: it is no keyword, and does not start like a die.
 fn is_plain_name(text: &str) -> bool {
+    const WORDS: [&str; 11] = ["and", "or", "not", "in", "to", "for", "where", "let", "true", "false", "none"];
     let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || *byte == b'_';
     let bytes = text.as_bytes();
-    (6..=limits::FORMULA_LENGTH).contains(&bytes.len())
+    (2..=limits::FORMULA_LENGTH).contains(&bytes.len())
         && bytes[..2].iter().all(is_letter)
         && !bytes[..2].eq_ignore_ascii_case(b"df")
         && bytes.iter().all(|byte| is_letter(byte) || byte.is_ascii_digit())
+        && (bytes.len() > 5 || !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text)))
 }
 
 /// Whether a formula would read this as one name.

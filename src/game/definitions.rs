@@ -107,6 +107,8 @@ pub struct Thing {
     /// Each field's formula. For a field of state it gives the start value.
     pub fields: Vec<(FieldId, FunctionId)>,
     pub has_state: bool,
+    /// Whether gaining it does no more than add it to what is held.
+    pub is_plain: bool,
     /// The values that it has bonuses to.
     pub changes: Vec<ValueId>,
 }

@@ -38,7 +38,7 @@ impl Effects {
         does.exprs().into_iter().for_each(|expr| effects.work_out(expr, routine, game, possible));
         does.place().into_iter().for_each(|place| effects.put(place, routine, game, possible));
         match does {
-            Does::Assign(..) | Does::Branch { .. } | Does::Jump(_) | Does::Call { .. } => {}
+            Does::Assign(..) | Does::Branch { .. } | Does::Jump(_) | Does::Sprint(_) | Does::Call { .. } => {}
             Does::Tell(Telling::Say | Telling::Story, _) => {}
             Does::Tell(Telling::Restart | Telling::Refuse, _) => effects.steers = true,
             Does::Require { condition, inputs } => {

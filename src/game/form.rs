@@ -4,22 +4,28 @@ use index_vec::{IndexSlice, IndexVec};
 
 use super::{Function, FunctionId, Game, Routine, RoutineId, Scale, ValueId};
 
-/// For a value that is only a stat, scaled: that stat and the scale.
-pub type Shortcut = Option<(ValueId, Scale)>;
+/// How a value is found that is only a stat, scaled.
+#[derive(Clone, Debug)]
+pub struct Shortcut {
+    pub stat: ValueId,
+    pub scale: Scale,
+    /// Whether the value is a whole number, and not of some other type.
+    pub is_number: bool,
+}
 
 /// A game's routines and functions, rewritten to do the same with less work. It lacks what a trace needs.
 #[derive(Clone, Debug)]
 pub struct Tuned {
     pub routines: IndexVec<RoutineId, Routine>,
     pub functions: IndexVec<FunctionId, Function>,
-    pub shortcuts: IndexVec<ValueId, Shortcut>,
+    pub shortcuts: IndexVec<ValueId, Option<Shortcut>>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Form<'g> {
     pub routines: &'g IndexSlice<RoutineId, [Routine]>,
     pub functions: &'g IndexSlice<FunctionId, [Function]>,
-    pub shortcuts: &'g IndexSlice<ValueId, [Shortcut]>,
+    pub shortcuts: &'g IndexSlice<ValueId, [Option<Shortcut>]>,
 }
 
 impl<'g> Form<'g> {

@@ -29,6 +29,8 @@ pub enum Does {
         controls: std::ops::Range<usize>,
     },
     Jump(usize),
+    /// Does the same as the instructions that follow, and skips those that it has done.
+    Sprint(Box<[super::Stride]>),
     Choose(Box<Choose>),
     Input(Box<Input>),
     Arrange(Box<Arrange>),
@@ -156,7 +158,7 @@ pub enum Method {
 macro_rules! exprs_of {
     ($does:expr $(, $mut:tt)?) => {{
         let (mut exprs, place): (Vec<&$($mut)? Expr>, Option<&$($mut)? Place>) = match $does {
-            Does::Jump(_) | Does::Require { .. } | Does::Become(_) => (Vec::new(), None),
+            Does::Jump(_) | Does::Sprint(_) | Does::Require { .. } | Does::Become(_) => (Vec::new(), None),
             Does::Recruit { into, .. } => (Vec::new(), IntoIterator::into_iter(into).next()),
             Does::Assign(place, expr) => (vec![expr], Some(place)),
             Does::Branch { test: expr, .. } | Does::Tell(_, expr) | Does::Retire(expr) | Does::Focus(expr) => (vec![expr], None),
@@ -203,6 +205,11 @@ impl Does {
         exprs_of!(self, mut)
     }
 
+    /// The instruction that it may jump to.
+    pub fn target_mut(&mut self) -> Option<&mut usize> {
+        if let Self::Jump(target) | Self::Branch { otherwise: target, .. } = self { Some(target) } else { None }
+    }
+
     /// Where it puts its result.
     pub fn place(&self) -> Option<&Place> {
         match self {
@@ -212,6 +219,7 @@ impl Does {
             Self::Recruit { into, .. } => into.as_ref(),
             Self::Branch { .. }
             | Self::Jump(_)
+            | Self::Sprint(_)
             | Self::Arrange(_)
             | Self::Handle { .. }
             | Self::Call { .. }

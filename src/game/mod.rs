@@ -12,13 +12,14 @@ mod layout;
 mod possible;
 mod reads;
 mod scale;
+mod sprint;
 mod table;
 mod types;
 
 pub use definitions::*;
 pub use effects::{Effects, Part};
 pub use expr::*;
-pub use form::{Form, Tuned};
+pub use form::{Form, Shortcut, Tuned};
 pub use heap::{Heap, Object};
 pub use ids::*;
 pub use instruction::*;
@@ -26,6 +27,7 @@ pub use layout::*;
 pub use possible::Possible;
 pub use reads::Read;
 pub use scale::{Link, Scale};
+pub use sprint::*;
 pub use table::*;
 pub use types::Type;
 

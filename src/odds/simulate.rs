@@ -62,8 +62,11 @@ impl Tally {
     /// Once it is known which dice a formula adds up, only they are left to roll.
     fn of_dice(dice: &Dice, stream: &mut Stream, samples: u64) -> Outcome<Self> {
         let mut numbers = Histogram::default();
-        for _ in 0..samples {
-            numbers.add(dice.total(|pool| pool.roll(stream))?, 1);
+        match dice.only_pool() {
+            Some(pool) => (0..samples)
+                .try_for_each(|_| pool.roll_from(stream).map(|total| numbers.add(total + dice.constant, 1)))?,
+            None => (0..samples)
+                .try_for_each(|_| dice.total(|pool| pool.roll_from(stream)).map(|total| numbers.add(total, 1)))?,
         }
         let counts = vec![Counts { numbers, ..Counts::default() }];
         Ok(Self { counts, samples, thrown_away: 0, work: samples.saturating_mul(SAMPLE_WORK + dice.work()) })

@@ -45,8 +45,10 @@ impl<'g> Maker<'g> {
     /// Makes character number `index`, from 0. It does not depend on which others have been made.
     #[inline]
     pub fn character(&mut self, index: u64) -> Result<Character<'_, 'g>, Report> {
-        let member = self.alone(index).map_err(|problem| self.party.game().sources.report(problem))?;
-        Ok(self.party.member(member))
+        match self.alone(index) {
+            Ok(member) => Ok(Character { party: &mut self.party, member }),
+            Err(problem) => Err(self.party.game().sources.report(problem)),
+        }
     }
 
     pub(crate) fn keep_trace(&mut self) {
@@ -55,7 +57,6 @@ impl<'g> Maker<'g> {
     }
 
     /// Makes a character in place of the last one.
-    #[inline]
     pub(crate) fn alone(&mut self, index: u64) -> Outcome<MemberId> {
         let eval = &mut self.party.eval;
         if let Some(fresh) = &self.fresh {
@@ -78,7 +79,7 @@ impl<'g> Maker<'g> {
         Ok(member)
     }
 
-    #[inline]
+    #[inline(always)]
     fn make(&mut self, member: MemberId, index: u64) -> Outcome<()> {
         let (plan, eval) = (self.plan, &mut self.party.eval);
         if !plan.names.is_empty() {

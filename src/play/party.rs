@@ -48,6 +48,7 @@ impl Game {
 }
 
 impl<'g> Party<'g> {
+    #[inline]
     pub(crate) fn game(&self) -> &'g Game {
         self.eval.game()
     }
@@ -112,15 +113,39 @@ impl<'g> Character<'_, 'g> {
     }
 
     /// Like [`Character::value`], without looking the name up again.
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, ValueKey(id): ValueKey) -> Result<Value, Report> {
-        let eval = self.eval();
-        let Some(definition) = eval.game().values.get(id) else { return Ok(Value::None) };
-        match eval.value_if_any(id) {
-            Ok(Some(number)) if definition.ty == Type::Number => Ok(Value::Number(number)),
-            Ok(value) => Ok(value.map_or(Value::None, |value| eval.world.export(value, &definition.ty))),
-            Err(problem) => Err(eval.game().sources.report(problem)),
-        }
+        // Only what needs memory of its own is passed through memory, so a number stays in a register.
+        let (value, ty) = match self.party.eval.by_shortcut(id, self.member) {
+            Some((number, true)) => return Ok(Value::Number(number)),
+            Some((value, false)) => (value, &self.party.game().values[id].ty),
+            None => match self.work_out(id) {
+                Ok(Some(value)) => (value, &self.party.game().values[id].ty),
+                Ok(None) => return Ok(Value::None),
+                Err(problem) => return Err(*self.report(problem)),
+            },
+        };
+        Ok(match ty {
+            Type::Number => Value::Number(value),
+            Type::Money => Value::Money(value),
+            Type::Flag => Value::Bool(value != 0),
+            _ => *self.export(value, ty),
+        })
+    }
+
+    #[inline(never)]
+    fn work_out(&mut self, id: ValueId) -> Outcome<Option<i64>> {
+        if id.index() < self.party.game().values.len() { self.eval().value_if_any(id) } else { Ok(None) }
+    }
+
+    #[inline(never)]
+    fn export(&self, value: i64, ty: &Type) -> Box<Value> {
+        Box::new(self.party.eval.world.export(value, ty))
+    }
+
+    #[cold]
+    fn report(&self, problem: Problem) -> Box<Report> {
+        Box::new(self.party.game().sources.report(problem))
     }
 
     /// The values that belong on this member's record, in the order of the sheet, without the name.

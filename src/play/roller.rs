@@ -42,9 +42,9 @@ impl Roll {
     /// A roller whose dice follow from a seed.
     pub fn roller(&self, seed: u64) -> Result<Roller<'_>, Report> {
         let mut eval = Party::empty(self.rules.game(), Luck::new(seed))?.eval;
-        let shortcut = eval.as_dice(self.formula).map_or(Shortcut::None(self.formula), |dice| match &dice.pools[..] {
-            [(pool, 1)] if dice.constant.abs() < 1 << 60 => Shortcut::Pool(pool.clone(), dice.constant),
-            _ => Shortcut::Sum(dice),
+        let shortcut = eval.as_dice(self.formula).map_or(Shortcut::None(self.formula), |dice| match dice.only_pool() {
+            Some(pool) => Shortcut::Pool(pool.clone(), dice.constant),
+            None => Shortcut::Sum(dice),
         });
         Ok(Roller { stream: eval.source.stream().clone(), eval, shortcut })
     }
@@ -55,7 +55,7 @@ impl Roller<'_> {
     #[inline]
     pub fn roll(&mut self) -> Result<i64, Report> {
         let total = match &self.shortcut {
-            Shortcut::Pool(pool, constant) => pool.roll(&mut self.stream).map(|total| total + constant),
+            Shortcut::Pool(pool, constant) => pool.roll_from(&mut self.stream).map(|total| total + constant),
             _ => self.roll_parts(),
         };
         total.map_err(|problem| self.report(problem))
@@ -64,8 +64,8 @@ impl Roller<'_> {
     #[inline(never)]
     fn roll_parts(&mut self) -> Outcome {
         match &self.shortcut {
-            Shortcut::Pool(pool, constant) => Ok(pool.roll(&mut self.stream)? + constant),
-            Shortcut::Sum(dice) => dice.total(|pool| pool.roll(&mut self.stream)),
+            Shortcut::Pool(pool, constant) => Ok(pool.roll_from(&mut self.stream)? + constant),
+            Shortcut::Sum(dice) => dice.total(|pool| pool.roll_from(&mut self.stream)),
             Shortcut::None(formula) => {
                 self.eval.work = 0;
                 self.eval.world.heap.truncate(0);

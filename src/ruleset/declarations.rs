@@ -1,5 +1,7 @@
 //! Everything that a ruleset can declare, as it was written.
 
+use std::sync::Arc;
+
 use super::{Formula, Map, Node, Step};
 use crate::diagnostic::Text;
 
@@ -19,17 +21,17 @@ record! {
         /// Named dice, rolled afresh at each use.
         rolls "rolls": Map<Derived>,
         /// Tables to look up or roll on, and plain lists.
-        tables "tables": Map<Table>,
+        tables "tables": Map<Arc<Table>>,
         /// The coins. With them, each character has the stat `money`.
         money "money": Option<Money>,
         /// How a character is made.
         create "create": Steps,
         /// Things that are carried, bought and equipped.
-        items "items": Map<Thing>,
+        items "items": Map<Arc<Thing>>,
         /// Things that a character is or knows: races, classes, skills, conditions.
-        features "features": Map<Thing>,
+        features "features": Map<Arc<Thing>>,
         /// Keys shared by every `item`, every `feature`, or every thing with a tag.
-        every "every": Map<Thing>,
+        every "every": Map<Arc<Thing>>,
         /// The types of your own fields, where their entries do not show it.
         fields "fields": Map<TypeName>,
         /// How many things fit in each slot. One that is not listed holds one.

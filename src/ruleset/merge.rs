@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::list_edit::{EDIT_KEYS, ListKind};
 use super::tidy::is_removal;
 use super::{Entry, Kind, Node, RowRange};
-use crate::diagnostic::{Code, FileId, Key, Problem, Problems, Sources, Span, Text, is_slip};
+use crate::diagnostic::{Code, FileId, Key, Outline, Problem, Problems, Sources, Span, Text, is_slip};
 use crate::formula::is_name;
 
 /// Comparing each new name with each old one is quadratic, so it stops after this many pairs.
@@ -140,26 +140,33 @@ impl<'a> Merger<'a> {
         for name in removals.iter().flat_map(|removal| removal.node.list()).filter_map(Node::text) {
             self.remove(base, name, path);
         }
+        base.reserve(entries.len());
         let known: FxHashMap<Key, usize> =
             base.iter().enumerate().map(|(index, entry)| (identity(&entry.key), index)).collect();
         let rows_are_steps = base
             .iter()
             .any(|entry| &*entry.key == "type" && entry.node.text().is_some_and(|name| Key::same(name, "steps")));
+        let outlines = std::cell::OnceCell::new();
         for Entry { key, node } in entries {
-            // The first layer has nothing to be compared with, and is most of the work.
-            let inner = if self.ancestors.len() > 1 || node.is_table() { join(path, &key) } else { String::new() };
             let Some(old) = (!known.is_empty())
                 .then(|| known.get(&identity(&key)))
                 .flatten()
                 .and_then(|&index| base.get_mut(index))
             else {
-                self.note_lookalike(&base[..known.len()], &key, &node, path);
+                self.note_lookalike(&base[..known.len()], &outlines, &key, &node, path);
+                // Most of a game is new, and is taken as it is.
+                if self.removed.is_empty() && !has_edits(&node) {
+                    base.push(Entry { key, node });
+                    continue;
+                }
+                let inner = join(path, &key);
                 if let Some(&removal) = self.removed.get(&inner) {
                     self.overrides(&inner, removal, key.span);
                 }
                 base.extend(self.fresh(node, &key, &inner).map(|node| Entry { key, node }));
                 continue;
             };
+            let inner = join(path, &key);
             match (&mut old.node.kind, node.kind) {
                 (Kind::Table(old), Kind::Table(new)) if !rows_are_steps => self.table(old, new, &inner),
                 (Kind::List(old), Kind::Table(edits)) if is_edit(&edits) => self.edit(old, edits, &inner),
@@ -224,7 +231,14 @@ impl<'a> Merger<'a> {
         Some(Node { kind: Kind::Table(table), span: node.span })
     }
 
-    fn note_lookalike(&mut self, known: &[Entry], key: &Text, node: &Node, path: &str) {
+    fn note_lookalike(
+        &mut self,
+        known: &[Entry],
+        outlines: &std::cell::OnceCell<Vec<Outline>>,
+        key: &Text,
+        node: &Node,
+        path: &str,
+    ) {
         self.comparisons += known.len();
         if known.is_empty()
             || self.comparisons > MOST_COMPARISONS
@@ -235,10 +249,12 @@ impl<'a> Merger<'a> {
         let name = |key: &Text| key.part(key.split('(').next().unwrap_or_default());
         let (written, bases) = (name(key), self.ancestors.get(&self.layer));
         let is_inherited = |entry: &&Entry| bases.is_some_and(|bases| bases.contains(&entry.key.span.file));
-        if let Some(similar) = known
-            .iter()
-            .filter(is_inherited)
-            .find(|entry| is_slip(&written, entry.key.split('(').next().unwrap_or_default()))
+        let outline = |key: &str| Outline::of(&Key::new(key.split('(').next().unwrap_or_default()));
+        let (own, outlines) =
+            (outline(key), outlines.get_or_init(|| known.iter().map(|entry| outline(&entry.key)).collect()));
+        let alike = known.iter().zip(outlines).filter(|(_, other)| own.may_be_slip(**other)).map(|(entry, _)| entry);
+        if let Some(similar) =
+            alike.filter(is_inherited).find(|entry| is_slip(&written, entry.key.split('(').next().unwrap_or_default()))
         {
             let is_described = node.get("name").or(node.get("about")).is_some();
             self.lookalikes.push(Lookalike {
@@ -292,6 +308,10 @@ impl<'a> Merger<'a> {
             false => problem.help("this file has no base: name one with `extends`, above the first [heading]"),
         });
     }
+}
+
+fn has_edits(node: &Node) -> bool {
+    node.entries().iter().any(|entry| EDIT_KEYS.iter().any(|key| Key::same(key, &entry.key)) || has_edits(&entry.node))
 }
 
 fn is_edit(entries: &[Entry]) -> bool {

@@ -59,7 +59,9 @@ impl Record {
         match self.key(name) {
             Some(key) => Some((key.shape)()),
             None if !self.open => None,
-            None if NameKey::new(name).starts_with("on_") => Some(Shape::Many(|| Shape::Step)),
+            None if name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("on_")) => {
+                Some(Shape::Many(|| Shape::Step))
+            }
             None => Some(Shape::Any),
         }
     }
@@ -136,6 +138,16 @@ impl<T: Declared> Declared for Option<T> {
 
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         Some(T::read(node, problems))
+    }
+}
+
+impl<T: Declared> Declared for std::sync::Arc<T> {
+    fn shape() -> Shape {
+        T::shape()
+    }
+
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        T::read(node, problems).map(Self::new)
     }
 }
 

@@ -168,7 +168,7 @@ impl Verb {
 #[derive(Clone, Debug)]
 pub enum Step {
     Assignment(Text),
-    Keyed { verb: Verb, keys: Box<StepKeys>, span: Span },
+    Keyed { verb: Verb, keys: std::sync::Arc<StepKeys>, span: Span },
 }
 
 impl Declared for Step {
@@ -181,7 +181,7 @@ impl Declared for Step {
             return node.text().cloned().map(Step::Assignment);
         }
         let verb = problems.keep(check_keys(node))?;
-        Some(Step::Keyed { verb, keys: Box::new(StepKeys::read(node, problems)?), span: node.span })
+        Some(Step::Keyed { verb, keys: StepKeys::read(node, problems)?.into(), span: node.span })
     }
 }
 

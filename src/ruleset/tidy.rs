@@ -145,6 +145,11 @@ impl Tidier<'_> {
     }
 
     fn without_twins(&mut self, mut entries: Vec<Entry>) -> Vec<Entry> {
+        let is_first =
+            |(at, entry): (usize, &Entry)| !entries[..at].iter().any(|other| Key::same(&other.key, &entry.key));
+        if entries.len() <= 16 && entries.iter().enumerate().all(is_first) {
+            return entries;
+        }
         let mut seen: FxHashMap<Key, Text> = FxHashMap::default();
         entries.retain(|entry| {
             let Some(first) = seen.insert(entry.key.key(), entry.key.clone()) else { return true };
@@ -181,10 +186,10 @@ impl Tidier<'_> {
         {
             self.problems.keep(check_not_a_file(text, only.node.span));
         }
-        let written: Vec<Key> = entries.iter().map(|entry| entry.key.key()).collect();
+        let written: smallvec::SmallVec<[Key; 8]> = entries.iter().map(|entry| entry.key.key()).collect();
         let unwritten =
             || record.keys.iter().map(|key| key.name).filter(|name| !written.iter().any(|key| &**key == *name));
-        let (mut tidied, mut edits) = (Vec::new(), Vec::new());
+        let (mut tidied, mut edits) = (Vec::with_capacity(entries.len()), Vec::new());
         for mut entry in entries {
             let is_edit = record.edits.is_some() && ["add", "replace"].contains(&&*entry.key);
             if is_edit {

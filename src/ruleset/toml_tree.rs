@@ -18,12 +18,14 @@ pub fn parse_toml(source: &SourceFile, file: FileId, problems: &mut Problems) ->
         problems.extend(toml_mistakes::explain(source, file, &errors));
         return None;
     }
-    let mut reader = Reader { source: &source.text, file, problems };
+    let mut reader = Reader { source: &source.text, shared: source.text.as_str().into(), file, problems };
     Some(Node { kind: reader.table(table.get_ref()), span: Span::new(file, 0..0) })
 }
 
 struct Reader<'a> {
     source: &'a str,
+    /// The same, for texts to be parts of.
+    shared: std::sync::Arc<str>,
     file: FileId,
     problems: &'a mut Problems,
 }
@@ -35,7 +37,7 @@ impl Reader<'_> {
             node: self.node(value),
         };
         let mut entries: Vec<Entry> = table.iter().map(entry).collect();
-        entries.sort_by_key(|entry| entry.key.span);
+        entries.sort_unstable_by_key(|entry| entry.key.span);
         Kind::Table(entries)
     }
 
@@ -44,6 +46,11 @@ impl Reader<'_> {
         let written = self.source.get(value.span()).unwrap_or_default();
         let kind = match value.get_ref() {
             DeValue::String(text) => return Node::quoted(self.text(text, value.span())),
+            DeValue::Integer(_)
+                if !written.starts_with('0') && written.bytes().all(|byte| byte.is_ascii_digit()) || written == "0" =>
+            {
+                Kind::Bare(Text::in_place(&self.shared, span))
+            }
             DeValue::Integer(number) => {
                 let decimal = i128::from_str_radix(number.as_str(), number.radix()).map(|number| number.to_string());
                 Kind::Bare(Text::new(decimal.as_deref().unwrap_or(written), span))
@@ -69,6 +76,9 @@ impl Reader<'_> {
 
     fn text(&self, value: &str, range: Range<usize>) -> Text {
         let raw = self.source.get(range.clone()).unwrap_or_default();
+        if raw == value {
+            return Text::in_place(&self.shared, Span::new(self.file, range));
+        }
         let quotes = [
             ("\"\"\"", Encoding::MlBasicString),
             ("'''", Encoding::MlLiteralString),
@@ -82,7 +92,7 @@ impl Reader<'_> {
         };
         let inside = range.start + quote.len()..range.end - quote.len();
         if self.source.get(inside.clone()) == Some(value) {
-            return Text::new(value, Span::new(self.file, inside));
+            return Text::in_place(&self.shared, Span::new(self.file, inside));
         }
         let mut anchors = Anchors { source: self.source, decoded: 0, found: Vec::new() };
         let raw = toml_parser::Raw::new_unchecked(

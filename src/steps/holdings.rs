@@ -58,7 +58,7 @@ pub fn hook<S: Source>(eval: &Evaluator<S>, thing: ThingId, field: FieldId) -> O
 fn give<S: Source>(eval: &mut Evaluator<S>, thing: i64, count: i64, hooks: &mut Hooks, depth: usize) -> Outcome<()> {
     let id = ThingId::of(thing);
     let definition = &eval.game().things[id];
-    if definition.field(FieldId::CONTAINS).is_some() {
+    if !definition.is_plain && definition.field(FieldId::CONTAINS).is_some() {
         if depth > limits::CALL_DEPTH {
             return Err(Problem::new(Code::Cycle, format!("{} contains itself", definition.name)));
         }
@@ -82,7 +82,7 @@ fn give<S: Source>(eval: &mut Evaluator<S>, thing: i64, count: i64, hooks: &mut 
         Nature::Feature => (1, 1),
         Nature::RankedFeature => (count, (!is_held).into()),
     };
-    let on_gain = hook(eval, id, FieldId::ON_GAIN);
+    let on_gain = if definition.is_plain { None } else { hook(eval, id, FieldId::ON_GAIN) };
     let is_separate = definition.keeps_copies_apart();
     for _ in 0..if is_separate { count } else { 1 } {
         let state = if definition.has_state && (is_separate || !is_held) { start_state(eval, id)? } else { Vec::new() };

@@ -15,6 +15,7 @@ pub mod members;
 pub mod options;
 mod run;
 pub mod slots;
+mod sprint;
 
 pub use answers::{Answer, Answers};
 pub use run::Runner;

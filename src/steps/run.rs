@@ -84,6 +84,7 @@ impl Runner {
                 return Ok(Some(if holds { next } else { *otherwise }));
             }
             Does::Jump(target) => return Ok(Some(*target)),
+            Does::Sprint(strides) => return Ok(Some(next + super::sprint::run(eval, strides)?)),
             Does::Choose(choose) => Chooser { eval, answers: &self.answers, choose }.run()?,
             Does::Handle { handling, things, count } => {
                 let depth = eval.world.run.jump(next);
@@ -122,7 +123,12 @@ impl Runner {
                 Ok(())
             }
             Does::Share { amount, among, into } => assign::share(eval, amount, among, *into),
-            Does::Assign(..) | Does::Branch { .. } | Does::Jump(_) | Does::Choose(_) | Does::Handle { .. } => Ok(()),
+            Does::Assign(..)
+            | Does::Branch { .. }
+            | Does::Jump(_)
+            | Does::Sprint(_)
+            | Does::Choose(_)
+            | Does::Handle { .. } => Ok(()),
         }
     }
 

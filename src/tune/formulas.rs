@@ -96,15 +96,16 @@ impl<'g> Simplifier<'g> {
         self.done[id].insert(function.unwrap_or_default())
     }
 
-    pub fn shortcut(&mut self, id: ValueId) -> Option<(ValueId, Scale)> {
+    pub fn shortcut(&mut self, id: ValueId) -> Option<Shortcut> {
         let value = &self.game.values[id];
         let mut read = Expr::new(Op::Value(id), value.ty.clone(), value.span);
         self.simplify(&mut read);
-        match read.op {
-            Op::Stored(stat) => Some((stat, Scale::default())),
-            Op::Scaled(inner, scale) if let Op::Stored(stat) = inner.op => Some((stat, *scale)),
-            _ => None,
-        }
+        let (stat, scale) = match read.op {
+            Op::Stored(stat) => (stat, Scale::default()),
+            Op::Scaled(inner, scale) if let Op::Stored(stat) = inner.op => (stat, *scale),
+            _ => return None,
+        };
+        Some(Shortcut { stat, scale, is_number: value.ty == Type::Number })
     }
 
     /// `known` has the locals whose values are fixed.

@@ -4,21 +4,17 @@
 //! written out in place, and what the job settles is worked out once, by the evaluator itself.
 
 mod formulas;
+mod job;
 mod routine;
+mod sprints;
 
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::formulas::{Facts, Simplifier};
+pub use self::job::Job;
 use crate::game::*;
 use crate::value::UNSET;
-
-/// What is known of the characters before any is made.
-pub struct Job<'j> {
-    /// The choices that have an answer. All the others are left to the ruleset.
-    pub answered: &'j [ChoiceId],
-    pub switches: &'j [(ValueId, i64)],
-}
 
 /// Gives nothing for a game that is too large to be worth it.
 pub fn tune(game: &Game, job: &Job) -> Option<Tuned> {
@@ -34,6 +30,8 @@ pub fn tune(game: &Game, job: &Job) -> Option<Tuned> {
     let mut routines: IndexVec<RoutineId, Routine> = game.routines.iter().map(|_| Routine::default()).collect();
     drafts.into_iter().for_each(|(id, draft)| routines[id] = draft.finish(&drawing));
     let functions = game.functions.indices().map(|function| simplifier.function(function).clone()).collect();
+    let sprinter = sprints::Sprinter { game, job, functions: &functions };
+    routines.iter_mut().for_each(|routine| sprinter.add_to(routine));
     let shortcuts = game.values.indices().map(|value| simplifier.shortcut(value)).collect();
     simplifier.has_fuel().then_some(Tuned { routines, functions, shortcuts })
 }

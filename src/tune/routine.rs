@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Job;
 use super::formulas::Simplifier;
+use super::job::Job;
 use crate::game::*;
 
 /// The instructions in their old places. One that can never run is missing.
@@ -87,6 +87,7 @@ fn may_draw(does: &Does, game: &Game) -> bool {
             Does::Assign(..)
             | Does::Branch { .. }
             | Does::Jump(_)
+            | Does::Sprint(_)
             | Does::Call { .. }
             | Does::Require { .. }
             | Does::Tell(..)
@@ -124,10 +125,8 @@ impl Draft {
         }
         let kept: Vec<usize> = self.live_steps().collect();
         let mut code: Vec<Instruction> = self.code.into_iter().flatten().collect();
-        for step in &mut code {
-            if let Does::Jump(target) | Does::Branch { otherwise: target, .. } = &mut step.does {
-                *target = kept.partition_point(|at| at < target);
-            }
+        for target in code.iter_mut().filter_map(|step| step.does.target_mut()) {
+            *target = kept.partition_point(|at| at < target);
         }
         Routine { code, frame: self.frame }
     }

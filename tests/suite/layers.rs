@@ -7,7 +7,10 @@ use crate::support::{project, project_text};
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).filter(|path| path.extension().is_some_and(|ending| ending == "rs")).collect()
+    paths
+        .flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] })
+        .filter(|path| path.extension().is_some_and(|ending| ending == "rs"))
+        .collect()
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -33,9 +36,11 @@ fn each_module_uses_only_those_above_it_in_the_manual() {
     let manual = project_text("docs/architecture.md");
     let rows = manual.lines().filter(|line| line.starts_with("| `")).map(|line| line.split('|').nth(1).unwrap());
     let order: Vec<&str> = rows.flat_map(words).collect();
-    let place = |module: &str| order.iter().position(|known| *known == module).unwrap_or_else(|| panic!("{module} is missing"));
+    let place =
+        |module: &str| order.iter().position(|known| *known == module).unwrap_or_else(|| panic!("{module} is missing"));
     for path in sources(&project("src")) {
-        let module = path.strip_prefix(project("src")).unwrap().iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");
+        let module =
+            path.strip_prefix(project("src")).unwrap().iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");
         for used in imported(&code(&path), "crate").into_iter().filter(|_| !["lib", "bin"].contains(&module)) {
             assert!(place(used) <= place(module), "{} uses {used}", path.display());
         }
@@ -65,7 +70,11 @@ fn no_files_of_a_folder_import_each_other_in_a_circle() {
             left.remove(&file);
         }
         let inner = |(file, uses): (&String, &BTreeSet<String>)| {
-            format!("{}/{file} uses {:?}", folder.display(), Vec::from_iter(uses.iter().filter(|used| left.contains_key(*used))))
+            format!(
+                "{}/{file} uses {:?}",
+                folder.display(),
+                Vec::from_iter(uses.iter().filter(|used| left.contains_key(*used)))
+            )
         };
         circles.extend(left.iter().map(inner));
     }

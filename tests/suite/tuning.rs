@@ -77,14 +77,45 @@ const STEPS: &[&str] = &[
 ];
 
 const STEADY: &[&str] = &[
-    "a", "b", "c", "base(a)", "guard", "load", "day", "2", "7", "(0 - 3)", "step(a)", "step(2)", "band(c).high", "band(4).low",
-    "hat.weight", "if(has(helm), 1, 0)", "if(tool in #gear, 3, 1)", "if(hard, 2, c)", "count(different(items))",
+    "a",
+    "b",
+    "c",
+    "base(a)",
+    "guard",
+    "load",
+    "day",
+    "2",
+    "7",
+    "(0 - 3)",
+    "step(a)",
+    "step(2)",
+    "band(c).high",
+    "band(4).low",
+    "hat.weight",
+    "if(has(helm), 1, 0)",
+    "if(tool in #gear, 3, 1)",
+    "if(hard, 2, c)",
+    "count(different(items))",
 ];
 /// These can fail.
 const RISKY: &[&str] = &["late", "tool.weight", "(a * 3000000000000000000)"];
-const DICE: &[&str] = &["1d6", "2d4kh1", "luck", "step(1d3)", "twice(a)", "once(1d2)", "either(1d4, 1d6)", "pick([1, 2, b])"];
-const JOINS: &[&str] =
-    &["(L + R)", "(L - R)", "(L * R)", "(L / (abs(R) + 1))", "(L / 3)", "(5 - L)", "(L % 4)", "half(L)", "either(L, R)", "unused(L)", "max(L, R)", "if(L > R, 1, R)", "ceil(L / 2 + R)"];
+const DICE: &[&str] =
+    &["1d6", "2d4kh1", "luck", "step(1d3)", "twice(a)", "once(1d2)", "either(1d4, 1d6)", "pick([1, 2, b])"];
+const JOINS: &[&str] = &[
+    "(L + R)",
+    "(L - R)",
+    "(L * R)",
+    "(L / (abs(R) + 1))",
+    "(L / 3)",
+    "(5 - L)",
+    "(L % 4)",
+    "half(L)",
+    "either(L, R)",
+    "unused(L)",
+    "max(L, R)",
+    "if(L > R, 1, R)",
+    "ceil(L / 2 + R)",
+];
 
 fn formula(leaves: Vec<&'static str>) -> impl Strategy<Value = String> {
     let leaf = prop_oneof![30 => prop::sample::select(leaves), 1 => prop::sample::select(RISKY)];

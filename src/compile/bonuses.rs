@@ -1,0 +1,176 @@
+//! What things require, when they come, and what they change.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::naming;
+use crate::compile::checks::idle;
+use crate::compile::declare::slots;
+use crate::compile::fit::coerce;
+use crate::compile::formulas::typer::Typer;
+use crate::compile::scope::Scope;
+use crate::diagnostic::{Code, Key, Problem, Span, Text};
+use crate::game::*;
+use crate::ruleset::declarations::{self, Requirement, Ruleset};
+
+/// The value or field that a bonus changes, its type, and for a field the things that have it.
+pub type BonusTarget = (Result<ValueId, FieldId>, Type, Option<Vec<ThingId>>);
+
+pub fn condition(
+    typer: &mut Typer,
+    rule: &crate::ruleset::Formula,
+    message: Option<&Text>,
+    scope: &Scope,
+) -> Condition {
+    Condition {
+        rule: typer.steady(scope.clone(), rule, &Type::Flag),
+        message: message.map(|message| typer.steady_text(scope.clone(), message)),
+    }
+}
+
+pub fn required(typer: &mut Typer, requirement: &Requirement, owner: &Text, scope: &Scope) -> Condition {
+    naming::require_formula(typer.draft, owner, &requirement.rule, "rule");
+    condition(typer, &requirement.rule, requirement.message.as_ref(), scope)
+}
+
+pub fn finish_things(typer: &mut Typer, ruleset: &Ruleset) {
+    let scope = Scope::about(Type::Thing);
+    // What many things get from one `[every]` is compiled once.
+    let (mut conditions, mut whens, mut groups) = (FxHashMap::default(), FxHashMap::default(), Vec::new());
+    for thing in typer.draft.known.things.indices() {
+        let layers = typer.draft.known.things[thing].clone();
+        let owner = Text::new(&typer.draft.game.things[thing].id, typer.draft.game.things[thing].span);
+        for requirement in layers.iter().flat_map(|layer| &layer.requires) {
+            let condition = *conditions
+                .entry(requirement.rule.span)
+                .or_insert_with(|| required(typer, requirement, &owner, &scope));
+            typer.draft.game.things[thing].requires.push(condition);
+        }
+        if let Some(when) =
+            layers.iter().find_map(|layer| layer.when.as_ref()).filter(|_| !typer.draft.game.things[thing].is_item())
+        {
+            typer.draft.game.things[thing].when =
+                Some(*whens.entry(when.span).or_insert_with(|| typer.steady(scope.clone(), when, &Type::Flag)));
+            typer.draft.game.automatic.push(thing);
+        }
+        let mut targets = FxHashSet::default();
+        for (target, bonuses) in
+            layers.iter().flat_map(|layer| layer.bonus.iter()).filter(|(target, _)| targets.insert(target.key()))
+        {
+            bonuses.iter().for_each(|bonus| add_bonus(typer, thing, target, bonus, &mut groups));
+        }
+    }
+    slot_capacities(typer, ruleset);
+    typer.draft.known.fields.indices().for_each(|field| typer.compile_field(field, Span::default()));
+    typer
+        .draft
+        .game
+        .values
+        .iter_mut()
+        .map(|value| &mut value.bonuses)
+        .chain(typer.draft.game.fields.iter_mut().map(|field| &mut field.bonuses))
+        .for_each(|bonuses| bonuses.sort_by_key(|bonus| bonus.effect));
+}
+
+pub fn slot_capacities(typer: &mut Typer, ruleset: &Ruleset) {
+    for (name, capacity) in ruleset.slots.iter() {
+        let capacity = typer.steady(Scope::default(), capacity, &Type::Number);
+        let slot = slots::slot(typer.draft, name);
+        typer.draft.game.slots[slot].capacity = Some(capacity);
+    }
+}
+
+pub fn add_bonus(typer: &mut Typer, from: ThingId, target: &Text, bonus: &declarations::Bonus, groups: &mut Vec<Key>) {
+    let Some((target_of, ty, aimed_at)) = bonus_target(typer, target) else { return };
+    let scope = Scope { is_steady: true, ..Scope::about(Type::Thing) };
+    let when = bonus.when.as_ref().map(|when| typer.steady(scope.clone(), when, &Type::Flag));
+    idle::check_bonus_keys(typer.draft, bonus, &ty);
+    let group = bonus.group.as_ref().map(|group| {
+        typer.draft.usage.groups.push((group.clone(), target.key()));
+        groups.iter().position(|known| *known == group.key()).unwrap_or_else(|| {
+            groups.push(group.key());
+            groups.len() - 1
+        })
+    });
+    let effects =
+        [(Effect::Set, &bonus.set), (Effect::Add, &bonus.add), (Effect::Min, &bonus.min), (Effect::Max, &bonus.max)];
+    if effects.iter().all(|(_, amount)| amount.is_none()) {
+        typer.draft.problems.push(
+            Problem::new(Code::MissingKey, "this bonus has no amount")
+                .at(target.span)
+                .help("give it `add`, `set`, `min` or `max`"),
+        );
+    }
+    for (effect, amount) in effects.into_iter().filter_map(|(effect, amount)| Some((effect, amount.as_ref()?))) {
+        // A value that is not a number can only be replaced.
+        let effect = if ty.is_numeric() { effect } else { Effect::Set };
+        let amount = typer.function(scope.clone(), |typer| {
+            let amount = typer.text_or_formula(amount, Some(&ty));
+            coerce::without_dice(typer.draft, amount, "")
+        });
+        let bonus = Bonus { from, effect, amount, when, group, aimed_at: aimed_at.clone() };
+        match target_of {
+            Ok(value) => {
+                typer.draft.game.values[value].bonuses.push(bonus);
+                typer.draft.game.things[from].changes.push(value);
+                typer.draft.game.things[from].changes.dedup();
+            }
+            Err(field) => typer.draft.game.fields[field].bonuses.push(bonus),
+        }
+    }
+}
+
+/// A value, or a field of one thing (`stealth.total`) or of all with a tag (`#bow.attack`).
+pub fn bonus_target(typer: &mut Typer, target: &Text) -> Option<BonusTarget> {
+    let nothing = |name: &Text| {
+        Problem::new(Code::BonusToNothing, format!("there is no `{name}` for this bonus to change")).at(name.span)
+    };
+    let problem = match target.split_once('.') {
+        None => match typer.draft.game.value(target) {
+            Some(value) if typer.draft.game.values[value].owner == Owner::Party => {
+                nothing(target).help("a bonus changes its holder's values, and this one belongs to the party")
+            }
+            Some(value) => {
+                typer.draft.refer_to_change(target.span, typer.draft.game.values[value].span);
+                return Some((Ok(value), typer.value_type(value, target.span), None));
+            }
+            None if typer.draft.is_excused(target) && typer.draft.problems.errors() > 0 => return None,
+            None if typer.draft.known.symbols.contains_key(&target.key()) => Problem::new(
+                Code::BonusToNothing,
+                format!("`{target}` is not a stat or a formula without inputs, so a bonus cannot change it"),
+            )
+            .at(target.span)
+            .help(format!("add a formula such as `{target}_bonus = 0`, use that in it, and aim the bonus there")),
+            None => nothing(target)
+                .suggest(target, typer.draft.game.values.iter().map(|value| &value.name))
+                .or_help("a bonus changes a stat, a formula, or a field as in `\"#bow.attack\"`"),
+        },
+        Some((owner, field)) => {
+            let things = typer.typed(&crate::ruleset::Node::quoted(target.part(owner)), &Type::Thing.list());
+            let (name, things) = (target.part(field), typer.draft.game.named_things(&things));
+            match typer.draft.known.field_ids.get(&name.key()).copied().zip(things) {
+                Some((field, things)) => {
+                    typer.compile_field(field, name.span);
+                    let ty = typer.draft.game.fields[field].ty.clone();
+                    if ty.is_numeric() || matches!(ty, Type::Flag | Type::Unknown) {
+                        return Some((Err(field), ty, Some(things)));
+                    }
+                    Problem::new(Code::WrongType, format!("`{name}` is {ty}, so a bonus cannot change it"))
+                        .at(name.span)
+                        .help("aim the bonus at a field that is a number, and use that field in this one")
+                }
+                None => nothing(&name).suggest(&name, typer.draft.game.fields.iter().map(|field| &field.name)),
+            }
+        }
+    };
+    typer.draft.problems.push(problem);
+    None
+}
+
+pub fn limits(typer: &mut Typer, ruleset: &Ruleset) {
+    for (name, limit) in ruleset.limits.iter() {
+        naming::require_formula(typer.draft, name, &limit.rule, "rule");
+        let condition = condition(typer, &limit.rule, limit.message.as_ref(), &Scope::default());
+        let kinds = naming::kinds_named(typer.draft, &limit.kinds);
+        typer.draft.game.limits.push(Limit { name: name.to_string(), condition, only_warns: limit.warn, kinds });
+    }
+}

@@ -1,0 +1,78 @@
+//! Each stat's start and bounds.
+
+use super::naming;
+use crate::compile::formulas::typer::Typer;
+use crate::compile::known::Declaration;
+use crate::compile::scope::Scope;
+use crate::diagnostic::{Code, Problem, Text};
+use crate::game::*;
+use crate::ruleset::Formula;
+
+pub fn finish_values(typer: &mut Typer) {
+    for id in typer.draft.game.values.indices() {
+        let ty = typer.value_type(id, typer.draft.game.values[id].span);
+        let declaration = typer.draft.known.values[id].declaration.clone();
+        if let (Declaration::Stat(stat), ValueSource::Stat(_)) = (&*declaration, typer.draft.game.values[id].source) {
+            let bounds = Bounds {
+                start: stat.start.as_ref().map(|start| start_value(typer, id, start)),
+                min: bound(typer, &stat.min, &ty),
+                max: bound(typer, &stat.max, &ty),
+            };
+            typer.draft.game.values[id].source = ValueSource::Stat(bounds);
+            typer.draft.game.values[id].set_by =
+                stat.set_by.iter().filter_map(|action| keeper(typer, action, id)).collect();
+            typer.draft.game.values[id].is_plain = bounds.min.or(bounds.max).is_none() && ty != Type::Thing;
+        }
+    }
+}
+
+/// The action that a stat is kept for.
+pub fn keeper(typer: &mut Typer, name: &Text, stat: ValueId) -> Option<String> {
+    let game = &typer.draft.game;
+    let Some(action) = typer.draft.known.action_ids.get(&name.key()).map(|&index| &game.actions[index]) else {
+        // A variant that takes the action away leaves the stat free.
+        let problem = Problem::new(Code::UnknownName, format!("there is no action called `{name}`")).at(name.span);
+        let problem = problem.among(name, game.actions.iter().map(|action| &action.name));
+        typer.draft.problems.extend(naming::removed_but_used(typer.draft, name).is_none().then_some(problem));
+        return None;
+    };
+    let (action, span, routine) = (action.name.clone(), action.span, action.routine);
+    let sets = game.instructions_from(routine).any(|step| game.may_set(&step.does).contains(&stat));
+    if !sets
+        && typer.draft.problems.errors() == 0
+        && span.file == name.span.file
+        && game.routines[routine].code.iter().all(|step| step.span.file == span.file)
+    {
+        let problem = Problem::new(Code::NoEffect, format!("`{action}` never changes `{}`", game.values[stat].name))
+            .at(name.span);
+        typer.draft.problems.push(problem.help("name the action whose steps set it"));
+    }
+    typer.draft.refer(name.span, span);
+    sets.then_some(action)
+}
+
+pub fn start_value(typer: &mut Typer, id: ValueId, start: &Formula) -> FunctionId {
+    let ValueDef { name, ty, .. } = typer.draft.game.values[id].clone();
+    typer.function(Scope::default(), |typer| {
+        let expr = typer.text_or_formula(start, Some(&ty));
+        if !expr.rolls {
+            return expr;
+        }
+        let problem = Problem::new(Code::DiceInFormula, "a start value cannot roll dice").at(expr.span);
+        typer.draft.fail(problem.help(format!(
+            "roll it in a step under [create]: `steps = [\"{name} = {}\"]`",
+            typer.draft.quote(expr.span)
+        )))
+    })
+}
+
+pub fn bound(typer: &mut Typer, bound: &Option<Formula>, ty: &Type) -> Option<FunctionId> {
+    let bound = bound.as_ref()?;
+    if !ty.is_numeric() && *ty != Type::Unknown {
+        typer.draft.problems.push(
+            Problem::new(Code::WrongType, format!("only a number can have a `min` or `max`, and this stat is {ty}"))
+                .at(bound.span),
+        );
+    }
+    Some(typer.steady(Scope::default(), bound, ty))
+}

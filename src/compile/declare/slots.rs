@@ -1,0 +1,83 @@
+//! The slots that things fill.
+
+use crate::compile::draft::Draft;
+use crate::diagnostic::{Code, Key, Problem, Text, is_slip, words};
+use crate::game::*;
+
+/// The words of a slot's name.
+pub fn parts(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty())
+}
+
+pub fn slot(draft: &mut Draft, name: &Text) -> SlotId {
+    if !draft.known.slot_ids.contains_key(&name.key()) {
+        draft.problems.extend(not_a_slot(draft, name));
+    }
+    let slots = &mut draft.game.slots;
+    *draft
+        .known
+        .slot_ids
+        .entry(name.key())
+        .or_insert_with(|| slots.push(Slot { name: name.to_string(), capacity: None }))
+}
+
+/// A slot needs no declaration, so a name that is not meant as a new one has to be caught.
+pub fn not_a_slot(draft: &Draft, name: &Text) -> Option<Problem> {
+    let declared = &draft.loaded.ruleset.slots;
+    if declared.get(name).is_some() {
+        return None;
+    }
+    let known = || declared.iter().map(|(known, _)| &**known);
+    let (problem, whole) = (
+        Problem::new(Code::UnknownName, format!("there is no slot called `{name}`")).at(name.span),
+        draft.game.sources.with_quotes(name.span),
+    );
+    let if_new = format!(
+        "if it is meant to be new, add `{} = 1` under [slots]",
+        if crate::formula::is_name(name) { name.to_string() } else { words::quoted(name) }
+    );
+    let has_word = |words: &[&str]| parts(name).any(|part| words.iter().any(|word| Key::same(word, part)));
+    if has_word(&["or", "either", "any"]) || name.contains(['/', '|']) {
+        return Some(problem.help("a thing fills each slot that it names, and cannot choose among them, so name one"));
+    }
+    if has_word(&["and"]) || name.contains([',', '+', '&', ';']) {
+        let each = name
+            .split([',', '+', '&', ';'])
+            .flat_map(|part| part.split(" and "))
+            .map(|part| words::quoted(part.trim()));
+        return Some(problem.write(whole, format!("[{}]", each.collect::<Vec<_>>().join(", "))));
+    }
+    if Key::same(name, "none") {
+        return Some(problem.help("leave out `slot` for a thing that fills none"));
+    }
+    if has_word(&["2", "two", "both"]) {
+        let used = draft
+            .known
+            .things
+            .iter()
+            .flat_map(|layers| layers.iter())
+            .flat_map(|layer| &layer.slot)
+            .map(|slot| &**slot);
+        let is_counted = |known: &&str| parts(name).any(|part| Key::same(part.trim_end_matches('s'), known));
+        if let Some(slot) = known().chain(used).find(is_counted).map(words::quoted) {
+            return Some(
+                problem
+                    .write(whole, format!("[{slot}, {slot}]"))
+                    .also("a thing that fills a slot twice names it twice, and [slots] gives the slot room for 2")
+                    .also(if_new),
+            );
+        }
+    }
+    let is_near = |known: &&str| {
+        let (written, known) = (Key::loose(name), Key::loose(known));
+        is_slip(&written, &known) || written == known || written.strip_suffix('s') == Some(&known)
+    };
+    if let Some(meant) = known().find(is_near) {
+        return Some(problem.suggest(name, [meant]).also(if_new));
+    }
+    // Only an author who is listing every slot lists one that holds a single thing.
+    let lists_all = declared
+        .iter()
+        .any(|(slot, room)| slot.span.file == name.span.file && room.text().is_some_and(|room| &**room == "1"));
+    lists_all.then(|| problem.among(name, known()).also(if_new))
+}

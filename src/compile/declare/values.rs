@@ -1,0 +1,167 @@
+//! Stats, formulas and functions.
+
+use std::sync::Arc;
+
+use crate::compile::draft::Draft;
+use crate::compile::known::{Declaration, Progress, Symbol, Template, ValueState};
+use crate::compile::naming;
+use crate::compile::vocabulary::{label, named_type};
+use crate::diagnostic::{Code, Key, Problem, Span, Text};
+use crate::formula::{self, Binary, Form, Syntax};
+use crate::game::*;
+use crate::ruleset::declarations::{Derived, Ruleset, Stat, TypeName};
+use crate::value::Comparison;
+
+pub fn needs_stat(body: &Syntax, input: &str) -> bool {
+    let is_input = |syntax: &Syntax| syntax.name().is_some_and(|name| Key::same(name, input));
+    body.any(&mut |part| match &part.form {
+        Form::Call(callee, arguments) => {
+            callee.name().is_some_and(|name| Key::same(name, "base")) && arguments.iter().any(is_input)
+        }
+        Form::Field(owner, _) => is_input(owner),
+        Form::Binary(Binary::In, sides) => is_input(&sides[0]),
+        Form::Binary(Binary::Compare(Comparison::Equal | Comparison::NotEqual), sides) => {
+            sides.iter().any(is_input) && sides.iter().any(|side| matches!(side.form, Form::Field(..)))
+        }
+        _ => false,
+    })
+}
+
+pub fn declare_values(draft: &mut Draft, ruleset: &Ruleset) {
+    let own = |name: &str, ty| {
+        let declared = ruleset.stats.iter().find(|(written, _)| &*written.key() == name).cloned();
+        let (name, stat) = declared.unwrap_or_else(|| (Text::new(name, Span::default()), Stat::default()));
+        (name, Stat { type_name: Some(ty), ..stat })
+    };
+    let (name, stat) = own("name", TypeName::Text);
+    add_stat(draft, &name, &stat, Owner::Member);
+    if ruleset.money.is_some() {
+        let (name, stat) = own("money", TypeName::Money);
+        draft.game.money = Some(add_stat(draft, &name, &stat, Owner::Member));
+    }
+    let built_in = draft.game.value_ids.clone();
+    for (name, stat) in ruleset.stats.iter().filter(|(name, _)| !built_in.contains_key(&name.key())) {
+        add_stat(draft, name, stat, Owner::Member);
+    }
+    for (name, stat) in ruleset.party.stats.iter() {
+        add_stat(draft, name, stat, Owner::Party);
+    }
+    for (name, label) in ruleset.switches.iter() {
+        if matches!(&**label, "true" | "false") {
+            let problem = Problem::new(
+                Code::NoEffect,
+                format!("`{label}` would only be the label of `{name}`, which starts off"),
+            )
+            .at(label.span);
+            draft.problems.push(problem.help(format!(
+                "give it a label in words; for a rule that is always on, move it to [formulas] as `{name} = true`"
+            )));
+        }
+        let switch = add_stat(
+            draft,
+            name,
+            &Stat { label: Some(label.clone()), type_name: Some(TypeName::Flag), ..Stat::default() },
+            Owner::Party,
+        );
+        draft.game.values[switch].source = ValueSource::Switch;
+    }
+    draft.game.stat_count = draft.game.values.len();
+    for (name, derived) in ruleset.formulas.iter() {
+        if name.contains('(') {
+            add_template(draft, name, derived, false);
+        } else {
+            add_formula(draft, name, derived);
+        }
+    }
+    for (name, derived) in ruleset.rolls.iter() {
+        add_template(draft, name, derived, true);
+    }
+}
+
+pub fn add_value(draft: &mut Draft, name: &Text, value: ValueDef, declaration: Declaration) -> ValueId {
+    let progress = if value.ty == Type::Unknown { Progress::Waiting } else { Progress::Done };
+    let id = draft.game.values.push(value);
+    draft.known.values.push(ValueState { declaration: Arc::new(declaration), progress, is_guess: false });
+    draft.game.value_ids.entry(name.key()).or_insert(id);
+    naming::add_symbol(draft, name, Symbol::Value(id));
+    id
+}
+
+pub fn add_stat(draft: &mut Draft, name: &Text, stat: &Stat, owner: Owner) -> ValueId {
+    let ty = stat
+        .type_name
+        .map(named_type)
+        .or_else(|| draft.known.hints.get(&draft.game.values.next_idx()).cloned())
+        .unwrap_or_default();
+    if ty == Type::Steps {
+        draft.problems.push(
+            Problem::new(Code::WrongType, "a stat cannot hold steps").at(name.span).help("put them in an action"),
+        );
+    }
+    let (label, source) = (label(stat.label.as_ref(), name), ValueSource::Stat(Bounds::default()));
+    let value = ValueDef {
+        name: name.to_string(),
+        label,
+        span: name.span,
+        ty,
+        signed: stat.signed,
+        owner,
+        source,
+        is_plain: false,
+        is_tallied: false,
+        set_by: Vec::new(),
+        bonuses: Vec::new(),
+    };
+    add_value(draft, name, value, Declaration::Stat(Box::new(stat.clone())))
+}
+
+pub fn add_formula(draft: &mut Draft, name: &Text, derived: &Derived) {
+    naming::require_formula(draft, name, &derived.formula, "formula");
+    let (label, source) =
+        (label(derived.label.as_ref(), name), ValueSource::Formula(draft.game.functions.push(Function::default())));
+    let value = ValueDef {
+        name: name.to_string(),
+        label,
+        span: name.span,
+        ty: Type::Unknown,
+        signed: derived.signed,
+        owner: Owner::Member,
+        source,
+        is_plain: false,
+        is_tallied: false,
+        set_by: Vec::new(),
+        bonuses: Vec::new(),
+    };
+    add_value(draft, name, value, Declaration::Formula(derived.formula.clone()));
+}
+
+pub fn add_template(draft: &mut Draft, key: &Text, derived: &Derived, may_roll: bool) {
+    naming::require_formula(draft, key, &derived.formula, "formula");
+    let (name, inputs) = key.split_once('(').unwrap_or((key, ")"));
+    if !inputs.trim_end().ends_with(')') {
+        draft.problems.push(
+            Problem::new(Code::UnclosedBracket, "this bracket is never closed")
+                .at(key.span)
+                .write(key.span, format!("{key})")),
+        );
+    }
+    let inputs: Vec<Text> = inputs
+        .trim_end()
+        .trim_end_matches(')')
+        .split(',')
+        .filter(|input| !input.trim().is_empty())
+        .map(|input| key.part(input))
+        .collect();
+    let body = derived.formula.text().filter(|_| !inputs.is_empty()).and_then(|body| formula::parse(body).ok());
+    let needs_stat = inputs.iter().map(|input| body.as_ref().is_some_and(|body| needs_stat(body, input))).collect();
+    naming::add_symbol(draft, &key.part(name), Symbol::Template(draft.known.templates.len()));
+    draft.known.templates.push(Template {
+        key: key.clone(),
+        inputs,
+        needs_stat,
+        derived: Arc::new(derived.clone()),
+        may_roll,
+        instances: Vec::new(),
+        compiling: None,
+    });
+}

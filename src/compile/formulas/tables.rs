@@ -1,0 +1,112 @@
+//! Tables, each compiled when it is first needed.
+
+use crate::compile::declare::rows;
+use crate::compile::declare::rows::{index, is_plain_list};
+use crate::compile::formulas::typer::Typer;
+use crate::compile::known::Progress;
+use crate::compile::reading::company::Home;
+use crate::compile::scope::Scope;
+use crate::compile::vocabulary::named_type;
+use crate::diagnostic::{Key, Problem, Span};
+use crate::game::*;
+use crate::limits::{self};
+use crate::ruleset::{Node, steps_in};
+
+/// The columns that a row is shown by: its `name`, or else its text where its key is only a number.
+pub fn naming_columns(table: &Table, are_ordered: bool) -> Vec<usize> {
+    let texts = || (0..table.columns.len()).filter(|&column| table.columns[column].ty == Type::Text);
+    match texts().find(|&column| Key::same(&table.columns[column].heading.written, "name")) {
+        Some(name) => vec![name],
+        None if table.is_numbered() => texts().take(if are_ordered { 1 } else { usize::MAX }).collect(),
+        None => Vec::new(),
+    }
+}
+
+impl Typer<'_> {
+    pub fn table_type(&mut self, id: TableId, at: Span) -> Type {
+        if self.draft.known.tables[id].progress == Progress::Compiling {
+            self.looped_at = Some(at);
+        }
+        self.table(id);
+        self.draft.game.tables[id].gives.clone()
+    }
+
+    /// A plain list is kept as a table of one cell.
+    pub fn plain_list(&mut self, id: TableId, span: Span) -> Expr {
+        let ty = self.table_type(id, span);
+        let Some(function) = self.draft.game.tables[id].formulas().next() else {
+            return Expr::new(
+                Op::Lookup(
+                    Box::new(Expr::constant(id.value(), Type::Number, span)),
+                    Some(Box::new(Expr::unknown(span))),
+                ),
+                Type::Unknown,
+                span,
+            );
+        };
+        let body = &self.draft.game.functions[function].body;
+        Expr::new(body.as_const().map_or(Op::Call(function, Vec::new()), Op::Const), ty, span).rolling(body.rolls)
+    }
+
+    pub fn table(&mut self, id: TableId) {
+        if self.draft.known.tables[id].progress != Progress::Waiting || !self.has_room(self.draft.game.tables[id].span)
+        {
+            return;
+        }
+        self.draft.known.tables[id].progress = Progress::Compiling;
+        let declaration = self.draft.known.tables[id].declaration.clone();
+        let mut table = self.draft.game.tables[id].clone();
+        let mut rows = rows::rows(self.draft, &mut table, &declaration);
+        if table.weights.is_empty() {
+            rows.sort_by_key(|(heading, _)| heading.ranges.first().copied());
+            table.ranges = index(&rows, declaration.roll.is_some());
+            rows::check_keys(self.draft, &table, &rows);
+        }
+        let (headings, cells) = rows::cells(self.draft, &declaration, &rows);
+        table.rows = rows.iter().map(|(heading, _)| Row { heading: heading.clone(), cells: Vec::new() }).collect();
+        for (heading, cells) in headings.into_iter().zip(cells) {
+            let nodes: Vec<&Node> = cells.iter().flatten().copied().collect();
+            let declared = declaration.type_name.map(named_type);
+            let (functions, ty, rolls) = if declared == Some(Type::Steps) || heading.written == "do" {
+                let steps = nodes.iter().map(|node| (steps_in(node, &mut self.draft.problems), node.span)).collect();
+                (self.step_column(steps, &Scope::default()), Type::Steps, false)
+            } else {
+                let list = Home::List { name: table.name.clone(), is_plain: is_plain_list(&declaration) };
+                self.column(
+                    &nodes,
+                    &Scope::default(),
+                    declared,
+                    if declaration.list.is_some() { list } else { Home::Rows },
+                )
+            };
+            let mut functions = functions.into_iter();
+            table
+                .rows
+                .iter_mut()
+                .zip(cells)
+                .for_each(|(row, cell)| row.cells.push(cell.and_then(|_| functions.next())));
+            table.columns.push(Column { heading, ty, rolls });
+        }
+        table.gives = match &table.columns[..] {
+            [] => Type::Unknown,
+            [only] if only.heading.written.is_empty() => only.ty.clone(),
+            _ => Type::Row(id),
+        };
+        table.named_by = naming_columns(&table, !declaration.columns.is_empty());
+        if table.gives.depth() > limits::FORMULA_DEPTH {
+            table.gives = self
+                .draft
+                .fail(
+                    Problem::over_limit("too many tables lead to one another", limits::FORMULA_DEPTH, "table")
+                        .at(table.span),
+                )
+                .ty;
+        }
+        table.roll = declaration
+            .roll
+            .as_ref()
+            .map(|roll| self.function(Scope::default(), |typer| typer.typed(roll, &Type::Number)));
+        self.draft.game.tables[id] = table;
+        self.draft.known.tables[id].progress = Progress::Done;
+    }
+}
