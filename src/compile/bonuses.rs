@@ -71,7 +71,7 @@ pub fn finish_things(typer: &mut Typer, ruleset: &Ruleset) {
         .for_each(|bonuses| bonuses.sort_by_key(|bonus| bonus.effect));
 }
 
-pub fn slot_capacities(typer: &mut Typer, ruleset: &Ruleset) {
+fn slot_capacities(typer: &mut Typer, ruleset: &Ruleset) {
     for (name, capacity) in ruleset.slots.iter() {
         let capacity = typer.steady(Scope::default(), capacity, &Type::Number);
         let slot = slots::slot(typer.draft, name);
@@ -79,7 +79,7 @@ pub fn slot_capacities(typer: &mut Typer, ruleset: &Ruleset) {
     }
 }
 
-pub fn add_bonus(typer: &mut Typer, from: ThingId, target: &Text, bonus: &declarations::Bonus, groups: &mut Vec<Key>) {
+fn add_bonus(typer: &mut Typer, from: ThingId, target: &Text, bonus: &declarations::Bonus, groups: &mut Vec<Key>) {
     let Some((target_of, ty, aimed_at)) = bonus_target(typer, target) else { return };
     let scope = Scope { is_steady: true, ..Scope::about(Type::Thing) };
     let when = bonus.when.as_ref().map(|when| typer.steady(scope.clone(), when, &Type::Flag));
@@ -120,7 +120,7 @@ pub fn add_bonus(typer: &mut Typer, from: ThingId, target: &Text, bonus: &declar
 }
 
 /// A value, or a field of one thing (`stealth.total`) or of all with a tag (`#bow.attack`).
-pub fn bonus_target(typer: &mut Typer, target: &Text) -> Option<BonusTarget> {
+fn bonus_target(typer: &mut Typer, target: &Text) -> Option<BonusTarget> {
     let nothing = |name: &Text| {
         Problem::new(Code::BonusToNothing, format!("there is no `{name}` for this bonus to change")).at(name.span)
     };

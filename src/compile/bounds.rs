@@ -27,7 +27,7 @@ pub fn finish_values(typer: &mut Typer) {
 }
 
 /// The action that a stat is kept for.
-pub fn keeper(typer: &mut Typer, name: &Text, stat: ValueId) -> Option<String> {
+fn keeper(typer: &mut Typer, name: &Text, stat: ValueId) -> Option<String> {
     let game = &typer.draft.game;
     let Some(action) = typer.draft.known.action_ids.get(&name.key()).map(|&index| &game.actions[index]) else {
         // A variant that takes the action away leaves the stat free.
@@ -51,7 +51,7 @@ pub fn keeper(typer: &mut Typer, name: &Text, stat: ValueId) -> Option<String> {
     sets.then_some(action)
 }
 
-pub fn start_value(typer: &mut Typer, id: ValueId, start: &Formula) -> FunctionId {
+fn start_value(typer: &mut Typer, id: ValueId, start: &Formula) -> FunctionId {
     let ValueDef { name, ty, .. } = typer.draft.game.values[id].clone();
     typer.function(Scope::default(), |typer| {
         let expr = typer.text_or_formula(start, Some(&ty));

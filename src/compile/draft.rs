@@ -85,7 +85,7 @@ impl Draft {
     }
 
     /// How a name that is used in some text is spelt where it is defined, as a value and as a thing.
-    pub fn spellings(&self, name: &str, within: &Text) -> impl Iterator<Item = &str> {
+    fn spellings(&self, name: &str, within: &Text) -> impl Iterator<Item = &str> {
         let local = self.scope.find(name).map(|local| &*local.name);
         let symbol = self.known.symbols.get(&Key::new(name)).map(|(_, written)| &**written);
         let thing = self.thing_called(name, within.span).map(|thing| &*self.game.things[thing].id);

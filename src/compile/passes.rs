@@ -15,7 +15,7 @@ use crate::ruleset::Loaded;
 
 /// A stat can be read before the step that shows its type. It is then taken for a number, and if
 /// that turns out wrong the pass is repeated.
-pub const MOST_PASSES: usize = 6;
+const MOST_PASSES: usize = 6;
 
 pub fn compile(loaded: &Arc<Loaded>, sources: &Sources, problems: &Problems) -> Draft {
     let (mut hints, mut passes) = (FxHashMap::default(), 1);
@@ -32,7 +32,7 @@ pub fn compile(loaded: &Arc<Loaded>, sources: &Sources, problems: &Problems) -> 
 }
 
 /// Gives the stats whose types were guessed wrongly, with the right ones.
-pub fn pass(draft: &mut Draft) -> FxHashMap<ValueId, Type> {
+fn pass(draft: &mut Draft) -> FxHashMap<ValueId, Type> {
     let loaded = draft.loaded.clone();
     let ruleset = &loaded.ruleset;
     declare::declare(draft, ruleset);
@@ -50,7 +50,7 @@ pub fn pass(draft: &mut Draft) -> FxHashMap<ValueId, Type> {
     std::mem::take(&mut typer.corrections)
 }
 
-pub fn finished(mut draft: Draft, is_settled: bool) -> Draft {
+fn finished(mut draft: Draft, is_settled: bool) -> Draft {
     let loaded = draft.loaded.clone();
     slips::check_slips(&mut draft);
     idle::check_idle(&mut draft, &loaded.ruleset);

@@ -10,7 +10,7 @@ use crate::game::*;
 use crate::ruleset::declarations::{Section, Sheet};
 
 /// `Label: text`, split at the first colon that is outside the holes.
-pub fn labelled(text: &Text) -> Option<(String, Text)> {
+fn labelled(text: &Text) -> Option<(String, Text)> {
     let (label, rest) = text.split_once(':').filter(|(label, _)| !label.contains('{'))?;
     Some((label.trim().to_owned(), text.part(rest)))
 }
@@ -52,7 +52,7 @@ pub fn layout(typer: &mut Typer, sheet: &Sheet) {
     typer.draft.game.layout = Layout { title, subtitle, line, sections, order: order.into_iter().collect() };
 }
 
-pub fn lay_out_section(typer: &mut Typer, section: &Section) -> Option<SectionLayout> {
+fn lay_out_section(typer: &mut Typer, section: &Section) -> Option<SectionLayout> {
     let title = section.title.as_deref().unwrap_or_default().to_owned();
     let parts = [
         !section.scores.is_empty(),
@@ -112,7 +112,7 @@ pub fn lay_out_section(typer: &mut Typer, section: &Section) -> Option<SectionLa
     Some(SectionLayout { title, when, kinds, content })
 }
 
-pub fn shown_value(typer: &mut Typer, name: &Text) -> Option<ValueId> {
+fn shown_value(typer: &mut Typer, name: &Text) -> Option<ValueId> {
     let value = typer.draft.game.value(name);
     match value {
         Some(value) => typer.draft.refer(name.span, typer.draft.game.values[value].span),
@@ -133,14 +133,14 @@ pub fn shown_value(typer: &mut Typer, name: &Text) -> Option<ValueId> {
     value
 }
 
-pub fn lay_out_line(typer: &mut Typer, line: &Text) -> Option<Line> {
+fn lay_out_line(typer: &mut Typer, line: &Text) -> Option<Line> {
     match labelled(line) {
         Some((label, text)) => Some(Line::Written(label, typer.steady_text(Scope::default(), &text))),
         None => shown_value(typer, line).map(Line::Value),
     }
 }
 
-pub fn list_section(typer: &mut Typer, list: &crate::ruleset::Formula, section: &Section) -> Content {
+fn list_section(typer: &mut Typer, list: &crate::ruleset::Formula, section: &Section) -> Content {
     let list = typer.function(Scope::default(), |typer| {
         let (list, _) = typer.options(list);
         let list = links::through_links(typer.draft, list);

@@ -71,7 +71,7 @@ pub enum Meaning {
     Hex,
 }
 
-pub const ANY: usize = usize::MAX;
+const ANY: usize = usize::MAX;
 
 pub const fn function(
     name: &'static str,

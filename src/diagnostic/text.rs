@@ -108,11 +108,14 @@ pub struct Key(CompactString);
 
 impl Key {
     pub fn new(name: &str) -> Self {
-        let Some(mut key) = name.is_ascii().then(|| CompactString::new(name)) else {
-            return Self(name.to_lowercase().nfc().collect());
-        };
-        key.make_ascii_lowercase();
-        Self(key)
+        if name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+            return Self(name.into());
+        }
+        Self(if name.is_ascii() {
+            CompactString::new(name).to_ascii_lowercase()
+        } else {
+            name.to_lowercase().nfc().collect()
+        })
     }
 
     /// A name as it is typed on a command line, where spaces and punctuation do not count either.

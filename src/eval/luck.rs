@@ -66,6 +66,22 @@ impl Luck {
         (self.step, self.stream) = (Default::default(), None);
     }
 
+    #[cold]
+    fn first_run(&mut self, step: StreamId) -> u32 {
+        self.runs.resize(step.index(), 0);
+        self.runs.push(1);
+        0
+    }
+
+    #[cold]
+    fn shuffle(&mut self, count: u64) {
+        let mut stream = Stream::open(self.seed.step(StreamKey::name("deal"), 0));
+        let start = stream.below(count);
+        let stride =
+            std::iter::repeat_with(|| stream.below(count) + 1).find(|&stride| num_integer::gcd(stride, count) == 1);
+        self.deck = (count, start, stride.unwrap_or(1));
+    }
+
     #[inline(never)]
     fn roll_in_the_open(&mut self, pool: &Pool, dice: Option<&mut Vec<RolledDie>>) -> Outcome {
         let (total, rolled) = pool.roll_each(self)?;
@@ -136,12 +152,11 @@ impl Faces for Luck {
 impl Source for Luck {
     #[inline]
     fn enter(&mut self, step: StreamId, name: StreamKey) {
-        if self.runs.len() <= step.index() {
-            self.runs.resize(step.index() + 1, 0);
-        }
-        let runs = &mut self.runs[step.index()];
-        (self.step, self.stream) = ((name, *runs), None);
-        *runs += 1;
+        let earlier = match self.runs.get_mut(step.index()) {
+            Some(runs) => std::mem::replace(runs, *runs + 1),
+            None => self.first_run(step),
+        };
+        (self.step, self.stream) = ((name, earlier), None);
     }
 
     fn start_over(&mut self) {
@@ -172,11 +187,7 @@ impl Source for Luck {
     fn deal(&mut self, count: usize) -> usize {
         let count = count.max(1) as u64;
         if self.deck.0 != count {
-            let mut stream = Stream::open(self.seed.step(StreamKey::name("deal"), 0));
-            let start = stream.below(count);
-            let stride =
-                std::iter::repeat_with(|| stream.below(count) + 1).find(|&stride| num_integer::gcd(stride, count) == 1);
-            self.deck = (count, start, stride.unwrap_or(1));
+            self.shuffle(count);
         }
         let turn = u32::try_from(self.character)
             .map_or_else(|_| self.character % count, |number| (number % count as u32).into());

@@ -2,7 +2,8 @@
 
 use pest::iterators::Pair;
 
-use super::parse::{Reader, Rule};
+use super::grammar::Rule;
+use super::parse::Reader;
 use super::{DiceSyntax, Form, Sides, SuffixSyntax, Syntax};
 use crate::diagnostic::{Code, Problem, Span};
 use crate::dice::{Die, End, Suffix, Threshold};

@@ -1,8 +1,11 @@
 //! Text to syntax tree, by `grammar/formula.pest`.
 
+mod brackets;
 mod commas;
 mod dice;
+mod dice_slips;
 mod foreign;
+mod grammar;
 mod mistakes;
 mod parse;
 mod syntax;
@@ -10,6 +13,6 @@ mod template;
 
 pub use commas::{Commas, check_commas};
 pub use foreign::dice_as_name;
-pub use parse::{is_name, parse, parse_statement};
+pub use grammar::is_name;
+pub use parse::{parse, parse_statement, parse_template};
 pub use syntax::{Binary, DiceSyntax, Form, Piece, Sides, Statement, SuffixSyntax, Syntax};
-pub use template::parse_template;

@@ -7,14 +7,11 @@ use pest::Parser;
 use pest::iterators::{Pair, Pairs};
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
-use super::{Binary, Commas, DiceSyntax, Form, Sides, Statement, Syntax, check_commas, mistakes, parse_template};
-use crate::diagnostic::{Code, Key, Problem, Span, Text};
+use super::grammar::{Grammar, Rule, is_plain_name, literal};
+use super::{Binary, Commas, DiceSyntax, Form, Sides, Statement, Syntax, check_commas, mistakes};
+use crate::diagnostic::{Code, Problem, Span, Text};
 use crate::limits;
 use crate::value::{Arithmetic, Comparison, Decimal, MathError};
-
-#[derive(pest_derive::Parser)]
-#[grammar = "grammar/formula.pest"]
-struct Grammar;
 
 static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
     let left = |rule| Op::infix(rule, Assoc::Left);
@@ -40,6 +37,10 @@ pub fn parse(text: &Text) -> Parsed {
     let mut pairs = pairs(text, Rule::formula)?;
     let reader = Reader::new(text);
     reader.node(reader.next(&mut pairs)?)
+}
+
+pub fn parse_template(text: &Text) -> Result<Vec<super::Piece>, Problem> {
+    super::template::pieces(text, parse)
 }
 
 pub fn parse_statement(text: &Text) -> Result<Statement, Problem> {
@@ -80,44 +81,11 @@ fn plain(text: &Text) -> Option<Syntax> {
     Some(Syntax { form, span: text.span })
 }
 
-/// A name that can be told without the grammar: it is no keyword, and does not start like a die.
-fn is_plain_name(text: &str) -> bool {
-    const WORDS: [&str; 11] = ["and", "or", "not", "in", "to", "for", "where", "let", "true", "false", "none"];
-    let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || *byte == b'_';
-    let bytes = text.as_bytes();
-    (2..=limits::FORMULA_LENGTH).contains(&bytes.len())
-        && bytes[..2].iter().all(is_letter)
-        && !bytes[..2].eq_ignore_ascii_case(b"df")
-        && bytes.iter().all(|byte| is_letter(byte) || byte.is_ascii_digit())
-        && (bytes.len() > 5 || !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text)))
-}
-
-/// Whether a formula would read this as one name.
-pub fn is_name(text: &str) -> bool {
-    let is_whole = |rule| Grammar::parse(rule, text).is_ok_and(|pairs| pairs.as_str() == text);
-    is_plain_name(text)
-        || text.len() <= limits::FORMULA_LENGTH
-            && is_whole(Rule::name)
-            && !is_whole(Rule::die)
-            && literal(text).is_none()
-}
-
-/// Whether a formula or step is well formed, whatever its names mean.
-pub(super) fn is_well_formed(text: &str) -> bool {
-    mistakes::check_brackets(&Text::new(text, Span::default())).is_ok()
-        && [Rule::formula, Rule::statement].into_iter().any(|rule| Grammar::parse(rule, text).is_ok())
-}
-
-fn literal(name: &str) -> Option<Form> {
-    let forms = [("true", Form::Bool(true)), ("false", Form::Bool(false)), ("none", Form::None)];
-    forms.into_iter().find(|(word, _)| Key::same(word, name)).map(|(_, form)| form)
-}
-
 fn pairs(text: &Text, rule: Rule) -> Result<Pairs<'_, Rule>, Problem> {
     if text.len() > limits::FORMULA_LENGTH && text.chars().count() > limits::FORMULA_LENGTH {
         return Err(Problem::over_limit("this formula is too long", limits::FORMULA_LENGTH, "character").at(text.span));
     }
-    mistakes::check_brackets(text)?;
+    super::brackets::check_brackets(text)?;
     Grammar::parse(rule, text).map_err(|error| {
         let (pest::error::InputLocation::Pos(at) | pest::error::InputLocation::Span((at, _))) = error.location;
         if rule == Rule::statement && Grammar::parse(Rule::statement_start, text).is_err() {

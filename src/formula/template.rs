@@ -1,10 +1,11 @@
 //! Text with `{formula}` holes.
 
-use super::{Piece, parse};
+use super::{Piece, Syntax};
 use crate::diagnostic::{Code, Problem, Text};
 use crate::limits;
 
-pub fn parse_template(text: &Text) -> Result<Vec<Piece>, Problem> {
+/// `parse` reads what is in each hole.
+pub(super) fn pieces(text: &Text, parse: fn(&Text) -> Result<Syntax, Problem>) -> Result<Vec<Piece>, Problem> {
     if text.len() > limits::TEXT_LENGTH {
         return Err(Problem::over_limit("this text is too long", limits::TEXT_LENGTH, "byte").at(text.span));
     }

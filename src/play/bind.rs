@@ -8,7 +8,7 @@ use crate::diagnostic::{Code, Problem, words};
 use crate::eval::{Evaluator, Holding, Outcome};
 use crate::game::*;
 use crate::record::{HeldRecord, MemberRecord, Record, json_text};
-use crate::steps::{holdings, members, slots};
+use crate::steps::{holdings, members, slots, stacks};
 use crate::value::NONE;
 
 /// The stats that hold dice, compiled, by their text.
@@ -216,7 +216,7 @@ impl Binder<'_, '_> {
         };
         let stow = |copy| {
             let equipped = if copies == 1 { held.equipped.min(each) } else { (copy < held.equipped).into() };
-            let index = holdings::stow(
+            let index = stacks::stow(
                 &mut self.eval,
                 Holding { thing, count: each, equipped, state: state.clone(), serial: 0 },
             )?;

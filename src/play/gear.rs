@@ -5,7 +5,7 @@ use super::{GearVerb, Spot};
 use crate::diagnostic::{Code, Key, Problem, closest};
 use crate::eval::{Happened, Outcome, World};
 use crate::game::*;
-use crate::steps::{assign, frames, holdings};
+use crate::steps::{assign, frames, holdings, stacks};
 use crate::value::{Arithmetic, Decimal, Ratio, Rounding};
 
 /// A gear command, with its words read.
@@ -105,7 +105,7 @@ fn deal_in(turn: &mut Turn, id: ThingId, deal: &Deal) -> Outcome<()> {
             Err(Problem::refusal(format!("{who} has no {} equipped", thing.name)))
         }
         GearVerb::Unequip => {
-            holdings::unequip(eval, it, deal.count.unwrap_or(i64::MAX));
+            stacks::unequip(eval, it, deal.count.unwrap_or(i64::MAX));
             Ok(())
         }
         GearVerb::Use => (0..count).try_for_each(|_| use_once(turn, id)),
@@ -168,7 +168,7 @@ fn hand_over(turn: &mut Turn, id: ThingId, count: i64, to: &str) -> Outcome<()> 
     let receiver = receiver(turn, to)?;
     let holdings = holdings::take(turn.eval, id.value(), count)?;
     turn.eval.as_member(receiver, |eval| {
-        holdings.into_iter().try_for_each(|holding| holdings::stow(eval, holding).map(drop))?;
+        holdings.into_iter().try_for_each(|holding| stacks::stow(eval, holding).map(drop))?;
         eval.record(|_| Happened::Handled { handling: Handling::Give, thing: id, count });
         Ok(())
     })

@@ -83,8 +83,7 @@ impl<'g> Maker<'g> {
     fn make(&mut self, member: MemberId, index: u64) -> Outcome<()> {
         let (plan, eval) = (self.plan, &mut self.party.eval);
         if !plan.names.is_empty() {
-            let name = usize::try_from(index).ok().and_then(|index| plan.names.get(index));
-            self.runner.answers.give(plan.answers.iter().chain(name).cloned().collect(), &mut eval.world.run);
+            self.runner.answers.give(plan.answers_for(index), &mut eval.world.run);
         }
         eval.source.turn_to(index);
         let is_sure = plan.filter.is_none()

@@ -91,6 +91,13 @@ impl Plan {
         }
     }
 
+    /// With the name of one character among them.
+    #[inline(never)]
+    pub fn answers_for(&self, index: u64) -> Vec<Answer> {
+        let name = usize::try_from(index).ok().and_then(|index| self.names.get(index));
+        self.answers.iter().chain(name).cloned().collect()
+    }
+
     pub fn turn_on_switches<S: Source>(&self, eval: &mut Evaluator<S>) -> Outcome<()> {
         self.switches.iter().try_for_each(|&(switch, value)| assign::set_stat(eval, switch, value, None))
     }

@@ -71,7 +71,7 @@ pub(super) struct Search<'m, 'g> {
 }
 
 impl Search<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub fn attempt(&mut self) -> Outcome<Effort> {
         self.eval.look_at(self.member);
         self.runner.restarts = 0;

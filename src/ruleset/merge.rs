@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::list_edit::{EDIT_KEYS, ListKind};
+use super::list_kind::{EDIT_KEYS, ListKind};
 use super::tidy::is_removal;
 use super::{Entry, Kind, Node, RowRange};
 use crate::diagnostic::{Code, FileId, Key, Outline, Problem, Problems, Sources, Span, Text, is_slip};

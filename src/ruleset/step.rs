@@ -1,6 +1,6 @@
 //! Steps as they are written.
 
-use super::{Declared, Formula, Kind, Map, Node, Shape, tidy};
+use super::{Declared, Formula, Kind, Map, Node, Shape};
 use crate::diagnostic::{Code, Problem, Problems, Span, Text, words};
 
 record! {
@@ -216,12 +216,6 @@ fn check_keys(step: &Node) -> Result<Verb, Problem> {
             .help(format!("add `{key} = ...` to this step"))),
         None => Ok(verb),
     }
-}
-
-/// Reads a table's cell or a thing's field as steps.
-pub fn steps_in(node: &Node, problems: &mut Problems) -> Vec<Step> {
-    let node = tidy::tidy(node.clone(), Shape::Many(|| Shape::Step), "do", problems).0;
-    Vec::read(&node, problems).unwrap_or_default()
 }
 
 /// What a variant calls a step: its id, the stat or choice that it sets, or else its verb.

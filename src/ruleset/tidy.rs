@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::declarations::{Ruleset, Table};
-use super::list_edit::EDIT_KEYS;
+use super::list_kind::EDIT_KEYS;
 use super::short_forms::{bonus_in_words, check_label, check_lines, check_not_a_file, pasted_list};
 use super::{Declared, Entry, Kind, Node, Record, Shape, StepKeys};
 use crate::diagnostic::{Code, Key, Problem, Problems, Span, Text, closest, is_slip, words};
@@ -296,4 +296,10 @@ fn no_such_key(key: &Text, record: &Record) -> Problem {
 /// `[[x]]`, whose tables lie after its span, where those of `[{ ... }]` lie within it.
 fn is_double_heading(span: Span, nodes: &[Node]) -> bool {
     nodes.first().is_some_and(|first| first.is_table() && first.span.start == span.start)
+}
+
+/// Reads a table's cell or a thing's field as steps.
+pub fn steps_in(node: &Node, problems: &mut Problems) -> Vec<super::Step> {
+    let node = tidy(node.clone(), Shape::Many(|| Shape::Step), "do", problems).0;
+    Vec::read(&node, problems).unwrap_or_default()
 }

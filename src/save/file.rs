@@ -1,32 +1,16 @@
 //! A save as it is on disk, before its ruleset is loaded.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
 use toml_edit::DocumentMut;
 
 use super::FORMAT;
 use super::entries::Lifted;
 use super::read::{Places, Reader};
+use super::snapshot::Snapshot;
 use crate::compile::Rules;
 use crate::diagnostic::{Code, Problem, Problems, Report, Sources};
 use crate::record::{History, Record};
 use crate::ruleset::{Files, Origin};
-use crate::sheet::Header;
-use crate::view::Card;
 use std::path::Path;
-
-/// What rulekit last wrote, and what it came to under the ruleset of the day.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Snapshot {
-    pub record: Record,
-    /// What the money on the cards is counted in.
-    pub coins: crate::value::Coinage,
-    pub header: Header,
-    /// By member's number.
-    pub cards: BTreeMap<u32, Card>,
-}
 
 /// A save as it is on disk, before its ruleset is loaded.
 pub struct SaveFile {

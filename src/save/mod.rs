@@ -11,6 +11,7 @@ mod last_known;
 mod open;
 mod read;
 mod size;
+mod snapshot;
 mod write;
 
 pub use file::{SaveFile, is_save};

@@ -2,14 +2,13 @@
 
 use serde_json::Value as Json;
 
-use super::file::{SaveFile, Snapshot};
+use super::file::SaveFile;
+use super::snapshot::Snapshot;
 use crate::compile::Rules;
 use crate::diagnostic::{Code, Key, Problem, Problems, Report};
-use crate::eval::Outcome;
 use crate::game::*;
 use crate::play::{Campaign, Leftover, Party, Spot, derived_edit};
 use crate::record::{Entry, Record, json_text};
-use crate::sheet::Header;
 use crate::value::Coinage;
 
 /// A campaign, and the file that it is kept in.
@@ -71,34 +70,6 @@ impl Save {
             notices.push(format!("a part of `{id}` under [custom] has no effect, since {why}"));
         }
         Ok(Self { campaign, ruleset: file.ruleset.clone(), file: Some(file), notices })
-    }
-}
-
-impl Snapshot {
-    pub(super) fn of(campaign: &Campaign) -> Result<Self, Report> {
-        let mut party = campaign.present()?;
-        let mut take = || -> Outcome<Self> {
-            let cards = party
-                .eval
-                .world
-                .run
-                .members
-                .indices()
-                .skip(1)
-                .map(|member| Ok((party.binding.number(member), party.member(member).card()?)))
-                .collect::<Outcome<_>>()?;
-            Ok(Self {
-                record: campaign.record.clone(),
-                coins: Coinage::of(&party.game().currency),
-                header: Header::new(&mut party, campaign.seed)?,
-                cards,
-            })
-        };
-        take().map_err(|problem| campaign.rules().report(problem))
-    }
-
-    pub(super) fn values(&self, number: u32) -> Option<&serde_json::Map<String, Json>> {
-        Some(&if number == 0 { &self.header.party } else { self.cards.get(&number)? }.data.values)
     }
 }
 

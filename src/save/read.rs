@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json};
 use toml_edit::{Item, TableLike, Value};
 
 use super::entries::Lifted;
-use super::file::Snapshot;
+use super::snapshot::Snapshot;
 use crate::diagnostic::{Code, FileId, Key, Problem, Problems, Span};
 use crate::limits;
 use crate::play::Spot;

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value as Json};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value};
 
-use super::file::Snapshot;
 use super::read::{held, item_json, value_json};
+use super::snapshot::Snapshot;
 use super::{FORMAT, Save, comments, size};
 use crate::diagnostic::{Problem, Report};
 use crate::game::Game;

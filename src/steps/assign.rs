@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::holdings;
 use crate::diagnostic::{Code, Problem, Span};
 use crate::eval::{Evaluator, Happened, Outcome, Source};
 use crate::game::*;
+use crate::steps::stacks;
 use crate::value::{Arithmetic, NONE, UNSET};
 
 /// `formula` is where the value was written, if the author wrote this step.
@@ -41,7 +41,7 @@ fn put_indirectly<S: Source>(eval: &mut Evaluator<S>, place: &Place, value: i64,
                 .member()
                 .find(thing)
                 .ok_or_else(|| eval.not_held(&eval.game().things[ThingId::of(thing)]))?;
-            holdings::set_apart(eval, index)?;
+            stacks::set_apart(eval, index)?;
             let Some((_, kept)) = eval.world.member_mut().held[index].state.iter_mut().find(|(id, _)| id == field)
             else {
                 return eval.field(thing, *field).map(drop);

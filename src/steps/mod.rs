@@ -16,6 +16,7 @@ pub mod options;
 mod run;
 pub mod slots;
 mod sprint;
+pub mod stacks;
 
 pub use answers::{Answer, Answers};
 pub use run::Runner;

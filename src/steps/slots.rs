@@ -1,8 +1,8 @@
 //! How full each slot is.
 
-use super::holdings;
 use crate::eval::{Evaluator, Outcome, Source, if_any};
 use crate::game::*;
+use crate::steps::stacks;
 
 pub(super) fn room_in<S: Source>(eval: &mut Evaluator<S>, slot: SlotId) -> Outcome {
     let capacity = eval.game().slots[slot].capacity;
@@ -28,7 +28,7 @@ pub fn clear_overfull_slots<S: Source>(eval: &mut Evaluator<S>) -> Outcome<Vec<(
             let (thing, each) = (holding.thing, game.things[holding.thing].fills(slot));
             if excess > 0 && each > 0 && holding.equipped > 0 {
                 let copies = holding.equipped.min((excess - 1) / each + 1);
-                holdings::unequip(eval, eval.world.member().reference(index), copies);
+                stacks::unequip(eval, eval.world.member().reference(index), copies);
                 excess -= copies * each;
                 cleared.push((thing, slot));
             }

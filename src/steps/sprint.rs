@@ -7,7 +7,7 @@ use crate::limits;
 use crate::value::{Arithmetic, UNSET};
 
 /// Gives how many of the strides were taken.
-#[inline]
+#[inline(never)]
 pub(super) fn run<S: Source>(eval: &mut Evaluator<S>, strides: &[Stride]) -> Outcome<usize> {
     if eval.world.member().kind != KindId::CHARACTER {
         return Ok(0);
@@ -34,12 +34,22 @@ fn take<S: Source>(eval: &mut Evaluator<S>, stride: &Stride) -> Outcome<bool> {
                 Some((stat, _)) if member.stats[stat.index()] == UNSET => return Ok(false),
                 Some((stat, scale)) => scaled(scale, member.stats[stat.index()])?,
             };
-            enter(&mut eval.source);
-            let drawn = match &setting.draw {
-                Draw::Fixed(value) => *value,
-                Draw::Roll(pool) => eval.source.roll(pool, None)?,
-                Draw::Pick(options) => options[eval.source.pick(options.len())],
-                Draw::Row(pool, rows) => rows.get(eval.source.roll(pool, None)?).unwrap_or_default(),
+            let source = &mut eval.source;
+            let drawn = match (&setting.draw, stride.stream) {
+                // The usual case stands apart, so that opening its stream is one piece of code with its dice.
+                (Draw::Roll(pool), Some((stream, name))) => {
+                    source.enter(stream, name);
+                    source.roll(pool, None)?
+                }
+                (draw, _) => {
+                    enter(source);
+                    match draw {
+                        Draw::Fixed(value) => *value,
+                        Draw::Pick(options) => options[source.pick(options.len())],
+                        Draw::Roll(pool) => roll(source, pool)?,
+                        Draw::Row(pool, rows) => rows.get(roll(source, pool)?).unwrap_or_default(),
+                    }
+                }
             };
             let sum = if setting.stat.is_some() { Arithmetic::Add.apply(first, drawn)? } else { drawn };
             let value = scaled(&setting.scale, sum)?;
@@ -70,6 +80,11 @@ fn take<S: Source>(eval: &mut Evaluator<S>, stride: &Stride) -> Outcome<bool> {
         }
     }
     Ok(true)
+}
+
+#[inline(never)]
+fn roll(source: &mut impl Source, pool: &crate::dice::Pool) -> Outcome {
+    source.roll(pool, None)
 }
 
 #[inline(always)]

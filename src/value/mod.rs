@@ -4,12 +4,14 @@ mod arithmetic;
 mod coinage;
 mod decimal;
 mod money;
+mod range;
 mod ratio;
 
-pub use arithmetic::{Arithmetic, Comparison, MathError, NONE, UNSET, in_range};
+pub use arithmetic::{Arithmetic, Comparison};
 pub use coinage::Coinage;
 pub use decimal::Decimal;
 pub use money::{Coin, Currency, Notation};
+pub use range::{MathError, NONE, UNSET, in_range};
 pub use ratio::{Ratio, Rounding};
 
 use serde::ser::{Serialize, Serializer};

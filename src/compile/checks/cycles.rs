@@ -7,7 +7,7 @@ use crate::diagnostic::{Code, Problem, Span};
 use crate::game::*;
 
 /// The most steps of a cycle that are printed and labelled.
-pub const LONGEST_SHOWN: usize = 12;
+const LONGEST_SHOWN: usize = 12;
 
 pub struct Visit {
     read: Read,
@@ -56,7 +56,7 @@ pub fn check_cycles(draft: &mut Draft, looped_at: Option<Span>) {
 }
 
 /// A stat's start is not read when the stat is, and neither is a table's roll when a row is looked up.
-pub fn reads_for_cycles(draft: &Draft, read: Read, found: &mut Vec<(Read, Span)>) {
+fn reads_for_cycles(draft: &Draft, read: Read, found: &mut Vec<(Read, Span)>) {
     let roll =
         if let Read::Table(table) = read { draft.game.tables.get(table).and_then(|table| table.roll) } else { None };
     draft.game.reads_of(read, &mut |inner, at| {
@@ -64,7 +64,7 @@ pub fn reads_for_cycles(draft: &Draft, read: Read, found: &mut Vec<(Read, Span)>
     });
 }
 
-pub fn read_name(draft: &Draft, read: Read) -> Option<&str> {
+fn read_name(draft: &Draft, read: Read) -> Option<&str> {
     match read {
         Read::Value(value) => Some(&draft.game.values[value].name),
         Read::Function(function) => template_name(draft, function),
@@ -75,7 +75,7 @@ pub fn read_name(draft: &Draft, read: Read) -> Option<&str> {
     }
 }
 
-pub fn template_name(draft: &Draft, function: FunctionId) -> Option<&str> {
+fn template_name(draft: &Draft, function: FunctionId) -> Option<&str> {
     let template = draft
         .known
         .templates
@@ -84,7 +84,7 @@ pub fn template_name(draft: &Draft, function: FunctionId) -> Option<&str> {
     template.key.split('(').next()
 }
 
-pub fn cycle(draft: &Draft, path: &[Visit], closed_at: Span) -> Problem {
+fn cycle(draft: &Draft, path: &[Visit], closed_at: Span) -> Problem {
     let spans = std::iter::once(closed_at).chain(path.iter().skip(1).map(|visit| visit.at));
     let named: Vec<(&str, Span)> = path
         .iter()

@@ -8,6 +8,7 @@ use crate::compile::reading::origins::Through;
 use crate::diagnostic::{Code, Key, Problem, Span, Text, words};
 use crate::game::*;
 use crate::ruleset::declarations::{self, Ruleset};
+use rustc_hash::FxHashMap;
 
 pub fn idle(message: String, at: Span) -> Problem {
     Problem::new(Code::NoEffect, message).at(at)
@@ -37,7 +38,7 @@ pub fn check_idle(draft: &mut Draft, ruleset: &Ruleset) {
 }
 
 /// A key of a thing's own that means nothing for that sort of thing.
-pub fn idle_key(draft: &Draft, id: ThingId) -> Option<Problem> {
+fn idle_key(draft: &Draft, id: ThingId) -> Option<Problem> {
     let (thing, own) = (&draft.game.things[id], &draft.known.things[id][0]);
     let (is_bundle, is_automatic) = (thing.field(FieldId::CONTAINS).is_some(), thing.when.is_some());
     let keys = [
@@ -75,7 +76,7 @@ pub fn idle_key(draft: &Draft, id: ThingId) -> Option<Problem> {
     Some(idle(format!("`{key}` does nothing for `{}`, since {why}", thing.id), at).help(help))
 }
 
-pub fn idle_bound(draft: &Draft, stat: &ValueDef) -> Option<Problem> {
+fn idle_bound(draft: &Draft, stat: &ValueDef) -> Option<Problem> {
     let Bounds { start, min, max } = stat.bounds();
     let fixed = |bound: Option<FunctionId>| {
         let body = &draft.game.functions[bound?].body;
@@ -117,7 +118,7 @@ pub fn steps(draft: &Draft) -> impl Iterator<Item = (RoutineId, &Instruction)> {
 }
 
 /// A thing is chosen or rolled, and what it does when it is held is lost, since nothing gives it.
-pub fn never_given(draft: &Draft, possible: &Possible) -> Vec<Problem> {
+fn never_given(draft: &Draft, possible: &Possible) -> Vec<Problem> {
     let game = &draft.game;
     let kept = |step: &Instruction| match &step.does {
         Does::Choose(choose) if choose.ty == Type::Thing => Some(choose.options.clone()),
@@ -202,17 +203,31 @@ pub fn never_given(draft: &Draft, possible: &Possible) -> Vec<Problem> {
 }
 
 /// Where a further key can go in an inline step.
-pub fn after_value_of(draft: &Draft, key: &str, step: Span) -> Option<Span> {
+fn after_value_of(draft: &Draft, key: &str, step: Span) -> Option<Span> {
     let text = draft.game.sources.text(step).strip_suffix('}').filter(|text| text.contains(key))?;
     let end = step.start + text.trim_end().trim_end_matches(',').len() as u32;
     Some(Span { start: end, end, ..step })
 }
 
-/// The things whose field something can look at. Nothing stands for all of them.
-pub fn read_from(draft: &Draft, field: FieldId, possible: &Possible) -> Option<FxHashSet<ThingId>> {
+/// For each of some fields, the things whose field something can look at. Nothing stands for all of them.
+fn read_from(
+    draft: &Draft,
+    fields: impl Iterator<Item = FieldId>,
+    possible: &Possible,
+) -> FxHashMap<FieldId, Option<FxHashSet<ThingId>>> {
     let game = &draft.game;
-    let mut owners: rustc_hash::FxHashMap<FunctionId, Vec<ThingId>> =
-        game.fields.iter().flat_map(|field| &field.formulas).map(|&formula| (formula, Vec::new())).collect();
+    let mut all: FxHashMap<_, _> = fields.map(|field| (field, Some(FxHashSet::default()))).collect();
+    if all.is_empty() {
+        return all;
+    }
+    let mut owners: index_vec::IndexVec<FunctionId, Option<Vec<ThingId>>> =
+        game.functions.iter().map(|_| None).collect();
+    game.fields.iter().flat_map(|field| &field.formulas).for_each(|&formula| owners[formula] = Some(Vec::new()));
+    let mut own = |function: FunctionId, thing| {
+        if game.functions[function].body.size > 1 {
+            owners[function].get_or_insert_default().push(thing);
+        }
+    };
     for (id, thing) in game.things.iter_enumerated() {
         let conditions =
             thing.requires.iter().flat_map(|condition| [Some(condition.rule), condition.message]).flatten();
@@ -222,43 +237,38 @@ pub fn read_from(draft: &Draft, field: FieldId, possible: &Possible) -> Option<F
             .map(|&(_, function)| function)
             .chain(conditions)
             .chain(thing.when)
-            .for_each(|function| owners.entry(function).or_default().push(id));
+            .for_each(|function| own(function, id));
     }
     for bonus in
         game.values.iter().flat_map(|value| &value.bonuses).chain(game.fields.iter().flat_map(|field| &field.bonuses))
     {
-        bonus
-            .when
-            .into_iter()
-            .chain([bonus.amount])
-            .for_each(|function| owners.entry(function).or_default().push(bonus.from));
+        bonus.when.into_iter().chain([bonus.amount]).for_each(|function| own(function, bonus.from));
     }
-    let formulas = game.functions.iter_enumerated().map(|(id, function)| (&function.body, None, owners.get(&id)));
+    let formulas = game.functions.iter_enumerated().map(|(id, function)| (&function.body, None, owners[id].as_ref()));
     let in_steps = steps(draft)
         .flat_map(|(routine, step)| step.does.exprs().into_iter().map(move |expr| (expr, Some(routine), None)));
-    let mut found = Some(FxHashSet::default());
     for (expr, routine, owners) in formulas.chain(in_steps) {
         expr.walk(&mut |part| {
             if let Op::Field(thing, read) | Op::HasField(thing, read) = &part.op
-                && *read == field
+                && let Some(found) = all.get_mut(read)
             {
                 let things = if matches!(thing.op, Op::Local(LocalId::IT)) && routine.is_none() {
                     owners.cloned()
                 } else {
                     possible.known_things(&thing, routine)
                 };
-                found = found.take().zip(things).map(|(mut found, things)| {
+                *found = found.take().zip(things).map(|(mut found, things)| {
                     found.extend(things);
                     found
                 });
             }
         });
     }
-    found
+    all
 }
 
 /// `STR = 2` on a thing looks like a bonus, and is only a field.
-pub fn fields_like_values(draft: &Draft, possible: &Possible) -> Vec<Problem> {
+fn fields_like_values(draft: &Draft, possible: &Possible) -> Vec<Problem> {
     let (game, mut problems) = (&draft.game, Vec::new());
     let own = game
         .fields
@@ -270,8 +280,10 @@ pub fn fields_like_values(draft: &Draft, possible: &Possible) -> Vec<Problem> {
     let alike = own.filter_map(|(id, field)| {
         Some((id, field, game.value(&field.name).or_else(|| labels.get(&Key::loose(&field.name)).copied())?))
     });
-    for (id, field, value) in alike.take(crate::limits::PROBLEMS) {
-        let Some(read) = read_from(draft, id, possible) else { continue };
+    let alike: Vec<_> = alike.take(crate::limits::PROBLEMS).collect();
+    let reads = read_from(draft, alike.iter().map(|&(id, ..)| id), possible);
+    for (id, field, value) in alike {
+        let Some(read) = &reads[&id] else { continue };
         let name = &game.values[value].name;
         // Some things of a sort may be out of a choice's reach, and are still meant to have their sort's fields.
         let read_tags: FxHashSet<&String> = read
@@ -304,7 +316,7 @@ pub fn fields_like_values(draft: &Draft, possible: &Possible) -> Vec<Problem> {
 }
 
 /// A variant's `create.steps` replaces its base's, which set stats that are now never set.
-pub fn left_unset(draft: &Draft) -> Option<Problem> {
+fn left_unset(draft: &Draft) -> Option<Problem> {
     let (game, replaced) = (&draft.game, draft.loaded.replaced_creation.as_ref()?);
     let created: FxHashSet<ValueId> = game
         .instructions_from(game.kinds[KindId::CHARACTER].create)

@@ -9,7 +9,7 @@ use crate::game::*;
 use crate::ruleset::declarations::Thing as Declared;
 
 /// Comparing names in pairs is quadratic, so only this many are compared.
-pub const MOST_COMPARED: usize = 500;
+const MOST_COMPARED: usize = 500;
 
 pub fn check_slips(draft: &mut Draft) {
     check_lookalikes(draft);
@@ -18,7 +18,7 @@ pub fn check_slips(draft: &mut Draft) {
     check_groups(draft);
 }
 
-pub fn check_lookalikes(draft: &mut Draft) {
+fn check_lookalikes(draft: &mut Draft) {
     let loaded = draft.loaded.clone();
     if loaded.lookalikes.is_empty() {
         return;
@@ -43,7 +43,7 @@ pub fn check_lookalikes(draft: &mut Draft) {
 }
 
 /// Two groups of bonuses to one value, whose names are nearly the same.
-pub fn check_groups(draft: &mut Draft) {
+fn check_groups(draft: &mut Draft) {
     let mut uses = std::mem::take(&mut draft.usage.groups);
     uses.sort_by_cached_key(|(name, target)| (target.clone(), name.key(), name.span));
     for of_target in uses.chunk_by(|a, b| a.1 == b.1) {
@@ -73,7 +73,7 @@ pub fn check_groups(draft: &mut Draft) {
     }
 }
 
-pub fn check_fields(draft: &mut Draft) {
+fn check_fields(draft: &mut Draft) {
     let read = || {
         draft
             .game
@@ -111,7 +111,7 @@ pub fn check_fields(draft: &mut Draft) {
 }
 
 /// A slot or tag that is written once, beside a very similar one that is written more often.
-pub fn check_slots_and_tags(draft: &mut Draft) {
+fn check_slots_and_tags(draft: &mut Draft) {
     let loaded = draft.loaded.clone();
     let ruleset = &loaded.ruleset;
     let things =

@@ -10,7 +10,7 @@ use crate::ruleset::declarations::{Ruleset, Thing as Declared};
 use crate::ruleset::{Node, steps_in};
 
 /// A field holds no keys of its own, so one that does is meant as a key that things have: `bonuses.AC`.
-pub fn keys_as_field(name: &Text, node: &Node) -> Option<Problem> {
+fn keys_as_field(name: &Text, node: &Node) -> Option<Problem> {
     let first = node.entries().first().filter(|_| !name.key().starts_with("on_"))?;
     let problem = Problem::new(Code::UnknownKey, format!("an item or feature has no group of keys called `{name}`"))
         .at(name.span);
@@ -26,7 +26,7 @@ pub fn keys_as_field(name: &Text, node: &Node) -> Option<Problem> {
     })
 }
 
-pub fn field_id(draft: &mut Draft, name: &str) -> FieldId {
+fn field_id(draft: &mut Draft, name: &str) -> FieldId {
     *draft.known.field_ids.entry(Key::new(name)).or_insert_with(|| {
         draft.known.fields.push(FieldState::default());
         draft.game.fields.push(Field { name: name.to_owned(), ..Field::default() })

@@ -40,7 +40,7 @@ pub fn declare_kinds(draft: &mut Draft, ruleset: &Ruleset) {
     }
 }
 
-pub fn add_kind(draft: &mut Draft, id: &str, name: String, stats: Option<Vec<ValueId>>, create: RoutineId) {
+fn add_kind(draft: &mut Draft, id: &str, name: String, stats: Option<Vec<ValueId>>, create: RoutineId) {
     let id_text = draft.game.heap.add(Object::Text(id.into()));
     draft.game.kinds.push(MemberKind {
         id: id.to_owned(),

@@ -22,7 +22,7 @@ pub fn slot(draft: &mut Draft, name: &Text) -> SlotId {
 }
 
 /// A slot needs no declaration, so a name that is not meant as a new one has to be caught.
-pub fn not_a_slot(draft: &Draft, name: &Text) -> Option<Problem> {
+fn not_a_slot(draft: &Draft, name: &Text) -> Option<Problem> {
     let declared = &draft.loaded.ruleset.slots;
     if declared.get(name).is_some() {
         return None;

@@ -21,10 +21,12 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
     let items = ruleset.items.iter().map(|(id, thing)| (id, thing, "item"));
     let mut all: Vec<_> = items.chain(ruleset.features.iter().map(|(id, thing)| (id, thing, "feature"))).collect();
     all.sort_by_cached_key(|(id, ..)| id.key());
-    let (mut taken, mut layers) = (FxHashSet::default(), 0);
+    let (mut taken, mut layers) = (FxHashSet::with_capacity_and_hasher(4 * all.len(), Default::default()), 0);
+    draft.game.things.reserve(all.len());
     let mut by_rank: Vec<Vec<(ThingId, Key)>> = Vec::new();
     for (id, declared, nature) in all {
         let tags = all_tags(draft, declared, nature, &shared);
+
         layers += tags.len();
         if layers > limits::TAGS {
             return draft
@@ -65,7 +67,7 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
 }
 
 /// A thing's tags and the tags that those bring, the most particular first.
-pub fn all_tags(draft: &mut Draft, thing: &Declared, nature: &str, shared: &FxHashMap<Key, Arc<Declared>>) -> Vec<Key> {
+fn all_tags(draft: &mut Draft, thing: &Declared, nature: &str, shared: &FxHashMap<Key, Arc<Declared>>) -> Vec<Key> {
     let mut tags: indexmap::IndexSet<Key> = thing.tags.iter().rev().map(Text::key).collect();
     for tag in thing.tags.iter().filter(|tag| !draft.known.tags.contains_key(&tag.key())).collect::<Vec<_>>() {
         if tag.contains(',') {
@@ -93,7 +95,7 @@ pub fn all_tags(draft: &mut Draft, thing: &Declared, nature: &str, shared: &FxHa
     tags.into_iter().collect()
 }
 
-pub fn add_thing(draft: &mut Draft, id: &Text, layers: Layers, is_item: bool, tags: &[Key]) -> ThingId {
+fn add_thing(draft: &mut Draft, id: &Text, layers: Layers, is_item: bool, tags: &[Key]) -> ThingId {
     naming::check_name(draft, id);
     let is_ranked = layers.iter().find_map(|layer| layer.ranked) == Some(true);
     let misplaced = [("when", layers[0].when.is_some()), ("ranked", is_ranked)]

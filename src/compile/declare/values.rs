@@ -78,7 +78,7 @@ pub fn declare_values(draft: &mut Draft, ruleset: &Ruleset) {
     }
 }
 
-pub fn add_value(draft: &mut Draft, name: &Text, value: ValueDef, declaration: Declaration) -> ValueId {
+fn add_value(draft: &mut Draft, name: &Text, value: ValueDef, declaration: Declaration) -> ValueId {
     let progress = if value.ty == Type::Unknown { Progress::Waiting } else { Progress::Done };
     let id = draft.game.values.push(value);
     draft.known.values.push(ValueState { declaration: Arc::new(declaration), progress, is_guess: false });
@@ -87,7 +87,7 @@ pub fn add_value(draft: &mut Draft, name: &Text, value: ValueDef, declaration: D
     id
 }
 
-pub fn add_stat(draft: &mut Draft, name: &Text, stat: &Stat, owner: Owner) -> ValueId {
+fn add_stat(draft: &mut Draft, name: &Text, stat: &Stat, owner: Owner) -> ValueId {
     let ty = stat
         .type_name
         .map(named_type)
@@ -115,7 +115,7 @@ pub fn add_stat(draft: &mut Draft, name: &Text, stat: &Stat, owner: Owner) -> Va
     add_value(draft, name, value, Declaration::Stat(Box::new(stat.clone())))
 }
 
-pub fn add_formula(draft: &mut Draft, name: &Text, derived: &Derived) {
+fn add_formula(draft: &mut Draft, name: &Text, derived: &Derived) {
     naming::require_formula(draft, name, &derived.formula, "formula");
     let (label, source) =
         (label(derived.label.as_ref(), name), ValueSource::Formula(draft.game.functions.push(Function::default())));
@@ -135,7 +135,7 @@ pub fn add_formula(draft: &mut Draft, name: &Text, derived: &Derived) {
     add_value(draft, name, value, Declaration::Formula(derived.formula.clone()));
 }
 
-pub fn add_template(draft: &mut Draft, key: &Text, derived: &Derived, may_roll: bool) {
+fn add_template(draft: &mut Draft, key: &Text, derived: &Derived, may_roll: bool) {
     naming::require_formula(draft, key, &derived.formula, "formula");
     let (name, inputs) = key.split_once('(').unwrap_or((key, ")"));
     if !inputs.trim_end().ends_with(')') {

@@ -7,7 +7,7 @@ use crate::diagnostic::{Code, Problem, Span};
 use crate::game::*;
 use crate::value::{Arithmetic, Decimal};
 
-pub fn common(a: &Type, b: &Type) -> Option<Type> {
+fn common(a: &Type, b: &Type) -> Option<Type> {
     let one_way = |a: &Type, b: &Type| match (a, b) {
         (Type::Unknown, _) => Some(Type::Unknown),
         (Type::Link(target), other) if *other != Type::None => common(target, other),
@@ -50,7 +50,7 @@ pub fn alike<const N: usize>(draft: &mut Draft, exprs: [Expr; N]) -> [Expr; N] {
 }
 
 /// One step from what stands for a value towards the value: dice and tables are rolled, and a stat is read.
-pub fn unwrap(draft: &mut Draft, expr: Expr) -> Result<Expr, Expr> {
+fn unwrap(draft: &mut Draft, expr: Expr) -> Result<Expr, Expr> {
     let span = expr.span;
     match expr.ty.clone() {
         Type::Stat | Type::Link(_) => Ok(build::deref(draft, expr, false)),
@@ -133,8 +133,8 @@ pub fn coerce(draft: &mut Draft, expr: Expr, wanted: &Type) -> Expr {
 }
 
 /// Whether this is a TOML number, outside any quotes.
-pub fn is_bare(draft: &Draft, span: Span) -> bool {
-    pub fn holds(node: &crate::ruleset::Node, span: Span) -> bool {
+fn is_bare(draft: &Draft, span: Span) -> bool {
+    fn holds(node: &crate::ruleset::Node, span: Span) -> bool {
         match &node.kind {
             crate::ruleset::Kind::Bare(text) => text.span == span,
             crate::ruleset::Kind::List(nodes) => nodes.iter().any(|node| holds(node, span)),
@@ -156,7 +156,7 @@ pub fn how_to_round(draft: &Draft, problem: Problem, span: Span) -> Problem {
     )
 }
 
-pub fn mismatch(draft: &mut Draft, expr: &Expr, wanted: &Type) -> Expr {
+fn mismatch(draft: &mut Draft, expr: &Expr, wanted: &Type) -> Expr {
     if let Some(problem) =
         (expr.ty == Type::Text && wanted.is_numeric()).then(|| figures::text_among_numbers(draft, expr)).flatten()
     {

@@ -11,7 +11,7 @@ use crate::formula::{Form, Sides, SuffixSyntax, Syntax};
 use crate::game::*;
 
 /// The functions that put a threshold on dice.
-pub fn threshold_function(name: &str) -> Option<fn(Threshold) -> Suffix> {
+fn threshold_function(name: &str) -> Option<fn(Threshold) -> Suffix> {
     match name {
         "count" => Some(Suffix::Count),
         "explode" => Some(Suffix::Explode),
@@ -128,7 +128,7 @@ impl Typer<'_> {
         }
     }
 
-    pub fn shape_pool(&mut self, syntax: &Syntax) -> Result<PoolExpr, Problem> {
+    fn shape_pool(&mut self, syntax: &Syntax) -> Result<PoolExpr, Problem> {
         match &syntax.form {
             Form::Dice(dice) => Ok(PoolExpr {
                 count: dice
@@ -172,7 +172,7 @@ impl Typer<'_> {
     }
 }
 
-pub fn of_one_value(draft: &mut Draft, does: Meaning, inner: Expr, span: Span) -> Expr {
+fn of_one_value(draft: &mut Draft, does: Meaning, inner: Expr, span: Span) -> Expr {
     match (does, &inner.op) {
         (Meaning::Has, Op::Field(..)) if matches!(inner.ty.entry().unwrap_or(&inner.ty), Type::Thing | Type::Flag) => {
             let field = draft.game.sources.text(inner.span);

@@ -60,7 +60,7 @@ impl Typer<'_> {
     }
 
     /// Still checks the arguments, and keeps the callee for the search for cycles.
-    pub fn unknown_call(&mut self, callee: Expr, arguments: &[Syntax], span: Span) -> Expr {
+    fn unknown_call(&mut self, callee: Expr, arguments: &[Syntax], span: Span) -> Expr {
         let parts = arguments
             .iter()
             .filter(|argument| !matches!(argument.form, Form::Threshold(..)))

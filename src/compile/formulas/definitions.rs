@@ -31,7 +31,7 @@ impl Typer<'_> {
         self.draft.game.values[id].ty.clone()
     }
 
-    pub fn derive(&mut self, id: ValueId, function: FunctionId, formula: &Formula) -> Type {
+    fn derive(&mut self, id: ValueId, function: FunctionId, formula: &Formula) -> Type {
         self.fill(function, Scope { is_steady: true, ..Scope::default() }, |typer| {
             let expr = typer.formula(formula);
             let name = typer.draft.game.values[id].name.clone();
@@ -42,7 +42,7 @@ impl Typer<'_> {
         body.ty.clone()
     }
 
-    pub fn start_type(&mut self, id: ValueId) -> Option<Type> {
+    fn start_type(&mut self, id: ValueId) -> Option<Type> {
         let declaration = self.draft.known.values[id].declaration.clone();
         let start = declaration.stat()?.start.as_ref()?;
         let (start, _) = self.within(Scope::default(), |typer| {
@@ -74,7 +74,7 @@ impl Typer<'_> {
     }
 
     /// `start = 0` does not rule out money or decimals, where a step that set a number would.
-    pub fn starts_at_number(&self, id: ValueId, assigned: &Type) -> bool {
+    fn starts_at_number(&self, id: ValueId, assigned: &Type) -> bool {
         let is_plain_money = *assigned == Type::Money && !self.draft.game.currency.has_several_coins();
         !is_plain_money
             && !self.draft.known.hints.contains_key(&id)
@@ -109,7 +109,7 @@ impl Typer<'_> {
         }
     }
 
-    pub fn compile_definitions(&mut self, field: FieldId) {
+    fn compile_definitions(&mut self, field: FieldId) {
         let FieldState { definitions, declared, .. } = &self.draft.known.fields[field];
         let (definitions, declared) = (definitions.clone(), declared.clone());
         let (mut nodes, mut steps) = (Vec::new(), Vec::new());

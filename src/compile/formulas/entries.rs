@@ -44,7 +44,7 @@ impl Typer<'_> {
     }
 
     /// An entry that was taken for a formula. If it is a wrong one, it may have been meant as text.
-    pub fn worked_out(&mut self, text: &Text, syntax: &Syntax, want: Want, company: &Company) -> Expr {
+    fn worked_out(&mut self, text: &Text, syntax: &Syntax, want: Want, company: &Company) -> Expr {
         let errors = self.draft.problems.errors();
         let expr = self.expr(syntax, want);
         let mut problems = std::mem::take(&mut self.draft.problems);
@@ -218,14 +218,7 @@ impl Typer<'_> {
     }
 }
 
-pub fn beside_words(
-    draft: &mut Draft,
-    expr: Expr,
-    text: &Text,
-    syntax: &Syntax,
-    words: Span,
-    company: &Company,
-) -> Expr {
+fn beside_words(draft: &mut Draft, expr: Expr, text: &Text, syntax: &Syntax, words: Span, company: &Company) -> Expr {
     let (span, is_list) = (expr.span, draft.usage.named_lists.contains(&expr.span));
     let shown =
         |expr: Expr| if expr.ty == Type::Text { expr } else { Expr::new(Op::Text(vec![expr]), Type::Text, span) };
@@ -263,7 +256,7 @@ pub fn beside_words(
 }
 
 /// Beside rows of one thing each, a row that names a list or tag may well mean one of those.
-pub fn not_a_group_among_things(draft: &mut Draft, body: Expr, entry: &Entry) -> Expr {
+fn not_a_group_among_things(draft: &mut Draft, body: Expr, entry: &Entry) -> Expr {
     let is_group = matches!(entry, Entry::Formula(_, Syntax { form: Form::Tag(_) | Form::Name(_), .. }))
         && body.ty == Type::Thing.list();
     if is_group { lists::one_or_all(draft, &body) } else { body }

@@ -18,7 +18,7 @@ impl Typer<'_> {
         self.parsed_for(text, Want::Any)
     }
 
-    pub fn parsed_for(&mut self, text: &Text, want: Want) -> Expr {
+    fn parsed_for(&mut self, text: &Text, want: Want) -> Expr {
         match formula::parse(text) {
             Ok(syntax) => self.expr(&syntax, want),
             Err(problem) => self.draft.fail(problem),
@@ -127,7 +127,7 @@ impl Typer<'_> {
     }
 
     /// In `shield.price`, a number that is also called `shield` cannot be what is meant.
-    pub fn namespace_with_fields(&self, owner: &Syntax) -> Want {
+    fn namespace_with_fields(&self, owner: &Syntax) -> Want {
         let value = owner.name().and_then(|name| self.draft.game.value(name));
         if value
             .is_some_and(|value| matches!(self.draft.game.values[value].ty, Type::Thing | Type::Member | Type::Row(_)))
@@ -159,7 +159,7 @@ impl Typer<'_> {
         }
     }
 
-    pub fn piece(&mut self, piece: &Piece, span: Span) -> Expr {
+    fn piece(&mut self, piece: &Piece, span: Span) -> Expr {
         match piece {
             Piece::Literal(literal) => self.draft.text_const(literal, span),
             Piece::Hole { formula, signed } => {
@@ -176,7 +176,7 @@ impl Typer<'_> {
         }
     }
 
-    pub fn comprehension(
+    fn comprehension(
         &mut self,
         each: &Syntax,
         name: &Text,

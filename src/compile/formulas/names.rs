@@ -57,7 +57,7 @@ impl Typer<'_> {
         }
     }
 
-    pub fn read_value(&mut self, id: ValueId, span: Span) -> Expr {
+    fn read_value(&mut self, id: ValueId, span: Span) -> Expr {
         self.value_type(id, span);
         crate::compile::fit::build::read(self.draft, id, false, span)
     }
@@ -114,7 +114,7 @@ impl Typer<'_> {
         }
     }
 
-    pub fn thing_field(&mut self, thing: Expr, name: &Text, span: Span) -> Expr {
+    fn thing_field(&mut self, thing: Expr, name: &Text, span: Span) -> Expr {
         let Some(field) = naming::mark_field_read(self.draft, name) else {
             let known = self
                 .draft

@@ -11,12 +11,12 @@ use crate::game::*;
 use crate::limits::{self};
 use crate::value::{Arithmetic, Comparison, Rounding};
 
-pub fn divides(syntax: &Syntax) -> bool {
+fn divides(syntax: &Syntax) -> bool {
     syntax.any(&mut |part| matches!(part.form, Form::Binary(Binary::Arithmetic(Arithmetic::Divide), _)))
 }
 
 /// Whether exact arithmetic can come to anything but a whole number.
-pub fn has_fraction(expr: &Expr) -> bool {
+fn has_fraction(expr: &Expr) -> bool {
     let mut found = matches!(expr.ty, Type::Decimal | Type::Unknown)
         || expr.is_exact && matches!(expr.op, Op::Arithmetic(Arithmetic::Divide, _));
     if expr.is_exact {
@@ -80,7 +80,7 @@ impl Typer<'_> {
         }
     }
 
-    pub fn compare(&mut self, comparison: Comparison, left: &Syntax, right: &Syntax, span: Span) -> Expr {
+    fn compare(&mut self, comparison: Comparison, left: &Syntax, right: &Syntax, span: Span) -> Expr {
         if let Form::Binary(Binary::Compare(first), inner) = &left.form
             && !self.draft.game.sources.text(left.span).ends_with(')')
         {
@@ -206,7 +206,7 @@ impl Typer<'_> {
         coerce::numeric(self.draft, leaf)
     }
 
-    pub fn exact_call(&mut self, function: &str, arguments: &[Syntax], span: Span) -> Option<Expr> {
+    fn exact_call(&mut self, function: &str, arguments: &[Syntax], span: Span) -> Option<Expr> {
         let all = |typer: &mut Self, parts: &[Syntax], fold| {
             parts.iter().map(|part| typer.exact(part, fold)).collect::<Vec<Expr>>()
         };

@@ -13,7 +13,7 @@ use crate::limits::{self};
 use crate::ruleset::{Node, steps_in};
 
 /// The columns that a row is shown by: its `name`, or else its text where its key is only a number.
-pub fn naming_columns(table: &Table, are_ordered: bool) -> Vec<usize> {
+fn naming_columns(table: &Table, are_ordered: bool) -> Vec<usize> {
     let texts = || (0..table.columns.len()).filter(|&column| table.columns[column].ty == Type::Text);
     match texts().find(|&column| Key::same(&table.columns[column].heading.written, "name")) {
         Some(name) => vec![name],

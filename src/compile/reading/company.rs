@@ -50,7 +50,7 @@ pub struct Company {
 }
 
 impl<'n> Entry<'n> {
-    pub fn leaves<'e>(&'e self, found: &mut Vec<&'e Entry<'n>>) {
+    fn leaves<'e>(&'e self, found: &mut Vec<&'e Entry<'n>>) {
         match self {
             Self::List(entries, _) => entries.iter().for_each(|entry| entry.leaves(found)),
             leaf => found.push(leaf),
@@ -100,7 +100,7 @@ pub fn is_literal(draft: &Draft, syntax: &Syntax) -> bool {
 }
 
 /// Whether an entry is one word, which names something other than a table.
-pub fn is_word(draft: &Draft, syntax: &Syntax) -> bool {
+fn is_word(draft: &Draft, syntax: &Syntax) -> bool {
     syntax.name().is_some() && !is_table(draft, syntax)
 }
 
@@ -206,7 +206,7 @@ pub fn company(draft: &mut Draft, entries: &[Entry], home: Option<Home>) -> Comp
 }
 
 /// The name that a word is nearly. Beside numbers alone, only a value could have been meant.
-pub fn slip_in(draft: &Draft, word: &Text, among_names: bool) -> Option<String> {
+fn slip_in(draft: &Draft, word: &Text, among_names: bool) -> Option<String> {
     let things = draft
         .game
         .things

@@ -28,14 +28,14 @@ pub struct Survey<'s> {
     is_formal: bool,
 }
 
-pub const KEYWORDS: [&str; 11] = ["and", "or", "not", "in", "to", "x", "for", "where", "true", "false", "none"];
+const KEYWORDS: [&str; 11] = ["and", "or", "not", "in", "to", "x", "for", "where", "true", "false", "none"];
 
-pub fn starts_with_dice(word: &str) -> bool {
+fn starts_with_dice(word: &str) -> bool {
     let sides = word.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(['d', 'D']);
     sides.is_some_and(|sides| sides.starts_with(|c: char| c.is_ascii_digit()) || sides == "F")
 }
 
-pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
@@ -46,7 +46,7 @@ pub fn is_range(text: &str) -> bool {
 }
 
 /// The operators that are not inside a call, each with its sides.
-pub fn outer_operators<'s>(syntax: &'s Syntax, found: &mut Vec<(Binary, &'s [Syntax; 2])>) {
+fn outer_operators<'s>(syntax: &'s Syntax, found: &mut Vec<(Binary, &'s [Syntax; 2])>) {
     if let Form::Binary(operator, sides) = &syntax.form {
         found.push((*operator, sides));
         sides.iter().for_each(|side| outer_operators(side, found));
@@ -122,13 +122,13 @@ fn starts_as_prose(draft: &Draft, text: &Text) -> bool {
     !is_call && (start.contains(", ") || start.split(' ').any(is_prose))
 }
 
-pub fn is_callable(draft: &Draft, name: &str, text: &Text) -> bool {
+fn is_callable(draft: &Draft, name: &str, text: &Text) -> bool {
     FUNCTIONS.iter().any(|function| function.name == name)
         || draft.knows_exactly(name, text)
             && draft.known.symbols.get(&Key::new(name)).is_some_and(|(symbol, _)| !matches!(symbol, Symbol::Value(_)))
 }
 
-pub fn is_formula_word(draft: &Draft, word: &str, text: &Text) -> bool {
+fn is_formula_word(draft: &Draft, word: &str, text: &Text) -> bool {
     let key = Key::new(word);
     word.chars().all(|c| c.is_ascii_digit())
         || starts_with_dice(word)
@@ -140,12 +140,12 @@ pub fn is_formula_word(draft: &Draft, word: &str, text: &Text) -> bool {
         || FUNCTIONS.iter().any(|function| function.name == word)
 }
 
-pub fn is_unit(draft: &Draft, word: &str, text: &Text) -> bool {
+fn is_unit(draft: &Draft, word: &str, text: &Text) -> bool {
     let spelt_so = |thing: crate::game::ThingId| word.starts_with(&*draft.game.things[thing].id);
     draft.game.currency.coin(word).is_some() || draft.thing_in_plural(word, text.span).is_some_and(spelt_so)
 }
 
-pub fn reading_of(draft: &Draft, text: &Text, syntax: Syntax) -> Reading {
+fn reading_of(draft: &Draft, text: &Text, syntax: Syntax) -> Reading {
     let written = text.trim();
     let is_formula = match &syntax.form {
         Form::Text(_) => written.starts_with('\''),
@@ -156,7 +156,7 @@ pub fn reading_of(draft: &Draft, text: &Text, syntax: Syntax) -> Reading {
     if is_formula { Reading::Formula(syntax) } else { Reading::Text }
 }
 
-pub fn reading_of_parts(draft: &Draft, text: &Text, syntax: Syntax) -> Reading {
+fn reading_of_parts(draft: &Draft, text: &Text, syntax: Syntax) -> Reading {
     let (survey, mut operators) = (survey(draft, &syntax, text), Vec::new());
     let is_bracketed = matches!(&syntax.form, Form::Binary(_, sides) if syntax.span.start < sides[0].span.start && sides[1].span.end < syntax.span.end);
     if !is_bracketed {
@@ -219,13 +219,13 @@ pub fn between<'d>(draft: &'d Draft, [left, right]: &[Syntax; 2]) -> &'d str {
 }
 
 /// `Sword +1`, as books print it.
-pub fn is_modifier(draft: &Draft, sides: &[Syntax; 2]) -> bool {
+fn is_modifier(draft: &Draft, sides: &[Syntax; 2]) -> bool {
     sides[0].name().is_some()
         && (sides[1].is_figure() || matches!(sides[1].form, Form::Dice(_)))
         && matches!(between(draft, sides), " +" | " -" | " −" | " –")
 }
 
-pub fn survey<'s>(draft: &Draft, syntax: &'s Syntax, text: &Text) -> Survey<'s> {
+fn survey<'s>(draft: &Draft, syntax: &'s Syntax, text: &Text) -> Survey<'s> {
     let (mut survey, mut bound, mut called) = (Survey::default(), Vec::new(), None);
     let is_known = |part: &Syntax| part.name().is_some_and(|name| draft.knows_exactly(name, text));
     syntax.any(&mut |part| {

@@ -9,13 +9,13 @@ use crate::game::*;
 use crate::value::{Arithmetic, Decimal};
 
 /// `1/2` as `0.5`, if that is exact.
-pub fn as_decimal(top: i64, bottom: i64) -> Option<Decimal> {
+fn as_decimal(top: i64, bottom: i64) -> Option<Decimal> {
     let scaled = top.checked_mul(Decimal::SCALE)?;
     (scaled.checked_rem(bottom)? == 0).then(|| Decimal(scaled / bottom))
 }
 
 /// The coin or thing after a number, with its space.
-pub fn unit_of(_draft: &Draft, figure: &Syntax) -> String {
+fn unit_of(_draft: &Draft, figure: &Syntax) -> String {
     if let Form::Amounts(amounts) = &figure.form { format!(" {}", amounts[0].1) } else { String::new() }
 }
 
@@ -99,7 +99,7 @@ pub fn misread_figures(draft: &Draft, operator: Arithmetic, sides: &[Syntax; 2],
 }
 
 /// Refuses `1d6/1d8` and `d4-d12`, which books print for one or the other, and for a range of sizes.
-pub fn pair_of_dice(draft: &Draft, operator: Arithmetic, sides: &[Syntax; 2]) -> Option<Problem> {
+fn pair_of_dice(draft: &Draft, operator: Arithmetic, sides: &[Syntax; 2]) -> Option<Problem> {
     let size = |side: &Syntax| match &side.form {
         Form::Dice(dice) if let formula::Sides::Formula(size) = &dice.sides => {
             size.whole_figure().zip(dice.count.as_ref().map_or(Some(1), Syntax::whole_figure))
@@ -120,7 +120,7 @@ pub fn pair_of_dice(draft: &Draft, operator: Arithmetic, sides: &[Syntax; 2]) ->
 }
 
 /// Refuses `1d4+1 gem`, where only the 1 counts gems, and `5 gold/20`, which is less than the smallest coin.
-pub fn misplaced_unit(draft: &Draft, operator: Arithmetic, [left, right]: &[Syntax; 2]) -> Option<Problem> {
+fn misplaced_unit(draft: &Draft, operator: Arithmetic, [left, right]: &[Syntax; 2]) -> Option<Problem> {
     let (span, text) = (left.span.to(right.span), |span| draft.game.sources.text(span));
     match (&left.form, &right.form) {
         (Form::Amounts(amounts), Form::Number(parts)) if operator == Arithmetic::Divide && !draft.is_typed => {

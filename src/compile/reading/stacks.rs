@@ -8,7 +8,7 @@ use crate::formula::{Form, Syntax};
 use crate::game::*;
 
 /// Whether a list of held things can have several of one in an entry. A save's own things have no say in that.
-pub fn has_stacks(draft: &Draft, list: &Expr, only_equipped: bool) -> bool {
+fn has_stacks(draft: &Draft, list: &Expr, only_equipped: bool) -> bool {
     let stacks = |thing: &Thing| {
         let is_single = || {
             thing.slots.iter().any(|&slot| {

@@ -12,7 +12,7 @@ use crate::diagnostic::{Code, Problem, Text};
 use crate::game::*;
 use crate::ruleset::declarations::{self, Ruleset};
 
-pub fn require(coder: &mut Coder, action: usize, requirement: &declarations::Requirement, owner: &Text, inputs: usize) {
+fn require(coder: &mut Coder, action: usize, requirement: &declarations::Requirement, owner: &Text, inputs: usize) {
     let scope = Scope { locals: coder.typer.draft.scope.locals.clone(), frame: inputs, ..Scope::default() };
     let condition = bonuses::required(coder.typer, requirement, owner, &scope);
     if inputs == 0 {
@@ -21,7 +21,7 @@ pub fn require(coder: &mut Coder, action: usize, requirement: &declarations::Req
     coder.emit(Does::Require { condition, inputs }, requirement.rule.span, None);
 }
 
-pub fn ask_for(coder: &mut Coder, local: LocalId, name: &Text, input: &declarations::Input, declared: &ActionInput) {
+fn ask_for(coder: &mut Coder, local: LocalId, name: &Text, input: &declarations::Input, declared: &ActionInput) {
     let ty = &declared.ty;
     if *ty == Type::Steps || !ty.is_numeric() && (input.min.is_some() || input.max.is_some()) {
         coder.typer.draft.problems.push(

@@ -43,7 +43,7 @@ pub fn run_step(coder: &mut Coder, target: &Text, with: &Map<Formula>, span: Spa
 }
 
 /// The steps of a table's row, of a thing, or of `create`.
-pub fn run_steps_of(coder: &mut Coder, target: &Text) -> Does {
+fn run_steps_of(coder: &mut Coder, target: &Text) -> Does {
     let is_unknown = crate::formula::is_name(target)
         && coder.typer.draft.scope.find(target).is_none()
         && !coder.typer.draft.known.symbols.contains_key(&target.key());

@@ -146,7 +146,7 @@ pub fn arrange(coder: &mut Coder, verb: Verb, keys: &StepKeys, span: Span) {
 }
 
 /// A table of single entries offers them all, and is rolled if nobody answers.
-pub fn table_options(typer: &mut Typer, from: &Formula) -> Option<(Expr, Expr)> {
+fn table_options(typer: &mut Typer, from: &Formula) -> Option<(Expr, Expr)> {
     let name = from.text().filter(|name| typer.draft.scope.find(name).is_none())?;
     let &(Symbol::Table(id), _) = typer.draft.known.symbols.get(&name.key())? else { return None };
     let table = typer.formula(from);
@@ -173,7 +173,7 @@ pub fn table_options(typer: &mut Typer, from: &Formula) -> Option<(Expr, Expr)> 
 }
 
 /// The weight of each option of a table whose rows are not equally likely.
-pub fn uneven_chances(typer: &Typer, rolled: &Expr, options: &Expr) -> Option<Vec<(i64, u64)>> {
+fn uneven_chances(typer: &Typer, rolled: &Expr, options: &Expr) -> Option<Vec<(i64, u64)>> {
     let Op::Lookup(table, None) = &rolled.op else { return None };
     let table = &typer.draft.game.tables[TableId::of(table.as_const()?)];
     let mut weights = table.weights.clone();
@@ -191,7 +191,7 @@ pub fn uneven_chances(typer: &Typer, rolled: &Expr, options: &Expr) -> Option<Ve
 }
 
 /// Refuses a list of preferences with an entry that is not an option.
-pub fn check_preferred(typer: &mut Typer, order: &Expr, options: Option<Vec<i64>>) {
+fn check_preferred(typer: &mut Typer, order: &Expr, options: Option<Vec<i64>>) {
     let Some((preferred, options)) = typer.draft.game.constant_list(order).zip(options) else { return };
     let word =
         |value: i64| typer.draft.game.heap.get(value).and_then(Object::text).filter(|_| order.ty == Type::Text.list());
@@ -213,7 +213,7 @@ pub fn check_preferred(typer: &mut Typer, order: &Expr, options: Option<Vec<i64>
     }
 }
 
-pub fn default_answer(typer: &mut Typer, default: &Formula, options: &Expr, ty: &Type) -> Expr {
+fn default_answer(typer: &mut Typer, default: &Formula, options: &Expr, ty: &Type) -> Expr {
     let words = typer.draft.game.constant_list(options).filter(|_| *ty == Type::Text).map(|options| {
         options.iter().filter_map(|&option| typer.draft.game.heap.get(option)?.text()).collect::<Vec<_>>()
     });
@@ -244,7 +244,7 @@ pub fn default_answer(typer: &mut Typer, default: &Formula, options: &Expr, ty: 
     answer
 }
 
-pub fn preference(typer: &mut Typer, prefer: &Formula, ty: &Type) -> Preference {
+fn preference(typer: &mut Typer, prefer: &Formula, ty: &Type) -> Preference {
     if !mentions(prefer, "it") {
         return Preference::Earliest(typer.text_or_formula(prefer, Some(&ty.clone().list())));
     }
@@ -256,7 +256,7 @@ pub fn preference(typer: &mut Typer, prefer: &Formula, ty: &Type) -> Preference 
 }
 
 /// Stats that are named outright.
-pub fn stat_list(typer: &mut Typer, written: Option<&Formula>) -> Vec<ValueId> {
+fn stat_list(typer: &mut Typer, written: Option<&Formula>) -> Vec<ValueId> {
     let Some(written) = written else { return Vec::new() };
     if written.is_list() {
         let stats: Vec<ValueId> =
@@ -284,7 +284,7 @@ pub fn stat_list(typer: &mut Typer, written: Option<&Formula>) -> Vec<ValueId> {
     stats.unwrap_or_default()
 }
 
-pub fn cost_table(typer: &mut Typer, name: &Text) -> Option<TableId> {
+fn cost_table(typer: &mut Typer, name: &Text) -> Option<TableId> {
     let table = typer.parsed(name);
     let id = table.as_const().map(TableId::of).filter(|_| table.ty == Type::Table(Type::Number.into()));
     let is_closed = |(range, _): &(crate::ruleset::RowRange, usize)| {

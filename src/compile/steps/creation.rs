@@ -32,7 +32,7 @@ pub fn creation(typer: &mut Typer, ruleset: &Ruleset) {
 }
 
 /// Any member can be given a name, whether or not the ruleset asks for one.
-pub fn creation_routine(typer: &mut Typer, routine: RoutineId, steps: &[Step]) {
+fn creation_routine(typer: &mut Typer, routine: RoutineId, steps: &[Step]) {
     coder::routine(typer, routine, Scope::default(), |coder| {
         flow::block(coder, steps);
         if coder.code.iter().all(|instruction| instruction.does.choice() != Some(ChoiceId::NAME)) {

@@ -15,7 +15,7 @@ pub fn block(coder: &mut Coder, steps: &[Step]) {
     coder.nested(|coder| steps.iter().for_each(|step| code_step(coder, step)));
 }
 
-pub fn code_step(coder: &mut Coder, step: &Step) {
+fn code_step(coder: &mut Coder, step: &Step) {
     let (verb, keys, span) = match step {
         Step::Assignment(text) => return statements::statement(coder, text),
         Step::Keyed { verb, keys, span } => (*verb, &**keys, *span),
@@ -33,7 +33,7 @@ pub fn code_step(coder: &mut Coder, step: &Step) {
 }
 
 /// A test goes by its own text, so that its dice do not depend on where it stands.
-pub fn branch_on(coder: &mut Coder, test: &Formula, negated: bool) -> usize {
+fn branch_on(coder: &mut Coder, test: &Formula, negated: bool) -> usize {
     let name = test.text().map_or("if", |text| text);
     let (test, id) = (coder.typer.typed(test, &Type::Flag), coder.step_id.take());
     let span = test.span;
@@ -43,7 +43,7 @@ pub fn branch_on(coder: &mut Coder, test: &Formula, negated: bool) -> usize {
     branch
 }
 
-pub fn code_verb(coder: &mut Coder, verb: Verb, keys: &StepKeys, span: Span) {
+fn code_verb(coder: &mut Coder, verb: Verb, keys: &StepKeys, span: Span) {
     let broken = Formula::default();
     let formula = |key: &'_ Option<Formula>| key.clone().unwrap_or_else(|| broken.clone());
     coder.step_id = keys.id.clone();
@@ -122,14 +122,14 @@ pub fn code_verb(coder: &mut Coder, verb: Verb, keys: &StepKeys, span: Span) {
     coder.step_id = None;
 }
 
-pub fn as_member(coder: &mut Coder, member: Expr, name: Option<&str>, span: Span, body: impl FnOnce(&mut Coder)) {
+fn as_member(coder: &mut Coder, member: Expr, name: Option<&str>, span: Span, body: impl FnOnce(&mut Coder)) {
     let me = coder.remember(Expr::new(Op::Me, Type::Member, span), None);
     coder.emit(Does::Focus(member), span, name);
     body(coder);
     coder.emit(Does::Focus(me), span, None);
 }
 
-pub fn member_kind(coder: &mut Coder, name: &Text) -> Option<KindId> {
+fn member_kind(coder: &mut Coder, name: &Text) -> Option<KindId> {
     let kind = naming::kind_named(coder.typer.draft, name)?;
     if kind == KindId::PARTY {
         coder.typer.draft.problems.push(
@@ -142,7 +142,7 @@ pub fn member_kind(coder: &mut Coder, name: &Text) -> Option<KindId> {
 }
 
 /// A loop whose body is given its turn, counted from 1.
-pub fn counted_loop(coder: &mut Coder, times: Expr, span: Span, body: impl FnOnce(&mut Coder, Expr)) {
+fn counted_loop(coder: &mut Coder, times: Expr, span: Span, body: impl FnOnce(&mut Coder, Expr)) {
     let number = |value| Expr::constant(value, Type::Number, span);
     let (times, turn) = (coder.remember(times, Some("repeat")), coder.remember(number(0), None));
     let test = Expr::new(Op::Compare(Comparison::Less, Box::new([turn.clone(), times])), Type::Flag, span);
@@ -193,12 +193,12 @@ pub fn each(coder: &mut Coder, keys: &StepKeys, list: &Formula, span: Span) {
 }
 
 /// What an `each` goes through. For the answers of an earlier choice, that is its options.
-pub fn scope_of_options(coder: &Coder, list: &Expr) -> Expr {
+fn scope_of_options(coder: &Coder, list: &Expr) -> Expr {
     let chosen = if let Op::Local(local) = list.op { coder.typer.draft.scope.options_of(local) } else { None };
     chosen.unwrap_or(list).clone()
 }
 
-pub fn tell(coder: &mut Coder, telling: Telling, text: &Option<Text>) {
+fn tell(coder: &mut Coder, telling: Telling, text: &Option<Text>) {
     if let Some(text) = text {
         let message = coder.typer.template(text);
         coder.emit(Does::Tell(telling, message), text.span, Some("say"));

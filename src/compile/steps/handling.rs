@@ -8,7 +8,7 @@ use crate::game::*;
 use crate::ruleset::{Formula, StepKeys, Then};
 
 /// A list of what is held stands for the whole of each stack, and any other thing for one.
-pub fn take_held(coder: &mut Coder, things: Expr, name: &str, span: Span) {
+fn take_held(coder: &mut Coder, things: Expr, name: &str, span: Span) {
     let parts = match things.op {
         Op::List(parts) => parts,
         _ => vec![things],
@@ -56,7 +56,7 @@ pub fn handle(coder: &mut Coder, handling: Handling, written: &Formula, keys: &S
 }
 
 /// Another member's items, with each piece of each stack.
-pub fn whole_stacks(coder: &mut Coder, things: Expr) -> Expr {
+fn whole_stacks(coder: &mut Coder, things: Expr) -> Expr {
     let Op::Of(parts) = &things.op else { return things };
     if !origins::is_held(coder.typer.draft, &parts[1]) {
         return things;

@@ -32,7 +32,7 @@ pub fn statement(coder: &mut Coder, text: &Text) {
 }
 
 /// A `let` that names a stat keeps its name, and the value that it has now.
-pub fn snapshot(coder: &mut Coder, named: LocalId, span: Span) {
+fn snapshot(coder: &mut Coder, named: LocalId, span: Span) {
     let (value, local) = (
         build::deref(
             coder.typer.draft,
@@ -45,7 +45,7 @@ pub fn snapshot(coder: &mut Coder, named: LocalId, span: Span) {
     coder.typer.draft.scope.snapshots.push((named, local));
 }
 
-pub fn let_statement(typer: &mut Typer, statement: &Statement) -> Option<(Place, Expr)> {
+fn let_statement(typer: &mut Typer, statement: &Statement) -> Option<(Place, Expr)> {
     let value = typer.expr(&statement.value, Want::Any);
     // A stat that a field or table names stays a stat; a loop's stat gives its value now.
     let names_stat = statement.value.name().is_none_or(|name| typer.draft.scope.find(name).is_none());
@@ -78,14 +78,14 @@ pub fn kept(typer: &mut Typer, value: Expr) -> Expr {
 }
 
 /// `home = homes` takes one entry, as it would from a table with dice.
-pub fn pick_from_plain_list(typer: &Typer, value: &Syntax) -> Option<Syntax> {
+fn pick_from_plain_list(typer: &Typer, value: &Syntax) -> Option<Syntax> {
     let name = value.name().filter(|name| typer.draft.scope.find(name).is_none())?;
     let (Symbol::List(_), _) = typer.draft.known.symbols.get(&name.key())? else { return None };
     let pick = Syntax { form: Form::Name(Text::new("pick", value.span)), span: value.span };
     Some(Syntax { form: Form::Call(Box::new(pick), vec![value.clone()]), span: value.span })
 }
 
-pub fn assignment(typer: &mut Typer, statement: &Statement) -> Option<(Place, Expr)> {
+fn assignment(typer: &mut Typer, statement: &Statement) -> Option<(Place, Expr)> {
     let Statement { target, operator, value, .. } = statement;
     let place = place(typer, target);
     typer.draft.scope.assigning = match &place {

@@ -105,7 +105,12 @@ impl Gen {
             let sheets = Batch::new(Generator::new(rules, options)?, self.count, format)?;
             tell_extra_dice(sheets.extra_dice());
             let progress = Progress::new(self.sheets.destination.output.is_some() || !std::io::stdout().is_terminal());
-            return batch::write(&sheets, self.count, output, progress);
+            let written = batch::write(&sheets, self.count, output, progress);
+            if !self.watch {
+                // Freeing a large ruleset takes a while, and the process is about to end.
+                std::mem::forget(sheets);
+            }
+            return written;
         }
         let check_free = |path: &PathBuf| disk::refuse_existing(path, self.overwrite, ", add to it with `--join`");
         if self.save.as_ref().is_some_and(|save| rules.files().any(|file| disk::same_file(file, save))) {

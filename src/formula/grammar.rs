@@ -1,0 +1,45 @@
+//! What `grammar/formula.pest` takes.
+
+use pest::Parser;
+
+use super::Form;
+use super::brackets::check_brackets;
+use crate::diagnostic::{Key, Span, Text};
+use crate::limits;
+
+#[derive(pest_derive::Parser)]
+#[grammar = "grammar/formula.pest"]
+pub(super) struct Grammar;
+
+/// A name that can be told without the grammar: it is no keyword, and does not start like a die.
+pub(super) fn is_plain_name(text: &str) -> bool {
+    const WORDS: [&str; 11] = ["and", "or", "not", "in", "to", "for", "where", "let", "true", "false", "none"];
+    let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || *byte == b'_';
+    let bytes = text.as_bytes();
+    (2..=limits::FORMULA_LENGTH).contains(&bytes.len())
+        && bytes[..2].iter().all(is_letter)
+        && !bytes[..2].eq_ignore_ascii_case(b"df")
+        && bytes.iter().all(|byte| is_letter(byte) || byte.is_ascii_digit())
+        && (bytes.len() > 5 || !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text)))
+}
+
+/// Whether a formula would read this as one name.
+pub fn is_name(text: &str) -> bool {
+    let is_whole = |rule| Grammar::parse(rule, text).is_ok_and(|pairs| pairs.as_str() == text);
+    is_plain_name(text)
+        || text.len() <= limits::FORMULA_LENGTH
+            && is_whole(Rule::name)
+            && !is_whole(Rule::die)
+            && literal(text).is_none()
+}
+
+/// Whether a formula or step is well formed, whatever its names mean.
+pub(super) fn is_well_formed(text: &str) -> bool {
+    check_brackets(&Text::new(text, Span::default())).is_ok()
+        && [Rule::formula, Rule::statement].into_iter().any(|rule| Grammar::parse(rule, text).is_ok())
+}
+
+pub(super) fn literal(name: &str) -> Option<Form> {
+    let forms = [("true", Form::Bool(true)), ("false", Form::Bool(false)), ("none", Form::None)];
+    forms.into_iter().find(|(word, _)| Key::same(word, name)).map(|(_, form)| form)
+}
