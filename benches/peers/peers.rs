@@ -2,6 +2,8 @@
 
 use std::error::Error;
 use std::hint::black_box;
+use std::io::Write;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use rand::{RngExt, SeedableRng};
@@ -35,6 +37,10 @@ fn keep<T>(value: T) -> Outcome {
     Ok(())
 }
 
+fn for_tyche(formula: &str) -> Outcome<tyche::Expr> {
+    Ok(formula.replace('!', "x").parse().map_err(|error| format!("{error:?}"))?)
+}
+
 fn rolling() -> Outcome {
     println!("| Roll | rulekit, ns | tyche, ns | Ratio |\n|---|---|---|---|");
     for formula in [
@@ -53,8 +59,7 @@ fn rolling() -> Outcome {
         "40d100kh20",
     ] {
         let (roll, mut dice) = (Roll::new(formula)?, tyche::dice::roller::FastRand::with_seed(1));
-        let (mut roller, peer): (_, tyche::Expr) =
-            (roll.roller(1)?, formula.replace('!', "x").parse().map_err(|error| format!("{error:?}"))?);
+        let (mut roller, peer) = (roll.roller(1)?, for_tyche(formula)?);
         let (ours, theirs) = race(|| keep(roller.roll()?), || keep(black_box(&peer).eval(&mut dice)?.calc()?))?;
         println!("| `{formula}` | {:.1} | {:.1} | {:.1}x |", ours * 1e9, theirs * 1e9, theirs / ours);
     }
@@ -75,6 +80,21 @@ fn icepool(count: u32, sides: u32, kept: u32, mean: f64) -> Option<f64> {
     seconds.parse().ok()
 }
 
+/// A pool in our spelling, and xdy's calculation of its odds.
+fn pool(count: u32, sides: u32, kept: u32) -> Outcome<(String, impl FnMut() -> Outcome)> {
+    let (ours, theirs) = match count - kept {
+        0 => (format!("{count}d{sides}"), format!("{count}D{sides}")),
+        dropped => (format!("{count}d{sides}kh{kept}"), format!("{count}D{sides} drop lowest {dropped}")),
+    };
+    let peer = xdy::Evaluator::new(xdy::compile(&theirs).map_err(|error| error.to_string())?);
+    let build = move || {
+        let plan = peer.plan_distribution([]).map_err(|error| error.to_string())?;
+        let budget = xdy::Budget { steps: u64::MAX, cells: u64::MAX };
+        keep(plan.build(budget, &xdy::Unobserved).map_err(|error| error.to_string())?)
+    };
+    Ok((ours, build))
+}
+
 fn odds() -> Outcome {
     println!("\n| Odds | rulekit, ms | xdy, ms | Ratio | icepool, ms | Ratio |\n|---|---|---|---|---|---|");
     for (count, sides, kept) in [
@@ -87,20 +107,8 @@ fn odds() -> Outcome {
         (30, 100, 30),
         (12, 100, 7),
     ] {
-        let (formula, theirs) = match count - kept {
-            0 => (format!("{count}d{sides}"), format!("{count}D{sides}")),
-            dropped => (format!("{count}d{sides}kh{kept}"), format!("{count}D{sides} drop lowest {dropped}")),
-        };
-        let (roll, peer) =
-            (Roll::new(&formula)?, xdy::Evaluator::new(xdy::compile(&theirs).map_err(|error| error.to_string())?));
-        let build = || {
-            keep(
-                peer.plan_distribution([])
-                    .map_err(|error| error.to_string())?
-                    .build(xdy::Budget { steps: u64::MAX, cells: u64::MAX }, &xdy::Unobserved)
-                    .map_err(|error| error.to_string())?,
-            )
-        };
+        let (formula, build) = pool(count, sides, kept)?;
+        let roll = Roll::new(&formula)?;
         let odds = roll.odds()?;
         assert!(odds.is_exact());
         let (ours, theirs) = race(|| keep(roll.odds()?), build)?;
@@ -211,9 +219,65 @@ fn loading() -> Outcome {
     Ok(())
 }
 
+/// The whole process, on one thread, with its output thrown away.
+fn command(line: &str) -> Outcome {
+    let program =
+        std::env::var("RULEKIT").unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/release/rulekit").into());
+    let mut command = Command::new(program);
+    command.args(line.split(' ')).env("RAYON_NUM_THREADS", "1").stdout(Stdio::null()).stderr(Stdio::null());
+    if command.status()?.success() { Ok(()) } else { Err(format!("`{line}` failed").into()) }
+}
+
+fn csv_by_hand(count: u64) -> Outcome {
+    let (mut out, mut digits) = (std::io::BufWriter::new(std::fs::File::create("/dev/null")?), itoa::Buffer::new());
+    let names: Vec<String> = (0..48).map(|index| format!("Nam{index}")).collect();
+    for index in 0..count {
+        let (numbers, [name, home], kit) = by_hand(7, index);
+        out.write_all(names[name].as_bytes())?;
+        for number in numbers.into_iter().chain([kit.len() as i64]) {
+            out.write_all(b",")?;
+            out.write_all(digits.format(number).as_bytes())?;
+        }
+        out.write_all([",Hyrule Castle Town,false\n", ",Kakariko Village,false\n"][home].as_bytes())?;
+    }
+    Ok(out.flush()?)
+}
+
+fn commands() -> Outcome {
+    println!("\n| Command | ms | Peer | ms | Ratio |\n|---|---|---|---|---|");
+    let row = |line: &str, peer: &str, theirs: &mut dyn FnMut() -> Outcome| -> Outcome {
+        let (ours, theirs) = race(|| command(line), theirs)?;
+        println!("| `{line}` | {:.1} | {peer} | {:.1} | {:.2}x |", ours * 1e3, theirs * 1e3, theirs / ours);
+        Ok(())
+    };
+    row("gen hyrule -n 1000000 --format csv", "by hand", &mut || csv_by_hand(1_000_000))?;
+    for formula in ["3d6", "4d6kh3", "5d10kl2+3", "3d8!+1d4", "4d6rr1kh3"] {
+        let (peer, mut dice) = (for_tyche(formula)?, tyche::dice::roller::FastRand::with_seed(1));
+        row(&format!("odds {formula} --samples 2000000"), "tyche", &mut || {
+            let mut tally = [0u32; 256];
+            for _ in 0..2_000_000 {
+                tally[black_box(&peer).eval(&mut dice)?.calc()? as usize % 256] += 1;
+            }
+            keep(tally)
+        })?;
+    }
+    for (count, sides) in [(400, 12), (1000, 6)] {
+        let (formula, mut build) = pool(count, sides, count)?;
+        row(&format!("odds {formula}"), "xdy", &mut build)?;
+    }
+    Ok(())
+}
+
 fn main() -> Outcome {
     let wanted = std::env::args().nth(1).filter(|word| word != "--bench");
-    let parts = [("rolling", rolling as fn() -> Outcome), ("odds", odds), ("characters", characters), ("games", games), ("loading", loading)];
+    let parts = [
+        ("rolling", rolling as fn() -> Outcome),
+        ("odds", odds),
+        ("characters", characters),
+        ("games", games),
+        ("loading", loading),
+        ("commands", commands),
+    ];
     parts
         .into_iter()
         .filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))

@@ -10,6 +10,8 @@ mod mistakes;
 mod parse;
 mod syntax;
 mod template;
+#[cfg(test)]
+mod tests;
 
 pub use commas::{Commas, check_commas};
 pub use foreign::dice_as_name;

@@ -31,9 +31,10 @@ static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
 type Parsed = Result<Syntax, Problem>;
 
 pub fn parse(text: &Text) -> Parsed {
-    if let Some(plain) = plain(text) {
-        return Ok(plain);
-    }
+    plain(text).map_or_else(|| by_grammar(text), Ok)
+}
+
+pub(super) fn by_grammar(text: &Text) -> Parsed {
     let mut pairs = pairs(text, Rule::formula)?;
     let reader = Reader::new(text);
     reader.node(reader.next(&mut pairs)?)
@@ -58,7 +59,7 @@ pub fn parse_statement(text: &Text) -> Result<Statement, Problem> {
 }
 
 /// Most entries of a ruleset are one number, name, tag, die or price, and these need no grammar.
-fn plain(text: &Text) -> Option<Syntax> {
+pub(super) fn plain(text: &Text) -> Option<Syntax> {
     let number = |digits: &str| {
         let number = digits.parse().ok().filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
         Some(Syntax { form: Form::Number(number), span: text.part(digits).span })

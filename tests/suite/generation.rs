@@ -136,3 +136,17 @@ fn colour_follows_the_environment() {
 fn an_empty_file_makes_nobody() {
     Table::new().write("game.toml", "").fails("gen game.toml", "has no rules");
 }
+
+#[test]
+fn a_stat_in_a_loop_keeps_its_dice_however_many_join_it() {
+    let first_thirty = |count: usize| {
+        let names: Vec<String> = (0..count).map(|index| format!("s{index}")).collect();
+        let stats: String = names.iter().map(|name| format!("stats.{name} = 'S'\n")).collect();
+        let values = crate::support::values(
+            &format!("{stats}create.steps = [{{ each = 'one', in = {names:?}, do = ['one = 1d1000'] }}]"),
+            "",
+        );
+        Vec::from_iter(names[..30].iter().map(|name| values[name].as_i64().unwrap()))
+    };
+    assert_eq!(first_thirty(30), first_thirty(40));
+}

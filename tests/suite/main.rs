@@ -31,3 +31,4 @@ mod support;
 mod templates;
 mod tuning;
 mod variants;
+mod views;
