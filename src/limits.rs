@@ -22,6 +22,12 @@ pub const ROW_WEIGHT: i64 = 1_000_000_000;
 pub const FORMULA_PARTS: usize = 2_000_000;
 /// Steps in one list, with each loop over named stats written out. A longer one could not run within [`WORK`].
 pub const ROUTINE_STEPS: usize = 200_000;
+/// Things that are each `like` the next.
+pub const LIKE_CHAIN: usize = 16;
+/// The most boxes of one track that are drawn. A longer one is shown as a number.
+pub const BOXES: i64 = 30;
+/// Empty lines in one section of a sheet.
+pub const BLANK_LINES: i64 = 40;
 /// Inputs of one action.
 pub const INPUTS: usize = 50;
 /// The most of one thing that a member holds. It keeps every sum of counts far from overflow.

@@ -1,5 +1,6 @@
 //! What `check` and `test` add to the compiler: lints, trial characters and a ruleset's own tests.
 
+mod lone_table;
 mod never_equal;
 mod stats;
 mod tables;
@@ -25,6 +26,15 @@ impl Rules {
     /// Every problem in a ruleset: errors, lints, and failures of a few hundred trial characters.
     pub fn check(origin: &Origin, files: &dyn Files) -> Report {
         check(origin, files, Effort::Trials).1
+    }
+
+    /// Rules that have only the table in a file, and the table's name. `rolls_text` is its `roll_text`.
+    pub fn of_table(path: &std::path::Path, files: &dyn Files, rolls_text: bool) -> Result<(Self, String), Report> {
+        let files = lone_table::Beside::new(path, files, rolls_text);
+        let (rules, mut report) = check(&Origin::File(files.ruleset.clone()), &files, Effort::Lints);
+        report.problems.retain(|problem| problem.severity == Severity::Error);
+        report.problems.iter_mut().for_each(lone_table::Beside::hide_from);
+        Ok((rules.filter(|_| report.problems.is_empty()).ok_or(report)?, files.table))
     }
 
     /// A warning for each stat that nothing sets, which would be missing from the sheet with no word of why.

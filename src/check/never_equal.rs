@@ -26,7 +26,7 @@ fn add<'g>(known: &mut Words<'g>, more: Words<'g>) {
 fn source<'g>(game: &'g Game, does: &'g Does) -> Words<'g> {
     match does {
         Does::Assign(_, value) => words(game, value),
-        Does::Choose(choose) if choose.choice != ChoiceId::NAME => words(game, &choose.options)
+        Does::Choose(choose) if choose.choice != ChoiceId::NAME && !choose.is_open => words(game, &choose.options)
             .map(|words| words.into_iter().chain(choose.optional.then_some("none")).collect()),
         _ => None,
     }

@@ -27,7 +27,7 @@ fn vary(game: &Game, plan: &mut Plan) -> Outcome<Vec<String>> {
             {
                 let text = eval.world.answer_for(options[stream.below(options.len() as u64) as usize], &choose.ty);
                 flags.push(format!("{}={text}", game.choices[choose.choice].name));
-                answers.push(Answer { choice: choose.choice, text, formula: None });
+                answers.push(Answer { choice: choose.choice, text, formula: None, is_standing: false });
             }
         }
     }

@@ -32,8 +32,14 @@ pub fn lint(rules: &Rules) -> Vec<Problem> {
         .iter()
         .filter(|(key, _)| key.contains('('))
         .map(|(key, _)| (name_of(key).to_string(), name_of(key).span, "call it in a formula or step".to_owned()));
-    let tables =
-        game.tables.iter().map(|table| (table.name.clone(), table.span, "use it in a formula or step".to_owned()));
+    // A table with dice of its own may be there for `rulekit roll`.
+    let tables = game
+        .tables
+        .iter()
+        .filter(|table| {
+            ruleset.tables.get(&table.name).is_none_or(|written| written.file.is_none() || !table.is_rolled())
+        })
+        .map(|table| (table.name.clone(), table.span, "use it in a formula or step".to_owned()));
     let actions = game.actions.iter().filter(|action| action.hidden).map(|action| {
         (
             action.name.clone(),
@@ -55,8 +61,8 @@ pub fn lint(rules: &Rules) -> Vec<Problem> {
         !game
             .things
             .iter()
-            .flat_map(|thing| &thing.slots)
-            .any(|&slot| crate::diagnostic::Key::same(&game.slots[slot].name, name))
+            .flat_map(Thing::slots)
+            .any(|slot| crate::diagnostic::Key::same(&game.slots[slot].name, name))
     });
     let slots = slots.map(|(name, _)| (name.to_string(), name.span, format!("give some item `slot = \"{name}\"`")));
     // What a variant has stopped using is not its author's to remove.

@@ -101,6 +101,15 @@ impl Additions {
         self.formula(&text, wanted)
     }
 
+    /// Compiles what `rulekit roll` is given. The modifier is added to a table's dice.
+    pub fn shown(&mut self, text: &str, modifier: i64) -> Result<super::table_roll::Shown, Report> {
+        let text = self.typed("the formula", text);
+        self.compile(|typer| {
+            typer.draft.is_shown = true;
+            super::table_roll::compile(typer, &text, modifier)
+        })
+    }
+
     pub fn assignment(&mut self, text: &str) -> Result<RoutineId, Report> {
         let step = Step::Assignment(self.typed("the assignment", text));
         self.compile(|typer| {

@@ -7,6 +7,7 @@ use crate::compile::checks::idle;
 use crate::compile::declare::slots;
 use crate::compile::fit::coerce;
 use crate::compile::formulas::typer::Typer;
+use crate::compile::known::Symbol;
 use crate::compile::scope::Scope;
 use crate::diagnostic::{Code, Key, Problem, Span, Text};
 use crate::game::*;
@@ -52,6 +53,16 @@ pub fn finish_things(typer: &mut Typer, ruleset: &Ruleset) {
                 Some(*whens.entry(when.span).or_insert_with(|| typer.steady(scope.clone(), when, &Type::Flag)));
             typer.draft.game.automatic.push(thing);
         }
+        if let Some(container) = layers.iter().find_map(|layer| layer.container.as_ref()) {
+            naming::require_formula(typer.draft, &owner, &container.holds, "holds");
+            let mut compile = |formula: &crate::ruleset::Formula, ty| typer.steady(scope.clone(), formula, &ty);
+            let (holds, each) = (
+                compile(&container.holds, Type::Decimal),
+                container.each.as_ref().map(|each| compile(each, Type::Decimal)),
+            );
+            let filter = container.filter.as_ref().map(|filter| compile(filter, Type::Flag));
+            typer.draft.game.things[thing].container = Some(Container { holds, each, filter });
+        }
         let mut targets = FxHashSet::default();
         for (target, bonuses) in
             layers.iter().flat_map(|layer| layer.bonus.iter()).filter(|(target, _)| targets.insert(target.key()))
@@ -80,6 +91,12 @@ fn slot_capacities(typer: &mut Typer, ruleset: &Ruleset) {
 }
 
 fn add_bonus(typer: &mut Typer, from: ThingId, target: &Text, bonus: &declarations::Bonus, groups: &mut Vec<Key>) {
+    if let Some((Symbol::Template(template), name)) = typer.draft.known.symbols.get(&target.key())
+        && let Some((roll, _)) = typer.draft.known.templates[*template].boosted
+    {
+        typer.draft.refer_to_change(target.span, name.span);
+        return add_to_roll(typer, from, roll, bonus, target);
+    }
     let Some((target_of, ty, aimed_at)) = bonus_target(typer, target) else { return };
     let scope = Scope { is_steady: true, ..Scope::about(Type::Thing) };
     let when = bonus.when.as_ref().map(|when| typer.steady(scope.clone(), when, &Type::Flag));
@@ -91,20 +108,27 @@ fn add_bonus(typer: &mut Typer, from: ThingId, target: &Text, bonus: &declaratio
             groups.len() - 1
         })
     });
-    let effects =
-        [(Effect::Set, &bonus.set), (Effect::Add, &bonus.add), (Effect::Min, &bonus.min), (Effect::Max, &bonus.max)];
+    let effects = [
+        (Effect::Set, &bonus.set),
+        (Effect::Base, &bonus.base),
+        (Effect::Add, &bonus.add),
+        (Effect::Times, &bonus.times),
+        (Effect::Min, &bonus.min),
+        (Effect::Max, &bonus.max),
+    ];
     if effects.iter().all(|(_, amount)| amount.is_none()) {
         typer.draft.problems.push(
             Problem::new(Code::MissingKey, "this bonus has no amount")
                 .at(target.span)
-                .help("give it `add`, `set`, `min` or `max`"),
+                .help("give it `add`, `times`, `base`, `set`, `min` or `max`"),
         );
     }
     for (effect, amount) in effects.into_iter().filter_map(|(effect, amount)| Some((effect, amount.as_ref()?))) {
         // A value that is not a number can only be replaced.
         let effect = if ty.is_numeric() { effect } else { Effect::Set };
         let amount = typer.function(scope.clone(), |typer| {
-            let amount = typer.text_or_formula(amount, Some(&ty));
+            let amount =
+                typer.text_or_formula(amount, Some(if effect == Effect::Times { &Type::Decimal } else { &ty }));
             coerce::without_dice(typer.draft, amount, "")
         });
         let bonus = Bonus { from, effect, amount, when, group, aimed_at: aimed_at.clone() };
@@ -117,6 +141,29 @@ fn add_bonus(typer: &mut Typer, from: ThingId, target: &Text, bonus: &declaratio
             Err(field) => typer.draft.game.fields[field].bonuses.push(bonus),
         }
     }
+}
+
+fn add_to_roll(typer: &mut Typer, from: ThingId, roll: RollId, bonus: &declarations::Bonus, target: &Text) {
+    let others = [&bonus.set, &bonus.base, &bonus.times, &bonus.min, &bonus.max];
+    let other =
+        others.into_iter().flatten().map(|other| other.span).chain(bonus.group.as_ref().map(|group| group.span)).next();
+    let (Some(add), None) = (&bonus.add, other) else {
+        let problem = Problem::new(Code::NoEffect, format!("`{target}` is a roll, so a bonus can only add to it"));
+        return typer.draft.problems.push(
+            problem.at(other.unwrap_or(target.span)).help("give it dice or a number, and a `when` if it needs one"),
+        );
+    };
+    let scope = Scope::about(Type::Thing);
+    let when = bonus.when.as_ref().map(|when| typer.steady(scope.clone(), when, &Type::Flag));
+    let amount = typer.function(scope, |typer| typer.typed(add, &Type::Dice));
+    typer.draft.game.rolls[roll].bonuses.push(Bonus {
+        from,
+        effect: Effect::Add,
+        amount,
+        when,
+        group: None,
+        aimed_at: None,
+    });
 }
 
 /// A value, or a field of one thing (`stealth.total`) or of all with a tag (`#bow.attack`).

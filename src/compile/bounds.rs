@@ -7,6 +7,33 @@ use crate::compile::scope::Scope;
 use crate::diagnostic::{Code, Problem, Text};
 use crate::game::*;
 use crate::ruleset::Formula;
+use crate::ruleset::declarations::Ruleset;
+
+pub fn debt(typer: &mut Typer, ruleset: &Ruleset) {
+    let Some(debt) = ruleset.money.as_ref().and_then(|money| money.debt.as_ref()) else { return };
+    typer.draft.game.debt = match debt.text().map(|text| &**text) {
+        Some("false") => None,
+        Some("true") => Some(typer.function(Scope::default(), |_| Expr::constant(i64::MAX, Type::Money, debt.span))),
+        _ => Some(typer.steady(Scope::default(), debt, &Type::Money)),
+    };
+}
+
+/// A ladder has a word for each of some numbers.
+pub fn check_ladders(typer: &mut Typer, ruleset: &Ruleset) {
+    for (name, ladder) in crate::compile::declare::values::ladders(ruleset) {
+        let Some(id) = naming::table_named(typer.draft, ladder) else { continue };
+        let game = &typer.draft.game;
+        let (table, ty) = (&game.tables[id], game.value(name).map(|value| &game.values[value].ty));
+        let is_ladder = table.gives == Type::Text
+            && table.is_numbered()
+            && table.ranges.iter().all(|(range, _)| game.rung(id, range.high).is_some());
+        if !is_ladder && table.gives != Type::Unknown || !matches!(ty, None | Some(Type::Number | Type::Unknown)) {
+            let problem =
+                Problem::new(Code::WrongType, "a ladder is a table of plain words, for a whole number").at(ladder.span);
+            typer.draft.problems.push(problem.help("write it like `{ 1 = \"Fair\", 2 = \"Good\" }`"));
+        }
+    }
+}
 
 pub fn finish_values(typer: &mut Typer) {
     for id in typer.draft.game.values.indices() {
@@ -21,7 +48,9 @@ pub fn finish_values(typer: &mut Typer) {
             typer.draft.game.values[id].source = ValueSource::Stat(bounds);
             typer.draft.game.values[id].set_by =
                 stat.set_by.iter().filter_map(|action| keeper(typer, action, id)).collect();
-            typer.draft.game.values[id].is_plain = bounds.min.or(bounds.max).is_none() && ty != Type::Thing;
+            typer.draft.game.values[id].is_plain = bounds.min.or(bounds.max).is_none()
+                && ty != Type::Thing
+                && !(Some(id) == typer.draft.game.money && typer.draft.game.currency.keeps_coins);
         }
     }
 }

@@ -63,6 +63,28 @@ impl Draft {
         *self.known.choice_ids.entry(name.key()).or_insert_with(|| choices.push(Choice { name: name.to_string() }))
     }
 
+    /// The field of a name, which is added if it is new.
+    pub fn field(&mut self, name: &str) -> FieldId {
+        *self.known.field_ids.entry(Key::new(name)).or_insert_with(|| {
+            self.known.fields.push(Default::default());
+            self.game.fields.push(Field { name: name.to_owned(), ..Field::default() })
+        })
+    }
+
+    /// A whole number of 1 or more, which has to be written as it is.
+    pub fn plain_count(&mut self, written: Option<&crate::ruleset::Formula>, key: &str) -> i64 {
+        let Some(written) = written else { return 1 };
+        let count = written.text().and_then(|text| crate::value::Decimal::parse_whole(text));
+        count.filter(|count| (1..=1_000_000).contains(count)).unwrap_or_else(|| {
+            let problem = Problem::new(
+                crate::diagnostic::Code::WrongShape,
+                format!("`{key}` is a plain number, from 1 to 1,000,000"),
+            );
+            self.problems.push(problem.at(written.span).help(format!("write it like `{key} = 4`")));
+            1
+        })
+    }
+
     pub fn is_excused(&self, name: &str) -> bool {
         self.loaded.is_partial || self.problems.is_full() || self.excused.contains(&Key::new(name))
     }

@@ -37,6 +37,8 @@ pub struct Known {
     pub slot_ids: FxHashMap<Key, SlotId>,
     /// The types of stats, as an earlier pass found them.
     pub hints: FxHashMap<ValueId, Type>,
+    /// The uses and tracks that each word restores, and where it is first written.
+    pub restored: indexmap::IndexMap<Key, (Text, Vec<(ThingId, FieldId)>)>,
     pub stream_ids: FxHashMap<String, StreamId>,
 }
 
@@ -76,6 +78,8 @@ pub struct Template {
     pub needs_stat: Vec<bool>,
     pub derived: Arc<Derived>,
     pub may_roll: bool,
+    /// For a roll that things have bonuses to, its id and the first of them.
+    pub boosted: Option<(RollId, Span)>,
     pub instances: Vec<(Vec<Type>, FunctionId)>,
     pub compiling: Option<FunctionId>,
 }
@@ -89,6 +93,8 @@ pub struct TableState {
 #[derive(Clone, Debug)]
 pub enum Written {
     Value(Node),
+    /// A start of state that nobody wrote.
+    Fixed(i64),
     Steps(Vec<Step>),
 }
 

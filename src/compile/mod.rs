@@ -21,9 +21,11 @@ mod rules;
 mod scope;
 mod sheet;
 mod steps;
+mod table_roll;
 mod usage;
 mod vocabulary;
 
 pub(crate) use additions::Additions;
 pub use rules::Rules;
-pub use vocabulary::{BUILT_IN_NAMES, FUNCTIONS, property_names};
+pub use table_roll::Shown;
+pub use vocabulary::{BUILT_IN_NAMES, FUNCTIONS, is_own_name, property_names};

@@ -223,6 +223,19 @@ pub fn stat_named(draft: &mut Draft, name: &Text) -> Option<ValueId> {
     None
 }
 
+pub fn table_named(draft: &mut Draft, name: &Text) -> Option<TableId> {
+    if let Some(&(Symbol::Table(table), ref definition)) = draft.known.symbols.get(&name.key()) {
+        draft.refer(name.span, definition.span);
+        return Some(table);
+    }
+    let problem = Problem::new(Code::UnknownName, format!("there is no table of rows called `{name}`")).at(name.span);
+    let problem = problem.suggest(name, draft.game.tables.iter().map(|table| &table.name));
+    draft
+        .problems
+        .push(problem.or_help(format!("write it under [tables], like `{name} = {{ 1 = \"Fair\", 2 = \"Good\" }}`")));
+    None
+}
+
 pub fn kind_named(draft: &mut Draft, name: &Text) -> Option<KindId> {
     let kind = draft.game.kind(name);
     if kind.is_none() {

@@ -43,6 +43,8 @@ fn pass(draft: &mut Draft) -> FxHashMap<ValueId, Type> {
     typer.draft.known.tables.indices().for_each(|table| typer.table(table));
     creation::deferred_steps(typer);
     bounds::finish_values(typer);
+    bounds::debt(typer, ruleset);
+    bounds::check_ladders(typer, ruleset);
     bonuses::limits(typer, ruleset);
     sheet::layout(typer, &ruleset.sheet);
     typer.unused_templates();

@@ -113,6 +113,20 @@ impl Rules {
         &self.0.loaded
     }
 
+    /// The words that restore one of a thing's uses or tracks.
+    pub(crate) fn restored_by(
+        &self,
+        thing: crate::game::ThingId,
+        field: crate::game::FieldId,
+    ) -> impl Iterator<Item = &str> {
+        self.0
+            .known
+            .restored
+            .values()
+            .filter(move |(_, restored)| restored.contains(&(thing, field)))
+            .map(|(word, _)| &**word)
+    }
+
     pub(crate) fn references(&self) -> &[Reference] {
         &self.0.usage.references
     }

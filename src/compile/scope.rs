@@ -18,6 +18,8 @@ pub struct Scope {
     pub snapshots: Vec<(LocalId, LocalId)>,
     /// Whether dice are refused here, so that none are suggested.
     pub is_steady: bool,
+    /// Whether dice in text are rolled.
+    pub rolls_text: bool,
     /// A count that is only compared with 0.
     pub only_whether: Option<Span>,
 }

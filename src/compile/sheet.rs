@@ -38,8 +38,13 @@ pub fn layout(typer: &mut Typer, sheet: &Sheet) {
             .map(|&value| Line::Value(value))
             .collect();
         let kinds: Vec<KindId> = typer.draft.game.kinds.indices().skip(1).collect();
-        let section =
-            |title: &str, content| SectionLayout { title: title.to_owned(), when: None, kinds: kinds.clone(), content };
+        let section = |title: &str, content| SectionLayout {
+            title: title.to_owned(),
+            when: None,
+            kinds: kinds.clone(),
+            content,
+            blank: None,
+        };
         let features = Expr::new(Op::Gather(Gathering::Features), Type::Thing.list(), Span::default());
         let features =
             Content::List { list: typer.function(Scope::default(), |_| features), columns: Vec::new(), sort: None };
@@ -65,13 +70,14 @@ fn lay_out_section(typer: &mut Typer, section: &Section) -> Option<SectionLayout
         || (!section.columns.is_empty() || section.sort.is_some()) && !parts[2]
         || section.before.is_some()
         || section.after.is_some();
-    if parts.iter().filter(|&&part| part).count() != 1 || strays {
+    let count = parts.iter().filter(|&&part| part).count();
+    if count > 1 || count == 0 && section.blank.is_none() || strays {
         let problem = Problem::new(Code::MissingKey, "a sheet section shows one kind of thing");
         let first =
             section.title.as_ref().or(section.scores.first()).or(section.values.first()).or(section.text.first());
         let problem = problem.at(first.map_or(Span::new(typer.draft.loaded.top, 0..0), |text| text.span));
         if typer.draft.problems.errors() == 0 || parts.contains(&true) {
-            typer.draft.problems.push(problem.help("give it one of `scores` (with `beside`), `values`, `list` (with `columns` and `sort`), `text` or `story`"));
+            typer.draft.problems.push(problem.help("give it one of `scores` (with `beside`), `values`, `list` (with `columns` and `sort`), `text`, `story` or `blank`"));
         }
         return None;
     }
@@ -98,7 +104,7 @@ fn lay_out_section(typer: &mut Typer, section: &Section) -> Option<SectionLayout
         Content::Scores { scores, beside }
     } else if parts[1] {
         Content::Values(section.values.iter().filter_map(|line| lay_out_line(typer, line)).collect())
-    } else if parts[3] {
+    } else if !section.story {
         Content::Text(section.text.iter().map(|text| typer.steady_text(Scope::default(), text)).collect())
     } else {
         Content::Story
@@ -109,7 +115,8 @@ fn lay_out_section(typer: &mut Typer, section: &Section) -> Option<SectionLayout
     } else {
         naming::kinds_named(typer.draft, &section.kinds)
     };
-    Some(SectionLayout { title, when, kinds, content })
+    let blank = section.blank.as_ref().map(|blank| typer.steady(Scope::default(), blank, &Type::Number));
+    Some(SectionLayout { title, when, kinds, content, blank })
 }
 
 fn shown_value(typer: &mut Typer, name: &Text) -> Option<ValueId> {
@@ -152,6 +159,16 @@ fn list_section(typer: &mut Typer, list: &crate::ruleset::Formula, section: &Sec
         (heading, typer.steady_text(scope.clone(), &text))
     };
     let columns = section.columns.iter().map(column).collect();
-    let sort = section.sort.as_ref().map(|sort| typer.steady(scope.clone(), sort, &Type::Number));
+    let sort = section.sort.as_ref().map(|sort| {
+        typer.function(Scope { is_steady: true, ..scope.clone() }, |typer| {
+            let key = typer.formula(sort);
+            let key = if matches!(key.ty, Type::Text | Type::Thing | Type::Flag) {
+                key
+            } else {
+                coerce::numeric(typer.draft, key)
+            };
+            coerce::without_dice(typer.draft, key, "")
+        })
+    });
     Content::List { list, columns, sort }
 }

@@ -19,6 +19,8 @@ pub struct Reference {
 pub struct Usage {
     pub references: Vec<Reference>,
     pub used_tags: FxHashSet<Key>,
+    /// The words that `restore` steps have.
+    pub restores: FxHashSet<Key>,
     /// Each group of bonuses, wherever it is written, with the value or field that the bonus changes.
     pub groups: Vec<(Text, Key)>,
     /// Where a plain list is named, and where a tag is.

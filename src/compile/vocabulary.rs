@@ -19,7 +19,9 @@ pub const BUILT_IN_NAMES: [(&str, &str); 8] = [
     ("it", "the thing, option or entry at hand"),
 ];
 
-pub static THING_PROPERTIES: [(&str, Property, Type); 7] = [
+pub static THING_PROPERTIES: [(&str, Property, Type); 9] = [
+    ("slot", Property::Slot, Type::Text),
+    ("like", Property::Like, Type::Thing),
     ("name", Property::Name, Type::Text),
     ("count", Property::Count, Type::Number),
     ("rank", Property::Rank, Type::Number),
@@ -28,6 +30,12 @@ pub static THING_PROPERTIES: [(&str, Property, Type); 7] = [
     ("usable", Property::Usable, Type::Flag),
     ("for_sale", Property::ForSale, Type::Flag),
 ];
+
+/// Whether a table or function could not have this name.
+pub fn is_own_name(name: &str) -> bool {
+    let own = FUNCTIONS.iter().map(|function| function.name).chain(BUILT_IN_NAMES.map(|(name, _)| name));
+    own.chain(["name", "remove", "extends"]).any(|own| crate::diagnostic::Key::same(own, name))
+}
 
 /// The fields that every thing has.
 pub fn property_names() -> impl Iterator<Item = &'static str> {
@@ -64,6 +72,8 @@ pub enum Meaning {
     HasField,
     Held,
     Different,
+    Sorted,
+    DiceOf,
     Base,
     Dice,
     Roll,
@@ -134,6 +144,20 @@ pub const FUNCTIONS: &[BuiltIn] = &[
     function("has", "has(thing)", "Whether a thing, or any of a list, is held.", 1..=1, Meaning::Has),
     function("has_field", "has_field(it.damage)", "Whether a thing has a field.", 1..=1, Meaning::HasField),
     function("different", "different(list)", "The entries of a list, each once.", 1..=1, Meaning::Different),
+    function(
+        "sorted",
+        "sorted(list)",
+        "A list of numbers from the lowest up, or any other in the order of its names.",
+        1..=1,
+        Meaning::Sorted,
+    ),
+    function(
+        "dice_of",
+        "dice_of(3d6)",
+        "Rolls some dice, and gives each one's face, as a list.",
+        1..=1,
+        Meaning::DiceOf,
+    ),
     function("held", "held(#tag)", "Those of some things that are held.", 1..=1, Meaning::Held),
     function("base", "base(stat)", "A stat as it is stored, without bonuses.", 1..=1, Meaning::Base),
     function("dice", "dice(1d8 + 2)", "Dice to show, not rolled yet.", 1..=1, Meaning::Dice),

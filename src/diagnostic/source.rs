@@ -126,7 +126,7 @@ impl Sources {
     /// `hyrule.toml:12`, or nothing for typed text.
     pub fn place(&self, span: Span) -> Option<String> {
         let file = self.get(span.file);
-        let name = file.name.rsplit(['/', '\\']).next().filter(|name| name.ends_with(".toml"))?;
+        let name = file.name.rsplit(['/', '\\']).next().filter(|name| name.contains('.'))?;
         Some(format!("{name}:{}", file.line_at(span.start as usize)))
     }
 }

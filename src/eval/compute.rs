@@ -86,6 +86,9 @@ impl<'g, S: Source> Evaluator<'g, S> {
             Op::RollDice(dice) => self.roll_dice(dice, expr.span),
             Op::BuildDice(inner) => self.keep_dice(inner),
             Op::Lookup(table, key) => self.lookup(table, key.as_deref()),
+            Op::RowNumber(table, keys) => self.row_number(*table, keys),
+            Op::RollBonus(roll) => self.roll_bonuses(*roll),
+            Op::Purse(fact) => self.purse_fact(*fact),
             Op::Cell(row, column) => self.cell(row, |_, _| Ok(*column)),
             Op::CellByKey(parts) => self.cell(&parts[0], |eval, table| eval.column_for(table, &parts[1])),
             Op::Field(thing, field) => {
@@ -118,6 +121,7 @@ impl<'g, S: Source> Evaluator<'g, S> {
             | Op::Copies(_)
             | Op::Without(..)
             | Op::Different(_)
+            | Op::Sorted(_)
             | Op::For(_) => self.keep_list(expr),
             Op::Text(_) | Op::Signed(_) | Op::Hex(_) => self.keep_written(expr),
         }
@@ -144,6 +148,10 @@ impl<'g, S: Source> Evaluator<'g, S> {
             | Op::Has(_)
             | Op::Of(_)
             | Op::Pick(_) => What::Other,
+            Op::Property(thing, Property::Rank) if !thing.rolls => {
+                What::Rank(ThingId::of(self.unseen(|eval| eval.value_of(thing))?))
+            }
+            Op::Purse(_) => What::Other,
             Op::Property(..) if expr.ty != Type::Text => What::Other,
             _ => return Ok(value),
         };
@@ -172,6 +180,18 @@ impl<'g, S: Source> Evaluator<'g, S> {
             NONE => Err(is_none(self.game(), expr)),
             value => Ok(value),
         }
+    }
+
+    fn purse_fact(&self, fact: PurseFact) -> Outcome {
+        let purse = self.world.purse(self.world.member());
+        let each = |(index, coin): (usize, &crate::value::Coin)| match fact {
+            PurseFact::Count => 1,
+            PurseFact::Weight => coin.weight.0,
+            PurseFact::CountOf(counted) => (index == counted).into(),
+        };
+        let mut parts = self.game().currency.coins.iter().enumerate().map(each).zip(purse);
+        parts
+            .try_fold(0, |sum, (each, count)| Ok(Arithmetic::Add.apply(sum, Arithmetic::Multiply.apply(each, count)?)?))
     }
 
     #[inline(never)]

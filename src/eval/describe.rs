@@ -6,7 +6,10 @@ use crate::value::NONE;
 
 /// An option, with what it does.
 pub fn offer<S: Source>(eval: &mut Evaluator<S>, value: i64, ty: &Type) -> Offer {
-    let (game, name) = (eval.game(), eval.world.show(value, ty));
+    let (game, name) = (
+        eval.game(),
+        if *ty == Type::Thing && value != NONE { eval.world.copy_name(value) } else { eval.world.show(value, ty) },
+    );
     let about = match ty {
         _ if value == NONE => String::new(),
         Type::Thing => describe(eval, value).join("; "),
@@ -58,6 +61,11 @@ pub fn describe<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Vec<String> {
             .iter()
             .map(|condition| format!("needs {}", game.sources.quote(game.functions[condition.rule].body.span))),
     );
+    parts.extend((game.things[id].sold_in > 1).then(|| format!("sold in lots of {}", game.things[id].sold_in)));
+    let room = game.things[id]
+        .container
+        .and_then(|container| eval.unseen(|eval| eval.write_call(container.holds, &[thing])).ok());
+    parts.extend(room.map(|room| format!("holds {room}")));
     parts.extend(note_of(eval, thing));
     parts
 }
@@ -66,7 +74,8 @@ pub fn describe<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Vec<String> {
 pub fn describe_figures<S: Source>(eval: &Evaluator<S>, thing: i64) -> Vec<String> {
     let game = eval.game();
     let figure = |&(field, formula): &(FieldId, FunctionId)| {
-        let Field { name, ty, formulas, .. } = game.fields.get(field).filter(|_| field != FieldId::PRICE)?;
+        let Field { name, ty, formulas, .. } =
+            game.fields.get(field).filter(|own| field != FieldId::PRICE && own.gauge.is_none())?;
         let value = game.functions[formula]
             .body
             .as_const()
@@ -94,16 +103,32 @@ pub fn describe_bonuses<S: Source>(eval: &mut Evaluator<S>, id: ThingId, is_held
             let amount = eval.unseen(|eval| eval.call(bonus.amount, &[id.value()]));
             let amount = amount.map_or_else(
                 |_| brief(eval, bonus.amount),
-                |amount| eval.world.show_signed(amount, &value.ty, bonus.effect == Effect::Add),
+                |amount| {
+                    eval.world.show_signed(amount, &game.functions[bonus.amount].body.ty, bonus.effect == Effect::Add)
+                },
             );
             let how = match bonus.effect {
                 Effect::Add => "",
                 Effect::Set => "= ",
+                Effect::Base => "from ",
+                Effect::Times => "×",
                 Effect::Min => "at least ",
                 Effect::Max => "at most ",
             };
             let name = if value.name.contains('_') { value.label.to_lowercase() } else { value.name.clone() };
             parts.push(format!("{name} {how}{amount}{}", when.unwrap_or_default()));
+        }
+    }
+    for roll in &game.rolls {
+        for bonus in roll.bonuses.iter().filter(|bonus| bonus.from == id) {
+            let dice = eval
+                .unseen(|eval| eval.write_call(bonus.amount, &[id.value()]))
+                .unwrap_or_else(|_| brief(eval, bonus.amount));
+            parts.push(format!(
+                "{} {}{dice}",
+                roll.name.replace('_', " "),
+                if dice.starts_with('-') { "" } else { "+" }
+            ));
         }
     }
     parts

@@ -95,6 +95,12 @@ impl<'g, S: Source> Evaluator<'g, S> {
             }
             Op::Without(twins, lists) => self.push_without(*twins, lists, entry)?,
             Op::Different(list) => self.push_different(list, entry)?,
+            Op::Sorted(list) => {
+                let mut entries = self.list(list)?;
+                self.charge(10 * entries.len() as u64)?;
+                entries.sort_by_cached_key(|&one| self.world.sort_key(one, entry));
+                self.stack.extend(entries);
+            }
             _ => {
                 let list = self.value_of(expr)?;
                 self.stack.extend_from_slice(self.world.entries(list));

@@ -3,8 +3,10 @@
 //! A [`World`] holds a party's state, and shows and reads its values. An [`Evaluator`] works out formulas
 //! about one, with a file for each sort of operation. `conditions` and `describe` put what it finds into words.
 
+mod bonuses;
 mod compute;
 pub mod conditions;
+mod copies;
 pub mod describe;
 mod dialogue;
 mod evaluator;
@@ -26,7 +28,7 @@ pub use conditions::{Breach, Tense};
 pub use dialogue::{Asks, Dialogue, Offer, Question, QuestionKind, Reply};
 pub use evaluator::Evaluator;
 pub use luck::Luck;
-pub use show::times;
+pub use show::{on_rung, times};
 pub use source::Source;
 pub use state::{Entries, Frame, Holding, Member, Run};
 pub use trace::{Event, Happened, How, Seen, Trace, What};

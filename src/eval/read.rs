@@ -22,6 +22,7 @@ impl World<'_> {
             Type::Money => return game.currency.read(text),
             _ if ty.allows_none() && Key::same(text.trim(), "none") => return Ok(NONE),
             Type::Thing if let Some(thing) = game.thing(text) => return Ok(thing.value()),
+            Type::Thing if let Some(copy) = self.copy_called(text) => return Ok(copy),
             Type::Flag => vec![1, 0],
             Type::Thing => all(game.things.len()),
             Type::Stat => game.stats().filter(|(_, stat)| stat.ty == Type::Number).map(|(id, _)| id.value()).collect(),
@@ -50,6 +51,7 @@ impl World<'_> {
                 "no" | "n" | "false" | "off" => Some(0),
                 _ => None,
             },
+            Type::Thing if let Some(copy) = self.copy_called(text).filter(|copy| options.contains(copy)) => Some(copy),
             _ => {
                 let loose = Key::loose(text);
                 let names = |option| [self.show(option, ty), self.id_of(option, ty)];

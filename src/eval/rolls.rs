@@ -54,6 +54,9 @@ impl<'g, S: Source> Evaluator<'g, S> {
             Op::Roll(pool) => Dice::pool((**pool).clone()),
             Op::RollShaped(pool) => Dice::pool(pool.resolve(|part| self.value_of(part))?),
             Op::RollDice(dice) => self.dice(dice)?,
+            Op::RollBonus(roll) => {
+                self.added_dice(*roll)?.into_iter().try_fold(Dice::default(), |all, (_, more, _)| all.plus(more))?
+            }
             Op::Arithmetic(operator, sides) => {
                 let (left, right) = (self.build_dice(&sides[0])?, self.build_dice(&sides[1])?);
                 match operator {

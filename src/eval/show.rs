@@ -1,5 +1,8 @@
 //! Values as people and programs see them.
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
 use super::World;
 use crate::game::*;
 use crate::limits;
@@ -23,7 +26,7 @@ impl World<'_> {
                     String::new()
                 }
             }
-            Type::Thing => game.things[ThingId::of(value)].name.clone(),
+            Type::Thing => self.thing_name(value).to_owned(),
             Type::Stat | Type::Link(_) => game.values[ValueId::of(value)].name.clone(),
             Type::Member => self.name_of(MemberId::of(value)).to_owned(),
             Type::Table(_) => crate::diagnostic::words::title(&game.tables[TableId::of(value)].name),
@@ -57,7 +60,27 @@ impl World<'_> {
     }
 
     pub fn show_value(&self, id: ValueId, value: i64) -> String {
-        self.show_signed(value, &self.game.values[id].ty, self.game.values[id].signed)
+        let ValueDef { ty, signed, ladder, .. } = &self.game.values[id];
+        self.on_ladder(*ladder, value).unwrap_or_else(|| self.show_signed(value, ty, *signed))
+    }
+
+    /// `Good (+3)`.
+    pub fn on_ladder(&self, ladder: Option<TableId>, value: i64) -> Option<String> {
+        Some(on_rung(self.game.rung(ladder.filter(|_| value > NONE)?, value)?, value))
+    }
+
+    /// Numbers go by size, and anything else by its name, with the numbers in that by size.
+    pub fn sort_key(&self, value: i64, ty: &Type) -> (i64, Vec<(u64, String)>) {
+        if ty.is_numeric() || *ty == Type::Flag {
+            return (value, Vec::new());
+        }
+        let name: Vec<char> = self.show(value, ty).to_lowercase().nfd().filter(|&c| !is_combining_mark(c)).collect();
+        let part = |run: &[char]| {
+            String::from_iter(run)
+                .parse()
+                .map_or_else(|_| (u64::MAX, run.iter().collect()), |number| (number, String::new()))
+        };
+        (0, name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(part).collect())
     }
 
     /// What a value is called in a ruleset, where that differs from how it is shown.
@@ -80,6 +103,9 @@ impl World<'_> {
     pub fn answer_for(&self, option: i64, ty: &Type) -> String {
         match ty {
             Type::Flag => self.show(option, ty),
+            Type::Thing if option >> 32 > 0 && self.copy_name(option) != self.game.things[ThingId::of(option)].name => {
+                self.copy_name(option)
+            }
             _ => self.id_of(option, ty),
         }
     }
@@ -111,6 +137,10 @@ impl World<'_> {
         });
         shown.collect::<Vec<_>>().join(", ")
     }
+}
+
+pub fn on_rung(name: &str, value: i64) -> String {
+    format!("{name} ({value:+})")
 }
 
 /// `Torch ×3`.

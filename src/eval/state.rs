@@ -23,6 +23,8 @@ pub struct Member {
     pub stats: Vec<i64>,
     pub held: Vec<Holding>,
     pub story: Vec<i64>,
+    /// How many of each coin, where those are kept. [`World::purse`](super::World::purse) reads them.
+    pub coins: Vec<i64>,
 }
 
 /// A stack of like things, or one copy of a thing that has state.

@@ -44,6 +44,25 @@ impl<'g, S: Source> Evaluator<'g, S> {
         })
     }
 
+    pub(super) fn row_number(&mut self, table: TableId, [outer, inner]: &[Expr; 2]) -> Outcome {
+        let (table, keys) = (&self.game().tables[table], [self.value_of(outer)?, self.value_of(inner)?]);
+        let missing = |eval: &Self, known: Vec<&Heading>| {
+            let (outer, inner) = (eval.world.show(keys[0], &outer.ty), eval.world.show(keys[1], &inner.ty));
+            let problem = Problem::new(Code::NoRow, format!("`{}` has no row for {outer} and {inner}", table.name));
+            problem.help(format!("it has {}", words::list(known.iter().map(|heading| &heading.written), "and")))
+        };
+        let groups = table.groups.iter().map(|group| &group.heading);
+        let group =
+            self.position_of(groups.clone(), keys[0], &outer.ty).ok_or_else(|| missing(self, groups.collect()))?;
+        let rows = &table.groups[group].rows;
+        self.charge(10 * (table.groups.len() + rows.len()) as u64)?;
+        let headings = rows.iter().map(|(heading, _)| heading);
+        Ok(rows[self
+            .position_of(headings.clone(), keys[1], &inner.ty)
+            .ok_or_else(|| missing(self, headings.collect()))?]
+        .1)
+    }
+
     fn position_of<'h>(
         &self,
         headings: impl Iterator<Item = &'h Heading> + Clone,

@@ -12,7 +12,7 @@ impl<'g, S: Source> Evaluator<'g, S> {
             return Ok(false);
         }
         self.charge(self.world.member().held.len() as u64 / 4)?;
-        if self.world.member().find(thing).is_some() {
+        if self.world.member().find(thing).is_some() && !self.game().things[ThingId::of(thing)].is_only_when {
             return Ok(true);
         }
         match self.game().things[ThingId::of(thing)].when {
@@ -47,17 +47,25 @@ impl<'g, S: Source> Evaluator<'g, S> {
             None => {
                 let mark = self.mark();
                 let value = self.call(formula, &[thing])?;
-                self.see(mark, self.game().functions[formula].body.span, |world| {
-                    (What::Formula(formula), world.show(value, &field.ty))
-                });
+                if field.gauge.is_none() {
+                    self.see(mark, self.game().functions[formula].body.span, |world| {
+                        (What::Formula(formula), world.show(value, &field.ty))
+                    });
+                }
                 value
             }
         };
+        let value = field.gauge.map_or(Ok(value), |gauge| self.most(thing, gauge).map(|most| value.clamp(0, most)))?;
         if field.bonuses.is_empty() {
             Ok(value)
         } else {
             self.with_bonuses(value, &field.bonuses, &field.ty, Some(ThingId::of(thing)))
         }
+    }
+
+    /// The most that a thing's uses or track can come to.
+    pub fn most(&mut self, thing: i64, gauge: Gauge) -> Outcome {
+        Ok(self.field(thing, gauge.most)?.max(0).saturating_mul(gauge.ticks))
     }
 
     pub fn field_if_any(&mut self, thing: i64, id: FieldId) -> Outcome<Option<i64>> {
@@ -75,9 +83,15 @@ impl<'g, S: Source> Evaluator<'g, S> {
         Ok(match property {
             Property::StatName => self.world.keep_text(&game.values[ValueId::of(owner)].name),
             Property::Label => self.world.keep_text(&game.values[ValueId::of(owner)].label),
-            Property::Name => self.world.keep_text(&game.things[id].name),
-            Property::Count if let Some(copy) = copy.filter(|_| game.things[id].is_item()) => copy.count,
-            Property::Count if game.things[id].is_item() => self.world.member().count(id),
+            Property::Name => self.world.keep(Object::Text(self.world.thing_name(owner).into())),
+            Property::Like => game.things[id].like.value(),
+            Property::Slot => {
+                let member = self.world.member();
+                let holding = copy.or_else(|| member.holdings(id).find(|holding| holding.equipped > 0));
+                self.world.keep_text(holding.and_then(|holding| self.world.way_of(holding)).map_or("", |way| &way.name))
+            }
+            Property::Count if let Some(copy) = copy.filter(|_| game.things[id].keeps_copies_apart()) => copy.count,
+            Property::Count if game.things[id].is_item() || game.things[id].is_named => self.world.member().count(id),
             Property::Count => self.has(owner)?.into(),
             Property::Rank => self
                 .world
@@ -120,13 +134,15 @@ impl<'g, S: Source> Evaluator<'g, S> {
     pub(super) fn push_held(&mut self, wanted: impl Fn(ThingId, &Thing) -> bool) -> Outcome<()> {
         let (game, member) = (self.game(), self.world.member());
         for (index, holding) in member.held.iter().enumerate() {
-            if wanted(holding.thing, &game.things[holding.thing]) {
+            if wanted(holding.thing, &game.things[holding.thing]) && !game.things[holding.thing].is_only_when {
                 self.stack.push(member.reference(index));
             }
         }
         self.charge((member.held.len() + game.automatic.len()) as u64)?;
         for &thing in game.automatic.iter().filter(|&&thing| wanted(thing, &game.things[thing])) {
-            if self.world.member().find(thing.value()).is_none() && self.has(thing.value())? {
+            if (game.things[thing].is_only_when || self.world.member().find(thing.value()).is_none())
+                && self.has(thing.value())?
+            {
                 self.stack.push(thing.value());
             }
         }

@@ -44,6 +44,7 @@ pub enum What {
     Formula(FunctionId),
     Roll(Pool, Vec<RolledDie>),
     Bonus(ThingId, Effect),
+    Rank(ThingId),
     Row(TableId, usize),
     /// One entry of a list that is gone through.
     Entry(String),
@@ -86,9 +87,11 @@ pub enum Happened {
         handling: Handling,
         thing: ThingId,
         count: i64,
+        /// What the thing, or this copy of it, is called.
+        name: String,
     },
     StateSet {
-        thing: ThingId,
+        name: String,
         field: FieldId,
         old: i64,
         new: i64,

@@ -1,12 +1,10 @@
 //! Stats and formulas, with their bonuses.
 
-use smallvec::SmallVec;
-
 use super::evaluator::Cached;
 use super::{Evaluator, Outcome, Source, What};
 use crate::diagnostic::{Code, Problem, Span};
 use crate::game::*;
-use crate::value::{Arithmetic, UNSET};
+use crate::value::UNSET;
 
 impl<'g, S: Source> Evaluator<'g, S> {
     #[inline]
@@ -72,77 +70,6 @@ impl<'g, S: Source> Evaluator<'g, S> {
         };
         self.see(mark, at, |world| (What::Value(id), world.show_value(id, value)));
         Ok(value)
-    }
-
-    /// How many times a thing's bonuses count: once for each copy that is at work.
-    #[inline]
-    fn copies_at_work(&mut self, id: ThingId) -> Outcome {
-        let thing = &self.game().things[id];
-        Ok(match thing.nature {
-            Nature::Item if thing.needs_equipping() => self.world.member().equipped(id),
-            Nature::Item => self.world.member().count(id),
-            _ => self.has(id.value())?.into(),
-        })
-    }
-
-    pub(super) fn with_bonuses(
-        &mut self,
-        value: i64,
-        bonuses: &[Bonus],
-        ty: &Type,
-        target: Option<ThingId>,
-    ) -> Outcome {
-        self.charge(bonuses.len() as u64 * (1 + self.world.member().held.len() as u64 / 8))?;
-        let (things, held) = (&self.game().things, &self.world.member().held);
-        if !bonuses
-            .iter()
-            .any(|bonus| things[bonus.from].when.is_some() || held.iter().any(|holding| holding.thing == bonus.from))
-        {
-            return Ok(value);
-        }
-        let mut active: SmallVec<[(&Bonus, i64); 4]> = SmallVec::new();
-        for bonus in bonuses {
-            let is_aimed_elsewhere =
-                bonus.aimed_at.as_ref().zip(target).is_some_and(|(things, target)| !things.contains(&target));
-            let copies = if is_aimed_elsewhere { 0 } else { self.copies_at_work(bonus.from)? };
-            let it = [bonus.from.value()];
-            if copies == 0 || self.unseen(|eval| bonus.when.map_or(Ok(1), |when| eval.call(when, &it)))? == 0 {
-                continue;
-            }
-            let mut amount = self.unseen(|eval| eval.call(bonus.amount, &it))?;
-            if bonus.effect == Effect::Add && bonus.group.is_none() {
-                amount = Arithmetic::Multiply.apply(amount, copies)?;
-            }
-            let is_penalty = bonus.effect == Effect::Add && amount < 0;
-            let competes = |other: &Bonus, its: i64| {
-                other.effect == bonus.effect
-                    && (bonus.effect == Effect::Set
-                        || bonus.effect == Effect::Add
-                            && bonus.group.is_some()
-                            && other.group == bonus.group
-                            && (its < 0) == is_penalty)
-            };
-            match active.iter_mut().find(|(other, its)| competes(other, *its)) {
-                Some(rival) if rival.1 != amount && (amount < rival.1) == is_penalty => *rival = (bonus, amount),
-                Some(_) => {}
-                None => active.push((bonus, amount)),
-            }
-        }
-        active.into_iter().try_fold(value, |value, (bonus, amount)| self.apply_bonus(value, bonus, amount, ty))
-    }
-
-    fn apply_bonus(&mut self, value: i64, bonus: &Bonus, amount: i64, ty: &Type) -> Outcome {
-        let (mark, span) = (self.mark(), self.game().functions[bonus.amount].body.span);
-        if self.trace.is_some() {
-            self.call(bonus.amount, &[bonus.from.value()])?;
-            self.see(mark, span, |world| (What::Bonus(bonus.from, bonus.effect), world.show(amount, ty)));
-        }
-        Ok(match bonus.effect {
-            Effect::Set => amount,
-            Effect::Add => Arithmetic::Add.apply(value, amount).map_err(|error| Problem::from(error).at(span))?,
-            Effect::Min => value.max(amount),
-            Effect::Max => value.min(amount),
-        })
     }
 
     /// A value of the subject, or nothing where it has none: a mule has no skills.

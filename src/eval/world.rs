@@ -102,7 +102,13 @@ impl<'g> World<'g> {
         left == right
             || match ty {
                 Type::Text => Key::same(self.text(left), self.text(right)),
-                Type::Thing => left != NONE && right != NONE && ThingId::of(left) == ThingId::of(right),
+                // Copies with names of their own are different things, and each is the thing that it is a copy of.
+                Type::Thing => {
+                    left != NONE
+                        && right != NONE
+                        && ThingId::of(left) == ThingId::of(right)
+                        && (left.min(right) >> 32 == 0 || !self.game.things[ThingId::of(left)].is_named)
+                }
                 Type::Dice => self.object(left) == self.object(right),
                 Type::List(entry) => {
                     let (left, right) = (self.entries(left), self.entries(right));

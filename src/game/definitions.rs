@@ -1,6 +1,6 @@
 //! Values, things and rules, once compiled.
 
-use super::{ChoiceId, Expr, FieldId, FunctionId, KindId, RoutineId, SlotId, ThingId, Type, ValueId};
+use super::{ChoiceId, Expr, FieldId, FunctionId, KindId, RoutineId, SlotId, TableId, ThingId, Type, ValueId};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -9,6 +9,7 @@ pub struct Function {
     /// The number of locals, of which the inputs come first.
     pub frame: usize,
     pub signed: bool,
+    pub ladder: Option<TableId>,
 }
 
 #[derive(Clone, Debug)]
@@ -18,6 +19,10 @@ pub struct ValueDef {
     pub span: Span,
     pub ty: Type,
     pub signed: bool,
+    /// The table of names for its numbers.
+    pub ladder: Option<TableId>,
+    /// Whether it is drawn as boxes, as many as its `max`.
+    pub has_boxes: bool,
     pub owner: Owner,
     pub source: ValueSource,
     /// Whether it is a stat that a character can be given any positive value of, with no check.
@@ -56,10 +61,12 @@ impl ValueDef {
 
     /// The bonuses are in the order of their effects, and then of their things.
     pub fn bonuses_from(&self, thing: ThingId) -> impl Iterator<Item = &Bonus> {
-        [Effect::Set, Effect::Add, Effect::Min, Effect::Max].into_iter().flat_map(move |effect| {
-            let first = self.bonuses.partition_point(|bonus| (bonus.effect, bonus.from) < (effect, thing));
-            self.bonuses[first..].iter().take_while(move |bonus| (bonus.effect, bonus.from) == (effect, thing))
-        })
+        [Effect::Set, Effect::Base, Effect::Add, Effect::Times, Effect::Min, Effect::Max].into_iter().flat_map(
+            move |effect| {
+                let first = self.bonuses.partition_point(|bonus| (bonus.effect, bonus.from) < (effect, thing));
+                self.bonuses[first..].iter().take_while(move |bonus| (bonus.effect, bonus.from) == (effect, thing))
+            },
+        )
     }
 
     pub fn formula(&self) -> Option<FunctionId> {
@@ -71,7 +78,9 @@ impl ValueDef {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
     Set,
+    Base,
     Add,
+    Times,
     Min,
     Max,
 }
@@ -85,6 +94,65 @@ pub struct Bonus {
     pub group: Option<usize>,
     /// For a bonus to a field, the things whose field it changes.
     pub aimed_at: Option<Vec<ThingId>>,
+}
+
+/// A named roll, and the dice that things add to it.
+#[derive(Clone, Debug)]
+pub struct BoostedRoll {
+    pub name: String,
+    pub bonuses: Vec<Bonus>,
+}
+
+/// One way of wearing or carrying an item.
+#[derive(Clone, Debug)]
+pub struct Way {
+    pub name: String,
+    /// A slot is here once for each place of it that is taken.
+    pub slots: Vec<SlotId>,
+}
+
+impl Way {
+    pub fn fills(&self, slot: SlotId) -> i64 {
+        self.slots.iter().filter(|&&own| own == slot).count() as i64
+    }
+}
+
+/// Each is a function of a thing: `holds` of the container, and the others of what goes in it.
+#[derive(Clone, Copy, Debug)]
+pub struct Container {
+    pub holds: FunctionId,
+    pub each: Option<FunctionId>,
+    pub filter: Option<FunctionId>,
+}
+
+/// State that keeps between 0 and a most, and is drawn as boxes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gauge {
+    /// Whether it is uses that are spent, and not a track that is marked.
+    pub is_uses: bool,
+    /// The field that has the number of uses or boxes.
+    pub most: FieldId,
+    pub ticks: i64,
+}
+
+impl Gauge {
+    /// Uses of which none is spent, however many there come to be.
+    pub const FULL: i64 = i64::MAX;
+}
+
+/// The state that rulekit itself gives to things, where a game has any that need it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct OwnState {
+    pub name: Option<FieldId>,
+    /// The name of the way that an item is equipped in.
+    pub slot: Option<FieldId>,
+    pub contents: Option<FieldId>,
+}
+
+impl OwnState {
+    pub fn has(self, field: FieldId) -> bool {
+        [self.name, self.slot, self.contents].contains(&Some(field))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,7 +169,16 @@ pub struct Thing {
     pub span: Span,
     pub nature: Nature,
     pub tags: Vec<String>,
-    pub slots: Vec<SlotId>,
+    pub ways: Vec<Way>,
+    /// The thing that it is based on in the end, which may be itself.
+    pub like: ThingId,
+    /// Whether each copy has a name of its own.
+    pub is_named: bool,
+    /// Whether it is a feature that only its `when` gives, and is kept among what is held just for its state.
+    pub is_only_when: bool,
+    pub container: Option<Container>,
+    /// How many its price buys.
+    pub sold_in: i64,
     pub requires: Vec<Condition>,
     pub when: Option<FunctionId>,
     /// Each field's formula. For a field of state it gives the start value.
@@ -124,17 +201,17 @@ impl Thing {
 
     /// Whether each copy is held on its own, since it has its own state.
     pub fn keeps_copies_apart(&self) -> bool {
-        self.has_state && self.is_item()
+        self.has_state && self.is_item() || self.is_named
     }
 
-    /// How many places of a slot one copy takes.
-    pub fn fills(&self, slot: SlotId) -> i64 {
-        self.slots.iter().filter(|&&own| own == slot).count() as i64
+    /// Every slot that it can fill.
+    pub fn slots(&self) -> impl Iterator<Item = SlotId> {
+        self.ways.iter().flat_map(|way| way.slots.iter().copied())
     }
 
     /// Whether its bonuses wait until it is equipped. Other items work while they are carried.
     pub fn needs_equipping(&self) -> bool {
-        self.is_item() && !(self.slots.is_empty() && self.requires.is_empty())
+        self.is_item() && !(self.ways.is_empty() && self.requires.is_empty())
     }
 }
 
@@ -144,6 +221,7 @@ pub struct Field {
     pub ty: Type,
     pub rolls: bool,
     pub is_state: bool,
+    pub gauge: Option<Gauge>,
     pub formulas: Vec<FunctionId>,
     pub bonuses: Vec<Bonus>,
 }

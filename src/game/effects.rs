@@ -69,7 +69,21 @@ impl Effects {
                 effects.set(*into, game);
                 effects.reads.extend([Read::Stored(*into), Read::Members]);
             }
-            Does::Handle { handling, things, .. } => effects.handle(*handling, possible.things(things, routine), game),
+            Does::Handle { handling, things, manner, .. } => {
+                effects.handle(*handling, possible.things(things, routine), game);
+                effects.may_refuse |= !manner.state.is_empty();
+                effects.reads.extend(manner.state.iter().map(|(field, _)| Read::Field(*field)));
+                if manner.inside.as_ref().is_some_and(|inside| inside.ty == Type::Thing) {
+                    let containers = game.things.iter().filter_map(|thing| thing.container);
+                    let rules =
+                        containers.flat_map(|container| [Some(container.holds), container.each, container.filter]);
+                    effects.reads.extend(rules.flatten().map(Read::Function).chain([Read::AnyThing]));
+                }
+            }
+            Does::Restore(gauges) => {
+                effects.looks_at.extend(gauges.iter().map(|&(thing, _)| Part::Thing(thing)));
+                effects.writes.extend(gauges.iter().map(|&(thing, _)| Part::Thing(thing)));
+            }
             Does::Recruit { .. } | Does::Retire(_) => effects.change_members(game),
             Does::Become(_) | Does::Focus(_) => {
                 effects.change_members(game);
@@ -105,13 +119,24 @@ impl Effects {
             }
             Place::Stat(stat) => {
                 self.set(*stat, game);
-                self.replaces.push(Part::Stat(*stat));
+                self.replaces
+                    .extend((Some(*stat) != game.money || !game.currency.keeps_coins).then_some(Part::Stat(*stat)));
             }
+            Place::Purse(money, _) => self.set(*money, game),
             Place::Named { member, stat } => {
                 possible.stats(stat, routine).into_iter().for_each(|stat| self.set(stat, game));
                 self.reads.extend(member.as_ref().map(|_| Read::Members));
             }
-            Place::State(thing, _) => {
+            Place::State(thing, field) => {
+                self.reads.extend(game.fields[*field].gauge.map(|gauge| Read::Field(gauge.most)));
+                self.may_refuse |= game.fields[*field].gauge.is_some_and(|gauge| gauge.is_uses);
+                // A feature that comes with its `when` is given all of its state when some is first set.
+                let starts = game
+                    .automatic
+                    .iter()
+                    .flat_map(|&thing| &game.things[thing].fields)
+                    .filter(|(field, _)| game.fields[*field].is_state);
+                self.reads.extend(starts.map(|&(_, start)| Read::Function(start)));
                 for thing in possible.things(thing, routine) {
                     self.reads.push(Read::Thing(thing));
                     self.writes.push(Part::Thing(thing));
@@ -125,6 +150,7 @@ impl Effects {
         self.reads.extend([min, max].into_iter().flatten().map(Read::Function));
         self.writes.push(Part::Stat(stat));
         self.may_refuse |= Some(stat) == game.money;
+        self.reads.extend(game.debt.filter(|_| Some(stat) == game.money).map(Read::Function));
     }
 
     fn require(&mut self, things: impl Iterator<Item = ThingId>, game: &Game) {
@@ -158,16 +184,20 @@ impl Effects {
                 !hooks.is_empty()
             }
             Handling::Equip => {
-                let slots: FxHashSet<SlotId> =
-                    things.iter().flat_map(|&thing| &game.things[thing].slots).copied().collect();
+                let slots: FxHashSet<SlotId> = things.iter().flat_map(|&thing| game.things[thing].slots()).collect();
+                // What is pushed out of one slot may move to any other.
+                let slots = if game.own_state.slot.is_some() { game.slots.indices().collect() } else { slots };
                 self.require(things.iter().copied(), game);
                 self.reads.extend(slots.iter().filter_map(|&slot| game.slots[slot].capacity).map(Read::Function));
-                let is_rival = |&thing: &ThingId| game.things[thing].slots.iter().any(|slot| slots.contains(slot));
+                let is_rival = |&thing: &ThingId| game.things[thing].slots().any(|slot| slots.contains(&slot));
                 things.extend(game.things.indices().filter(is_rival));
                 true
             }
             Handling::Take | Handling::TakeAll | Handling::Unequip => true,
         };
+        if game.own_state.contents.is_some() && !matches!(handling, Handling::Give | Handling::Buy) {
+            things.extend(game.things.indices().filter(|&thing| game.things[thing].is_item()));
+        }
         self.may_refuse |= matches!(handling, Handling::Take | Handling::Equip);
         self.looks_at.extend(things.iter().filter(|_| needs_held).copied().map(Part::Thing));
         self.writes.extend(things.into_iter().map(Part::Thing));

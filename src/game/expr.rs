@@ -1,6 +1,6 @@
 //! A compiled formula.
 
-use super::{FieldId, FunctionId, LocalId, Scale, Type, ValueId};
+use super::{FieldId, FunctionId, LocalId, RollId, Scale, TableId, Type, ValueId};
 use crate::diagnostic::Span;
 use crate::dice::{Die, Pool, Suffix, Threshold};
 use crate::value::{Arithmetic, Comparison, Rounding, UNSET};
@@ -54,6 +54,12 @@ pub enum Op {
     BuildDice(Box<Expr>),
     /// A table, and a key. Without the key the table is rolled.
     Lookup(Box<Expr>, Option<Box<Expr>>),
+    /// The number that a row goes by, in a table with two keys.
+    RowNumber(TableId, Box<[Expr; 2]>),
+    /// What held things add to a named roll.
+    RollBonus(RollId),
+    /// Something about the coins in the member's purse.
+    Purse(PurseFact),
     /// A row, and one of its table's columns.
     Cell(Box<Expr>, usize),
     /// A row, and the key of a column.
@@ -76,6 +82,7 @@ pub enum Op {
     Copies(Box<[Expr; 2]>),
     Without(Twins, Box<[Expr; 2]>),
     Different(Box<Expr>),
+    Sorted(Box<Expr>),
     Contains(Box<[Expr; 2]>),
     /// A list, and a position from 1.
     Index(Box<[Expr; 2]>),
@@ -123,6 +130,7 @@ impl Op {
                 | Self::Copies(_)
                 | Self::Without(..)
                 | Self::Different(_)
+                | Self::Sorted(_)
                 | Self::For(_)
         )
     }
@@ -133,7 +141,7 @@ macro_rules! each_child {
     ($op:expr, $visit:ident $(, $mut:tt)?) => {
         match &$($mut)? $op {
             Op::Const(_) | Op::Local(_) | Op::Value(_) | Op::Stored(_) | Op::Roll(_) => {}
-            Op::Me | Op::Kind | Op::Gather(_) => {}
+            Op::Me | Op::Kind | Op::Gather(_) | Op::RollBonus(_) | Op::Purse(_) => {}
             Op::Deref { stat: inner, .. }
             | Op::Scaled(inner, _)
             | Op::Not(inner)
@@ -146,6 +154,7 @@ macro_rules! each_child {
             | Op::HasField(inner, _)
             | Op::Property(inner, _)
             | Op::Different(inner)
+            | Op::Sorted(inner)
             | Op::Held(inner)
             | Op::Has(inner)
             | Op::Fold(_, inner)
@@ -156,6 +165,7 @@ macro_rules! each_child {
             | Op::Compare(_, pair)
             | Op::Same(pair)
             | Op::CellByKey(pair)
+            | Op::RowNumber(_, pair)
             | Op::Of(pair)
             | Op::Range(pair)
             | Op::Copies(pair)
@@ -204,8 +214,17 @@ pub enum Property {
     EquippedCount,
     Usable,
     ForSale,
+    Slot,
+    Like,
     StatName,
     Label,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PurseFact {
+    Count,
+    Weight,
+    CountOf(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -294,7 +313,10 @@ impl PoolExpr {
 
 impl Expr {
     pub fn new(op: Op, ty: Type, span: Span) -> Self {
-        let rolls = matches!(op, Op::Roll(_) | Op::RollShaped(_) | Op::RollDice(_) | Op::Lookup(_, None) | Op::Pick(_));
+        let rolls = matches!(
+            op,
+            Op::Roll(_) | Op::RollShaped(_) | Op::RollDice(_) | Op::Lookup(_, None) | Op::Pick(_) | Op::RollBonus(_)
+        );
         let mut expr = Self { op, ty, span, rolls, is_exact: false, size: 1 };
         let (mut rolls, mut size) = (expr.rolls, 1u32);
         expr.children(&mut |child| (rolls, size) = (rolls | child.rolls, size.saturating_add(child.size)));

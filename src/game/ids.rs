@@ -32,6 +32,8 @@ ids! {
     ThingId,
     FieldId,
     SlotId,
+    /// A named roll that things have bonuses to.
+    RollId,
     /// A list of steps.
     RoutineId,
     ChoiceId,

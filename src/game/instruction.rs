@@ -1,6 +1,6 @@
 //! Steps, compiled to a flat list.
 
-use super::{ChoiceId, Condition, Expr, FieldId, KindId, LocalId, StreamId, Type, ValueId};
+use super::{ChoiceId, Condition, Expr, FieldId, KindId, LocalId, StreamId, ThingId, Type, ValueId};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -38,7 +38,10 @@ pub enum Does {
         handling: Handling,
         things: Expr,
         count: Option<Expr>,
+        manner: Manner,
     },
+    /// Fills these uses and clears these tracks, on whatever has them.
+    Restore(Box<[(ThingId, FieldId)]>),
     Call {
         routine: Expr,
         arguments: Vec<(LocalId, Expr)>,
@@ -76,6 +79,17 @@ pub enum Place {
     },
     /// The state of a held thing.
     State(Box<Expr>, FieldId),
+    /// The money, which gains or loses this coin first.
+    Purse(ValueId, usize),
+}
+
+/// What a step says of how things are given or equipped.
+#[derive(Clone, Debug, Default)]
+pub struct Manner {
+    /// The state that they start with.
+    pub state: Vec<(FieldId, Expr)>,
+    /// The name of a slot, or a container.
+    pub inside: Option<Box<Expr>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,6 +126,9 @@ pub struct Choose {
     /// The weight of each option, where they come from a table whose rows are not equally likely.
     pub weights: Option<Vec<(i64, u64)>>,
     pub optional: bool,
+    /// Whether any text is an answer.
+    pub is_open: bool,
+    pub repeats: bool,
     /// Whether an option may be a feature with requirements.
     pub may_require: bool,
     pub into: Place,
@@ -158,7 +175,7 @@ pub enum Method {
 macro_rules! exprs_of {
     ($does:expr $(, $mut:tt)?) => {{
         let (mut exprs, place): (Vec<&$($mut)? Expr>, Option<&$($mut)? Place>) = match $does {
-            Does::Jump(_) | Does::Sprint(_) | Does::Require { .. } | Does::Become(_) => (Vec::new(), None),
+            Does::Jump(_) | Does::Sprint(_) | Does::Require { .. } | Does::Become(_) | Does::Restore(_) => (Vec::new(), None),
             Does::Recruit { into, .. } => (Vec::new(), IntoIterator::into_iter(into).next()),
             Does::Assign(place, expr) => (vec![expr], Some(place)),
             Does::Branch { test: expr, .. } | Does::Tell(_, expr) | Does::Retire(expr) | Does::Focus(expr) => (vec![expr], None),
@@ -180,14 +197,18 @@ macro_rules! exprs_of {
                 };
                 (IntoIterator::into_iter(prefer).chain(own).collect(), None)
             }
-            Does::Handle { things, count, .. } => (IntoIterator::into_iter(count).chain([things]).collect(), None),
+            Does::Handle { things, count, manner: Manner { state, inside }, .. } => {
+                let state = IntoIterator::into_iter(state).map(|(_, value)| value);
+                let inside = IntoIterator::into_iter(inside).map(|inside| &$($mut)? **inside);
+                (IntoIterator::into_iter(count).chain([things]).chain(state).chain(inside).collect(), None)
+            }
             Does::Call { routine, arguments, .. } => {
                 (IntoIterator::into_iter(arguments).map(|(_, argument)| argument).chain([routine]).collect(), None)
             }
             Does::Share { amount, among, .. } => (vec![amount, among], None),
         };
         match place {
-            None | Some(Place::Local(_) | Place::Stat(_)) => {}
+            None | Some(Place::Local(_) | Place::Stat(_) | Place::Purse(..)) => {}
             Some(Place::Named { member, stat }) => exprs.extend(IntoIterator::into_iter(member).chain([stat]).map(|part| &$($mut)? **part)),
             Some(Place::State(thing, _)) => exprs.push(thing),
         }
@@ -226,6 +247,7 @@ impl Does {
             | Self::Require { .. }
             | Self::Tell(..)
             | Self::Retire(_)
+            | Self::Restore(_)
             | Self::Become(_)
             | Self::Focus(_)
             | Self::Share { .. } => None,
@@ -236,7 +258,7 @@ impl Does {
     pub fn stats_set(&self) -> Vec<ValueId> {
         match (self, self.place()) {
             (Self::Arrange(arrange), _) => arrange.stats.clone(),
-            (Self::Share { into: stat, .. }, _) | (_, Some(Place::Stat(stat))) => vec![*stat],
+            (Self::Share { into: stat, .. }, _) | (_, Some(Place::Stat(stat) | Place::Purse(stat, _))) => vec![*stat],
             (_, Some(Place::Named { stat, .. })) => stat.as_const().map(ValueId::of).into_iter().collect(),
             _ => Vec::new(),
         }

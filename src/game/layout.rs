@@ -18,6 +18,8 @@ pub struct SectionLayout {
     pub when: Option<FunctionId>,
     pub kinds: Vec<KindId>,
     pub content: Content,
+    /// How many empty lines follow.
+    pub blank: Option<FunctionId>,
 }
 
 #[derive(Clone, Debug)]

@@ -47,6 +47,10 @@ pub struct Game {
     pub currency: Currency,
     pub money: Option<ValueId>,
     pub sell_rate: Option<Decimal>,
+    /// The most that can be owed.
+    pub debt: Option<FunctionId>,
+    pub rolls: IndexVec<RollId, BoostedRoll>,
+    pub own_state: OwnState,
     /// The stats come first, so that a stat's id is also its place in a member.
     pub values: IndexVec<ValueId, ValueDef>,
     pub stat_count: usize,
@@ -94,6 +98,12 @@ impl Game {
 
     pub fn action(&self, name: &str) -> Option<&Action> {
         self.actions.iter().find(|action| Key::loose(&action.name) == Key::loose(name))
+    }
+
+    /// The name that a ladder has for a number.
+    pub fn rung(&self, ladder: TableId, number: i64) -> Option<&str> {
+        let table = &self.tables[ladder];
+        self.heap.get(self.functions[(*table.rows[table.row_for(number)?].cells.first()?)?].body.as_const()?)?.text()
     }
 
     pub fn stats(&self) -> impl Iterator<Item = (ValueId, &ValueDef)> {

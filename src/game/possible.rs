@@ -130,7 +130,9 @@ impl<'g> Possible<'g> {
             Op::If(parts) => all(&mut parts[1..].iter().map(|part| (routine, Some(part)))),
             Op::Copies(parts) => all(&mut [(routine, Some(&parts[1]))].into_iter()),
             Op::Without(_, parts) | Op::Index(parts) => all(&mut [(routine, Some(&parts[0]))].into_iter()),
-            Op::Held(list) | Op::Different(list) | Op::Pick(list) => all(&mut [(routine, Some(&**list))].into_iter()),
+            Op::Held(list) | Op::Different(list) | Op::Sorted(list) | Op::Pick(list) => {
+                all(&mut [(routine, Some(&**list))].into_iter())
+            }
             Op::For(each) if passes_on(&each.each, each.entry) => all(&mut [(routine, Some(&each.list))].into_iter()),
             Op::Call(function, ..) => all(&mut [body(*function)].into_iter()),
             Op::Field(_, field) => all(&mut game.fields[*field].formulas.iter().copied().map(body)),

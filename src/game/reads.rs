@@ -15,6 +15,7 @@ pub enum Read {
     Function(FunctionId),
     Field(FieldId),
     Table(TableId),
+    RollBonus(super::RollId),
     /// Whether a thing is held, or comes with its `when`.
     Thing(ThingId),
     /// A stat, thing, requirement or table that is only known at run time.
@@ -64,13 +65,15 @@ impl Game {
                     }
                 }),
                 Op::Field(_, field) => note(Read::Field(*field)),
+                Op::RollBonus(roll) => note(Read::RollBonus(*roll)),
+                Op::Purse(_) => self.money.map(Read::Stored).into_iter().for_each(note),
                 Op::Property(_, Property::Usable) => note(Read::AnyRequirement),
                 Op::Property(_, Property::ForSale) => note(Read::Field(FieldId::FOR_SALE)),
                 Op::Has(things)
                 | Op::Held(things)
                 | Op::Property(
                     things,
-                    Property::Count | Property::Rank | Property::Equipped | Property::EquippedCount,
+                    Property::Count | Property::Rank | Property::Equipped | Property::EquippedCount | Property::Slot,
                 ) => match self.named_things(things) {
                     Some(things) => things.into_iter().map(Read::Thing).for_each(note),
                     None => note(Read::AnyThing),
@@ -95,7 +98,9 @@ impl Game {
                 | Op::RollDice(_)
                 | Op::BuildDice(_)
                 | Op::HasField(..)
-                | Op::Property(_, Property::Name | Property::StatName | Property::Label)
+                | Op::Property(_, Property::Name | Property::Like | Property::StatName | Property::Label)
+                | Op::RowNumber(..)
+                | Op::Sorted(_)
                 | Op::List(_)
                 | Op::Range(_)
                 | Op::Copies(_)
@@ -132,11 +137,14 @@ impl Game {
             Read::Thing(thing) => functions(&mut self.things[thing].when.into_iter()),
             Read::Field(field) => {
                 functions(&mut self.fields[field].formulas.iter().copied());
+
                 if self.fields[field].is_state {
                     found(Read::AnyThing, Span::default());
                 }
+                self.fields[field].gauge.into_iter().for_each(|gauge| found(Read::Field(gauge.most), Span::default()));
                 self.reads_of_bonuses(&self.fields[field].bonuses, found);
             }
+            Read::RollBonus(roll) => self.reads_of_bonuses(&self.rolls[roll].bonuses, found),
             Read::Value(id) => {
                 let value = &self.values[id];
                 found(value.formula().map_or(Read::Stored(id), Read::Function), value.span);

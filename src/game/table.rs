@@ -15,6 +15,8 @@ pub struct Table {
     pub rows: Vec<Row>,
     /// The numbers that the rows cover, in order, each with its row.
     pub ranges: Vec<(RowRange, usize)>,
+    /// For a table with two keys, each first key and its rows. `ranges` then has a number for each row.
+    pub groups: Vec<RowGroup>,
     /// The columns that a row is shown by. Without any, it goes by its key.
     pub named_by: Vec<usize>,
     /// A table of single entries has one column with no name.
@@ -28,6 +30,13 @@ pub struct Table {
 pub struct Row {
     pub heading: Heading,
     pub cells: Vec<Option<FunctionId>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RowGroup {
+    pub heading: Heading,
+    /// Each second key, and the number that its row goes by.
+    pub rows: Vec<(Heading, i64)>,
 }
 
 #[derive(Clone, Debug)]
@@ -52,9 +61,17 @@ impl Heading {
 }
 
 impl Table {
+    /// A pasted table with one column gives its entries, though that has a heading.
     pub fn has_columns(&self) -> bool {
         matches!(self.gives, Type::Row(_))
             && self.columns.first().is_some_and(|column| !column.heading.written.is_empty())
+    }
+
+    pub fn column(&self, name: &str) -> Option<usize> {
+        let headings = || self.columns.iter().map(|column| &column.heading);
+        headings()
+            .position(|heading| Key::same(&heading.written, name))
+            .or_else(|| headings().position(|heading| heading.is_called(name)))
     }
 
     pub fn is_numbered(&self) -> bool {

@@ -36,7 +36,9 @@ pub struct Comparison {
 /// A node on one line, whatever its layout and the order of its keys.
 fn written(node: &Node) -> String {
     match &node.kind {
-        Kind::Quoted(text) | Kind::Bare(text) => text.split_whitespace().collect::<Vec<_>>().join(" "),
+        Kind::Quoted(text) | Kind::Bare(text) | Kind::Verbatim(text) => {
+            text.split_whitespace().collect::<Vec<_>>().join(" ")
+        }
         Kind::List(nodes) if nodes.len() == 1 => written(&nodes[0]),
         Kind::List(nodes) => format!("[{}]", nodes.iter().map(written).collect::<Vec<_>>().join(", ")),
         Kind::Table(entries) if entries.len() == 1 && entries[0].key.span == entries[0].node.span => {

@@ -154,6 +154,9 @@ impl<'g> Explorer<'_, 'g> {
         for member in &mut run.members {
             let blank = &self.eval.game().kinds[member.kind].blank;
             (0..blank.len()).filter(|&stat| !live.contains(stat)).for_each(|stat| member.stats[stat] = blank[stat]);
+            if self.eval.game().money.is_some_and(|money| !live.contains(money.index())) {
+                member.coins.clear();
+            }
             member.held.retain(|holding| live.contains(self.layout.thing(holding.thing)));
         }
         let locals = run.locals.iter_mut().skip(base).enumerate();

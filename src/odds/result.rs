@@ -21,6 +21,8 @@ pub struct Odds {
     currency: Option<Currency>,
     /// For outcomes that are not numbers, each one's text and value. The weights then hold indexes.
     labels: Vec<(String, Value)>,
+    /// The names that a ladder has for numbers.
+    rungs: Vec<(crate::ruleset::RowRange, String)>,
     samples: Option<u64>,
     /// The share of characters that have no such value, and are not counted.
     pub(crate) absent: f64,
@@ -47,8 +49,14 @@ pub struct Row {
 
 impl Odds {
     fn new(game: &Game, formula: FunctionId, weights: Weights, samples: Option<u64>, absent: f64) -> Self {
-        let ty = game.functions[formula].body.ty.clone();
+        let (ty, ladder) = (game.functions[formula].body.ty.clone(), game.functions[formula].ladder);
+        let ranges = ladder
+            .into_iter()
+            .flat_map(|ladder| game.tables[ladder].ranges.iter().map(move |&(range, _)| (ladder, range)));
         Self {
+            rungs: ranges
+                .filter_map(|(ladder, range)| Some((range, game.rung(ladder, range.high)?.to_owned())))
+                .collect(),
             weights,
             currency: (ty == Type::Money).then(|| game.currency.clone()),
             ty,
@@ -181,6 +189,9 @@ impl Odds {
     pub(crate) fn show(&self, raw: i64) -> String {
         match (&self.ty, &self.currency) {
             (_, Some(currency)) => currency.show(raw),
+            (Type::Number, _) if let Some((_, name)) = self.rungs.iter().find(|(range, _)| range.contains(raw)) => {
+                crate::eval::on_rung(name, raw)
+            }
             (Type::Number, _) => raw.to_string(),
             (Type::Decimal, _) => Decimal(raw).to_string(),
             (Type::Flag, _) => (raw != 0).to_string(),

@@ -8,7 +8,7 @@ use crate::diagnostic::{Code, Problem, words};
 use crate::eval::{Evaluator, Holding, Outcome};
 use crate::game::*;
 use crate::record::{HeldRecord, MemberRecord, Record, json_text};
-use crate::steps::{holdings, members, slots, stacks};
+use crate::steps::{containers, members, slots, stacks, state};
 use crate::value::NONE;
 
 /// The stats that hold dice, compiled, by their text.
@@ -92,9 +92,46 @@ impl Binder<'_, '_> {
                 }),
             }
         }
+        self.bind_contents(record, &homes);
         let story = record.story.iter().map(|line| self.eval.world.keep_text(line)).collect();
         self.eval.world.member_mut().story = story;
         homes
+    }
+
+    /// What is in each container can be told once everything is held. What is not held is not in one.
+    fn bind_contents(&mut self, record: &MemberRecord, homes: &[(Spot, HoldingKey)]) {
+        let world = &mut self.eval.world;
+        for (spot, (thing, serial)) in homes {
+            let (Spot::Item(item), Some(_)) = (spot, world.game.things[*thing].container) else { continue };
+            let written = record.items[*item]
+                .state
+                .get("contents")
+                .map_or(&[][..], |list| list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice));
+            let pieces = |entry: &str| {
+                let counted =
+                    entry.split_once(' ').and_then(|(count, name)| Some((count.parse::<usize>().ok()?, name)));
+                let (count, name) = counted.unwrap_or((1, entry));
+                let item = world
+                    .game
+                    .thing(name)
+                    .and_then(|thing| world.member().copies(thing).next())
+                    .or_else(|| world.copy_called(name));
+                item.map(|item| std::iter::repeat_n(item, count))
+            };
+            let contents = written
+                .iter()
+                .filter_map(Json::as_str)
+                .filter_map(pieces)
+                .flatten()
+                .take(crate::limits::LIST_LENGTH)
+                .collect();
+            if let Some(index) =
+                world.member().held.iter().position(|holding| (holding.thing, holding.serial) == (*thing, *serial))
+            {
+                containers::set_contents(world, index, contents);
+            }
+        }
+        containers::settle(world);
     }
 
     fn bind_stat(&mut self, name: &str, value: &Json) -> Outcome<()> {
@@ -110,6 +147,11 @@ impl Binder<'_, '_> {
             Some(_) => return Err(bad(format!("`{name}` does not belong here")).help("the party's stats go under [party.stats], a character's under [characters.stats], and a name above them")),
             None => return Err(Problem::new(Code::UnknownName, format!("the ruleset has no stat called `{name}`")).among(name, game.stats().filter(|(id, _)| is_own(*id)).map(|(_, stat)| &stat.name))),
         };
+        let coins = value
+            .as_str()
+            .filter(|_| game.currency.keeps_coins && Some(stat) == game.money)
+            .and_then(|text| game.currency.read_purse(text));
+        coins.into_iter().for_each(|coins| self.eval.world.member_mut().coins = coins);
         let value = self.read_json(value, &game.values[stat].ty);
         // Its `start` must not stand in for a value that cannot be read, or `+=` would write over that.
         self.eval.world.member_mut().stats[stat.index()] = *value.as_ref().unwrap_or(&crate::value::UNSET);
@@ -199,18 +241,21 @@ impl Binder<'_, '_> {
         if count == 0 && definition.nature != Nature::RankedFeature {
             return Ok(Vec::new());
         }
-        let mut state = holdings::start_state(&mut self.eval, thing)?;
-        for (field, kept) in &mut state {
+        let mut state = state::start_state(&mut self.eval, thing)?;
+        for (field, kept) in state.iter_mut().filter(|(field, _)| Some(*field) != game.own_state.contents) {
             if let Some((_, value)) =
                 held.state.iter().find(|(name, _)| crate::diagnostic::Key::same(name, &game.fields[*field].name))
             {
-                *kept = self.read_json(value, &game.fields[*field].ty)?;
+                let is_full = value == "all" && game.fields[*field].gauge.is_some();
+                *kept = if is_full { Gauge::FULL } else { self.read_json(value, &game.fields[*field].ty)? };
             }
         }
         // A stack that is too large to take apart stays one, until a copy's state changes.
         let room = crate::limits::HOLDINGS.saturating_sub(self.eval.world.member().held.len() + to_come) / 2;
         let (copies, each) = match definition.nature {
-            Nature::Feature => (1, self.eval.world.member().find(thing.value()).is_none().into()),
+            Nature::Feature if !definition.is_named => {
+                (1, self.eval.world.member().find(thing.value()).is_none().into())
+            }
             _ if definition.keeps_copies_apart() && count as usize <= room => (count, 1),
             _ => (1, count),
         };

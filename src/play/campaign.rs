@@ -131,7 +131,7 @@ impl Campaign {
 
     /// The record, with all that has changed in a party that was bound from it.
     fn updated(&self, party: &Party) -> Record {
-        Updater { world: &party.eval.world, binding: &party.binding }.updated(&self.record)
+        Updater { world: &party.eval.world, binding: &party.binding, member: MemberId::PARTY }.updated(&self.record)
     }
 
     /// The history, oldest first.
@@ -232,7 +232,10 @@ impl Campaign {
     fn add_custom(&mut self, order: &Order, price: Option<i64>) -> Result<Option<String>, Report> {
         let Command::Gear { verb, thing, custom: Some(custom), .. } = &order.command else { return Ok(None) };
         let mut record = self.record.clone();
-        let id = custom.add_to(&mut record, self.base.game(), thing, price, *verb == super::GearVerb::Buy)?;
+        let id = match verb {
+            super::GearVerb::Amend => custom.amend(&mut record, self.rules.game(), thing, price)?,
+            _ => custom.add_to(&mut record, self.base.game(), thing, price, *verb == super::GearVerb::Buy)?,
+        };
         self.replace_record(record);
         self.unfit.iter().find(|(unfit, _)| *unfit == id).map_or(Ok(Some(id)), |(_, report)| Err(report.clone()))
     }
@@ -240,6 +243,8 @@ impl Campaign {
     fn play(&mut self, order: &Order, dialogue: &mut Option<Box<Dialogue>>) -> Result<(Entry, Record), Report> {
         let price = if let Command::Gear { price, .. } = &order.command { price.as_ref() } else { None };
         let price = price.map(|price| self.rules.game().currency.read(price)).transpose()?;
+        let is_amended = matches!(order.command, Command::Gear { verb: super::GearVerb::Amend, custom: Some(_), .. });
+        let before = is_amended.then(|| self.clone());
         let custom_id = self.add_custom(order, price)?;
         let (rules, mut compiled) = self.rules.clone().with(|additions| Compiled::new(order, additions))?;
         (compiled.price, compiled.custom_id) = (price, custom_id);
@@ -257,7 +262,12 @@ impl Campaign {
             }
             rules.report(problem)
         })?;
-        Ok((Entry { command: order.title(), note: order.note.clone(), ..entry }, self.updated(&party)))
+        let mut entry = Entry { command: order.title(), note: order.note.clone(), ..entry };
+        if let Some(before) = before {
+            super::review::amended(&mut before.present()?, &mut party, &mut entry)
+                .map_err(|problem| rules.report(problem))?;
+        }
+        Ok((entry, self.updated(&party)))
     }
 
     fn travel(&mut self, direction: Direction, note: Option<&str>) -> Result<Entry, Report> {

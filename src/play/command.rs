@@ -48,7 +48,11 @@ pub enum GearVerb {
     Drop,
     /// Equips it.
     Equip,
-    /// Puts it away.
+    /// Equips it in this slot, or puts it in this container.
+    EquipIn(String),
+    /// Corrects a custom thing, or the name and state of one copy.
+    Amend,
+    /// Puts it away, or takes it out of a container.
     Unequip,
     /// Runs its `on_use` steps.
     Use,
@@ -67,7 +71,7 @@ pub struct CustomThing {
     pub tags: Vec<String>,
     /// The slots that it fills.
     pub slots: Vec<String>,
-    /// Its fields.
+    /// Its fields. One called `like` names the thing that it is based on.
     pub fields: Vec<(String, String)>,
 }
 
@@ -81,6 +85,8 @@ pub struct Order {
     pub who: Option<String>,
     /// Answers to inputs and choices, by name.
     pub answers: Vec<(String, String)>,
+    /// The `name` and other state of what is given, bought or amended.
+    pub state: Vec<(String, String)>,
     /// Faces rolled at the table.
     pub faces: Vec<i64>,
     /// Seeds the other dice. Without it, they follow from the party's seed and the length of its history.
@@ -93,7 +99,16 @@ pub struct Order {
 
 impl From<Command> for Order {
     fn from(command: Command) -> Self {
-        Self { command, who: None, answers: Vec::new(), faces: Vec::new(), seed: None, force: false, note: None }
+        Self {
+            command,
+            who: None,
+            answers: Vec::new(),
+            state: Vec::new(),
+            faces: Vec::new(),
+            seed: None,
+            force: false,
+            note: None,
+        }
     }
 }
 
@@ -108,6 +123,7 @@ impl Order {
                 let count = count.map(|count| format!(" --count {count}")).unwrap_or_default();
                 match verb {
                     GearVerb::MoveTo(to) => format!("move {thing}{count} --to {to}"),
+                    GearVerb::EquipIn(place) => format!("equip {thing}{count} --in {place}"),
                     verb => format!("{} {thing}{count}", format!("{verb:?}").to_lowercase()),
                 }
             }
@@ -116,6 +132,7 @@ impl Order {
             Command::Redo => "redo".to_owned(),
         }];
         words.extend(self.answers.iter().map(|(name, value)| format!("{name}={value}")));
+        words.extend(self.state.iter().map(|(name, value)| format!("--with {name}={value}")));
         words.extend(self.who.as_ref().map(|who| format!("--who {who}")));
         words.extend(self.force.then(|| "--force".to_owned()));
         words.join(" ")

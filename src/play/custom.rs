@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json, json};
 use super::CustomThing;
 use crate::compile::Rules;
 use crate::diagnostic::{Key, Problem, Report};
-use crate::game::Game;
+use crate::game::{Field, Game, Gauge};
 use crate::record::Record;
 
 const SOURCE: &str = "the custom things";
@@ -17,6 +17,73 @@ fn plain(text: &str) -> Json {
 }
 
 impl CustomThing {
+    /// As a ruleset would write them.
+    fn keys(&self, game: &Game, price: Option<i64>) -> Map<String, Json> {
+        let (mut keys, mut state) = (Map::new(), Map::new());
+        let bonuses: Map<_, _> = self.bonuses.iter().map(|(name, value)| (name.clone(), plain(value))).collect();
+        let parts = [
+            ("tags", json!(self.tags), self.tags.len()),
+            ("slot", json!(self.slots), self.slots.len()),
+            ("bonus", bonuses.into(), self.bonuses.len()),
+        ];
+        keys.extend(
+            parts.into_iter().filter(|(.., length)| *length > 0).map(|(key, value, _)| (key.to_owned(), value)),
+        );
+        for (name, value) in &self.fields {
+            match game
+                .field(name)
+                .map(|field| &game.fields[field])
+                .filter(|field| field.is_state && !Key::same(name, "name"))
+            {
+                Some(Field { gauge: Some(Gauge { is_uses: true, .. }), .. }) => {
+                    state.insert(name.clone(), json!({ "uses": plain(value) }))
+                }
+                Some(Field { gauge: Some(gauge), .. }) => {
+                    state.insert(name.clone(), json!({ "boxes": plain(value), "ticks": gauge.ticks }))
+                }
+                Some(_) => state.insert(name.clone(), plain(value)),
+                None => keys.insert(name.clone(), plain(value)),
+            };
+        }
+        keys.extend((!state.is_empty()).then(|| ("state".to_owned(), state.into())));
+        keys.extend(price.map(|price| ("price".to_owned(), game.currency.by_names(price).into())));
+        keys
+    }
+
+    /// Lays these keys over those of a custom thing in a record, and gives its id. An empty value takes a key away.
+    pub(super) fn amend(
+        &self,
+        record: &mut Record,
+        game: &Game,
+        name: &str,
+        price: Option<i64>,
+    ) -> Result<String, Problem> {
+        fn lay_over(old: &mut Map<String, Json>, new: Map<String, Json>) {
+            for (key, value) in new {
+                let key = old.keys().find(|known| Key::same(known, &key)).cloned().unwrap_or(key);
+                match (old.get_mut(&key), value) {
+                    (Some(Json::Object(old)), Json::Object(new)) => lay_over(old, new),
+                    (_, value) if value == "" || value == json!([""]) => drop(old.shift_remove(&key)),
+                    (_, value) => drop(old.insert(key, value)),
+                }
+            }
+        }
+        let mut things: Vec<_> = record.custom_items.iter_mut().chain(&mut record.custom_features).collect();
+        let shown = |thing: &Json| thing["name"].as_str().unwrap_or_default().to_owned();
+        let exact = things.iter().position(|(id, thing)| Key::same(id, name) || Key::same(&shown(thing), name.trim()));
+        let found =
+            exact.or_else(|| things.iter().position(|(_, thing)| Key::loose(&shown(thing)) == Key::loose(name)));
+        let Some((id, Json::Object(thing))) = found.map(|index| things.swap_remove(index)) else {
+            let problem = Problem::refusal(format!("there is no custom thing called `{name}`"))
+                .among(name, things.iter().map(|(_, thing)| shown(thing)));
+            return Err(
+                problem.also("a thing of the ruleset is changed there; `give --custom --like` makes one that differs")
+            );
+        };
+        lay_over(thing, self.keys(game, price));
+        Ok(id.clone())
+    }
+
     /// Adds the thing to a record, and gives its id.
     pub(super) fn add_to(
         &self,
@@ -53,32 +120,16 @@ impl CustomThing {
             return Err(Problem::refusal(format!("the ruleset has {} already", known.name))
                 .help("leave out `--custom`, or give yours another name"));
         }
-        let pairs = |pairs: &[(String, String)]| {
-            pairs.iter().map(|(name, value)| (name.clone(), plain(value))).collect::<Map<_, _>>()
-        };
         let mut thing = Map::from_iter([("name".to_owned(), name.trim().into())]);
-        let parts = [
-            ("tags", json!(self.tags), self.tags.len()),
-            ("slot", json!(self.slots), self.slots.len()),
-            ("bonus", pairs(&self.bonuses).into(), self.bonuses.len()),
-        ];
-        thing.extend(
-            parts.into_iter().filter(|(.., length)| *length > 0).map(|(key, value, _)| (key.to_owned(), value)),
-        );
-        let is_state = |(name, _): &(String, String)| base.field(name).is_some_and(|field| base.fields[field].is_state);
-        let (state, fields): (Vec<_>, Vec<_>) = self.fields.iter().cloned().partition(is_state);
-        thing.extend(
-            pairs(&fields).into_iter().chain((!state.is_empty()).then(|| ("state".to_owned(), pairs(&state).into()))),
-        );
+        thing.extend(self.keys(base, price));
         let things = if self.is_feature { &mut record.custom_features } else { &mut record.custom_items };
-        thing.extend(price.map(|price| ("price".to_owned(), base.currency.by_names(price).into())));
         if let Some(Json::Object(known)) = things.get(&id) {
             if thing
                 .iter()
                 .any(|(key, value)| known.get(key) != Some(value) && key != "name" && (key != "price" || !is_bought))
             {
                 return Err(Problem::refusal(format!("a different custom {name} exists already"))
-                    .help("give this one another name, or leave out `--custom` for one more of those"));
+                    .help("give this one another name, leave out `--custom` for one more of those, or correct it with `rulekit amend`"));
             }
             return Ok(id);
         }

@@ -125,7 +125,7 @@ impl Explainer<'_> {
             What::Formula(function) => {
                 let body = game.functions[*function].body.span;
                 let name = if seen.span == body { String::new() } else { format!("{name} ") };
-                let sum = annotate(game, body, &seen.parts);
+                let sum = annotate(game, body, &seen.parts) + &self.roll_terms(&seen.parts);
                 node(
                     if sum == seen.shown { format!("{name}{sum}") } else { format!("{name}{} = {sum}", seen.shown) },
                     body,
@@ -149,6 +149,10 @@ impl Explainer<'_> {
                     )
                 }
             }
+            What::Rank(thing) => Why {
+                about: Some(Subject::Thing(self.binding.number(self.world.subject), game.things[*thing].id.clone())),
+                ..Why::line(format!("{} rank {}", game.things[*thing].name, seen.shown))
+            },
             What::Row(table, row) => {
                 let table = &game.tables[*table];
                 let found = if table.has_columns() { String::new() } else { format!("{} ", seen.shown) };
@@ -176,11 +180,18 @@ impl Explainer<'_> {
         }
     }
 
+    /// What things added to a named roll, given its parts.
+    pub fn roll_terms(&self, parts: &[Seen]) -> String {
+        parts.iter().filter_map(|part| self.bonus_term(part)).collect()
+    }
+
     fn bonus_term(&self, seen: &Seen) -> Option<String> {
         let What::Bonus(thing, effect) = seen.what else { return None };
         let (name, amount) = (&self.world.game.things[thing].name, &seen.shown);
         Some(match effect {
             Effect::Add => format!(" + {name} {amount}"),
+            Effect::Base => format!(", {name} raises its base to {amount}"),
+            Effect::Times => format!(", × {name} {amount}"),
             Effect::Set => format!(", {name} makes it {amount}"),
             Effect::Min => format!(", {name} makes it at least {amount}"),
             Effect::Max => format!(", {name} makes it at most {amount}"),

@@ -5,7 +5,9 @@ use super::{GearVerb, Spot};
 use crate::diagnostic::{Code, Key, Problem, closest};
 use crate::eval::{Happened, Outcome, World};
 use crate::game::*;
-use crate::steps::{assign, frames, holdings, stacks};
+use crate::steps::equipping::{self, Inside};
+use crate::steps::holdings::Wishes;
+use crate::steps::{assign, containers, frames, holdings, stacks, state};
 use crate::value::{Arithmetic, Decimal, Ratio, Rounding};
 
 /// A gear command, with its words read.
@@ -14,6 +16,52 @@ pub(super) struct Deal<'o> {
     pub thing: &'o str,
     pub count: Option<i64>,
     pub price: Option<i64>,
+    pub state: &'o [(String, String)],
+}
+
+/// A thing, or one of the subject's copies of it.
+fn meant(world: &World, name: &str, verb: &GearVerb) -> Outcome {
+    let is_held = !matches!(verb, GearVerb::Buy | GearVerb::Give);
+    if let Some(copy) = world.copy_called(name).filter(|_| is_held && world.game.thing(name).is_none()) {
+        return Ok(copy);
+    }
+    let numbered = name.rsplit_once('#').filter(|(_, number)| is_held && number.trim().parse::<u32>().is_ok());
+    let thing = thing_named(world, name).or_else(|unknown| {
+        let (thing, number) = numbered.ok_or(unknown)?;
+        let thing = thing_named(world, thing.trim())?;
+        Err(Problem::refusal(format!(
+            "{} has no {} #{}",
+            world.name_of(world.subject),
+            world.game.things[thing].name,
+            number.trim()
+        )))
+    })?;
+    let copies = || world.member().copies(thing).map(|copy| world.copy_name(copy));
+    if is_held && world.game.things[thing].is_named && copies().count() > 1 {
+        let problem = Problem::refusal(format!("it is not clear which {} is meant", world.game.things[thing].name));
+        return Err(problem.help(format!("write {}", crate::diagnostic::words::names(copies(), "or"))));
+    }
+    Ok(thing.value())
+}
+
+/// State as it is typed.
+fn read_state(world: &mut World, thing: &Thing, typed: &[(String, String)]) -> Outcome<Vec<(FieldId, i64)>> {
+    let game = world.game;
+    let can_be_set = |&field: &FieldId| {
+        game.fields[field].is_state && (!game.own_state.has(field) || game.own_state.name == Some(field))
+    };
+    let own = || thing.fields.iter().map(|&(field, _)| field).filter(can_be_set);
+    let read = |(name, text): &(String, String)| {
+        let field = own().find(|&field| Key::loose(&game.fields[field].name) == Key::loose(name)).ok_or_else(|| {
+            let problem =
+                Problem::new(Code::UnknownName, format!("a copy of {} has no `{name}` of its own", thing.name));
+            problem
+                .among(name, own().map(|field| &game.fields[field].name))
+                .or_help("for one that differs, use `give --custom --like`")
+        })?;
+        Ok((field, world.read(text, &game.fields[field].ty)?))
+    };
+    typed.iter().map(read).collect()
 }
 
 /// A thing by id or name. Where two share a name, the one that is held.
@@ -50,12 +98,27 @@ pub(super) fn deal(turn: &mut Turn, deal: &Deal) -> Outcome<()> {
         return Err(Problem::refusal(format!("the count has to be at least 1, and {count} is not")));
     }
     turn.for_each(&turn.roster().select(turn.order.who.as_deref(), None)?, |turn| {
-        match (thing_named(&turn.eval.world, deal.thing), deal.verb) {
+        match (meant(&turn.eval.world, deal.thing, deal.verb), deal.verb) {
             (Ok(thing), _) => deal_in(turn, thing, deal),
             (Err(_), GearVerb::MoveTo(_) | GearVerb::Give | GearVerb::Drop)
                 if let Some(amount) = amount_in(turn, deal) =>
             {
-                deal_in_money(turn, amount?, deal.verb)
+                let currency = &turn.eval.game().currency;
+                let each =
+                    currency.read_purse(deal.thing).or_else(|| currency.read_purse(&format!("1 {}", deal.thing)));
+                match (amount?, each.filter(|_| currency.keeps_coins)) {
+                    (_, Some(each)) => {
+                        each.into_iter().enumerate().filter(|&(_, count)| count > 0).try_for_each(|(coin, count)| {
+                            deal_in_money(
+                                turn,
+                                count * currency.coins[coin].worth * deal.count.unwrap_or(1),
+                                Some(coin),
+                                deal.verb,
+                            )
+                        })
+                    }
+                    (amount, None) => deal_in_money(turn, amount, None, deal.verb),
+                }
             }
             (Err(unknown), GearVerb::Drop) => drop_leftover(turn, deal.thing).ok_or(unknown),
             (Err(unknown), _) => Err(unknown),
@@ -64,16 +127,21 @@ pub(super) fn deal(turn: &mut Turn, deal: &Deal) -> Outcome<()> {
     })
 }
 
-fn deal_in(turn: &mut Turn, id: ThingId, deal: &Deal) -> Outcome<()> {
-    let (thing, count) = (&turn.eval.game().things[id], deal.count.unwrap_or(1));
-    let (eval, it) = (&mut *turn.eval, id.value());
+fn deal_in(turn: &mut Turn, it: i64, deal: &Deal) -> Outcome<()> {
+    let (eval, id) = (&mut *turn.eval, ThingId::of(it));
+    let (thing, count) = (&eval.game().things[id], deal.count.unwrap_or(1));
+    let state = read_state(&mut eval.world, thing, deal.state)?;
     let who = eval.world.name_of(eval.world.subject).to_owned();
-    if !thing.is_item() && !matches!(deal.verb, GearVerb::Give | GearVerb::Drop | GearVerb::Use | GearVerb::Buy) {
+    if !thing.is_item()
+        && !matches!(deal.verb, GearVerb::Give | GearVerb::Drop | GearVerb::Use | GearVerb::Buy | GearVerb::Amend)
+    {
         return Err(Problem::refusal(format!("{} is a feature, not an item", thing.name)));
     }
     match deal.verb {
         GearVerb::Buy | GearVerb::Give => {
-            if thing.nature == Nature::Feature && eval.has(it)? || thing.nature != Nature::RankedFeature && count == 0 {
+            if thing.nature == Nature::Feature && !thing.is_named && eval.has(it)?
+                || thing.nature != Nature::RankedFeature && count == 0
+            {
                 return Err(Problem::refusal(if count == 0 {
                     "the count has to be at least 1".to_owned()
                 } else {
@@ -81,39 +149,70 @@ fn deal_in(turn: &mut Turn, id: ThingId, deal: &Deal) -> Outcome<()> {
                 }));
             }
             if !thing.is_item() {
-                holdings::check_requirements(eval, it)?;
+                equipping::check_requirements(eval, it)?;
             }
+            let mut pieces = count;
             if *deal.verb == GearVerb::Buy {
                 holdings::pay_for(eval, id, count, deal.price)?;
+                pieces = Arithmetic::Multiply.apply(count, thing.sold_in)?;
             }
-            holdings::handle(eval, Handling::Give, &[it], count)
+            holdings::handle(eval, Handling::Give, &[it], pieces, Wishes { state: &state, ..Wishes::default() })
         }
-        GearVerb::Drop if eval.world.member().find(it).is_none() && eval.has(it)? => {
+        GearVerb::Amend => state.into_iter().try_for_each(|(field, value)| state::set(eval, it, field, value)),
+        GearVerb::Drop if (thing.is_only_when || eval.world.member().find(it).is_none()) && eval.has(it)? => {
             let rule = thing.when.map(|when| eval.game().sources.quote(eval.game().functions[when].body.span));
             Err(Problem::refusal(format!("{who} has {} for as long as {}", thing.name, rule.unwrap_or_default())))
         }
-        GearVerb::Drop => holdings::handle(eval, Handling::Take, &[it], count),
-        GearVerb::Sell => sell(turn, id, count, deal.price),
-        GearVerb::Equip => {
-            let before = eval.world.member().equipped(id);
-            holdings::handle(eval, Handling::Equip, &[it], count)?;
-            let is_same = eval.world.member().equipped(id) == before
-                && eval.trace.as_ref().is_none_or(|trace| trace.events.is_empty());
-            if is_same { Err(Problem::refusal(format!("{who} has {} equipped already", thing.name))) } else { Ok(()) }
-        }
-        GearVerb::Unequip if eval.world.member().equipped(id) == 0 => {
-            Err(Problem::refusal(format!("{who} has no {} equipped", thing.name)))
-        }
+        GearVerb::Drop => holdings::handle(eval, Handling::Take, &[it], count, Wishes::default()),
+        GearVerb::Sell => sell(turn, it, count, deal.price),
+        GearVerb::Equip => equip(turn, it, count, None),
+        GearVerb::EquipIn(place) => equip(turn, it, count, Some(place)),
         GearVerb::Unequip => {
+            let before = eval.world.member().clone();
             stacks::unequip(eval, it, deal.count.unwrap_or(i64::MAX));
-            Ok(())
+            if *eval.world.member() == before {
+                containers::unpack(eval, it, deal.count.unwrap_or(i64::MAX));
+            }
+            if *eval.world.member() == before {
+                Err(Problem::refusal(format!("{who} has no {} equipped", thing.name)))
+            } else {
+                Ok(())
+            }
         }
-        GearVerb::Use => (0..count).try_for_each(|_| use_once(turn, id)),
-        GearVerb::MoveTo(to) => hand_over(turn, id, count, to),
+        GearVerb::Use => (0..count).try_for_each(|_| use_once(turn, it)),
+        GearVerb::MoveTo(to) => {
+            let receiver = receiver(turn, to)?;
+            hand_over(turn, it, count, receiver).map(drop)
+        }
     }
 }
 
-fn use_once(turn: &mut Turn, id: ThingId) -> Outcome<()> {
+fn equip(turn: &mut Turn, it: i64, count: i64, place: Option<&str>) -> Outcome<()> {
+    let eval = &mut *turn.eval;
+    let (game, thing) = (eval.game(), &eval.game().things[ThingId::of(it)]);
+    let is_slot = |name: &str| thing.slots().any(|slot| Key::loose(&game.slots[slot].name) == Key::loose(name));
+    let container =
+        place.filter(|name| !is_slot(name)).and_then(|name| meant(&eval.world, name, &GearVerb::Equip).ok());
+    let inside = container.map(Inside::Container).or(place.map(Inside::Slot)).unwrap_or_default();
+    let before = eval.world.member().clone();
+    holdings::handle(eval, Handling::Equip, &[it], count, Wishes { inside, ..Wishes::default() })?;
+    let (member, who) = (eval.world.member(), eval.world.name_of(eval.world.subject));
+    let has_spare = member.copy(it).map_or(member.equipped(ThingId::of(it)) < member.count(ThingId::of(it)), |copy| {
+        member.held[copy].equipped == 0
+    });
+    match (*member == before, has_spare && thing.ways.len() > 1) {
+        (false, _) => Ok(()),
+        (true, false) => Err(Problem::refusal(format!("{who} has {} equipped already", thing.name))),
+        (true, true) => {
+            let ways = crate::diagnostic::words::names(thing.ways.iter().map(|way| &way.name), "or");
+            Err(Problem::refusal(format!("{who} has no room for {}", thing.name))
+                .help(format!("make some, or push something out with `--in` and {ways}")))
+        }
+    }
+}
+
+fn use_once(turn: &mut Turn, it: i64) -> Outcome<()> {
+    let id = ThingId::of(it);
     let (thing, eval) = (&turn.eval.game().things[id], &mut *turn.eval);
     if !eval.has(id.value())? {
         return Err(Problem::refusal(format!("{} has no {}", eval.world.name_of(eval.world.subject), thing.name)));
@@ -122,8 +221,16 @@ fn use_once(turn: &mut Turn, id: ThingId) -> Outcome<()> {
         Problem::refusal(format!("the rules have no steps for using {}", thing.name))
             .help("`equip` wears or wields it, and `drop` uses it up")
     })?;
-    let it = eval.world.member().find(id.value()).map_or(id.value(), |index| eval.world.member().reference(index));
-    holdings::check_requirements(eval, it)?;
+    // Of copies that are not told apart, the first that has a use left.
+    let has_uses = |&copy: &i64| {
+        let state = eval.world.member().copy(copy).map_or(&[][..], |index| &eval.world.member().held[index].state);
+        state
+            .iter()
+            .all(|&(field, left)| left > 0 || !eval.game().fields[field].gauge.is_some_and(|gauge| gauge.is_uses))
+    };
+    let it = if it == id.value() { eval.world.member().copies(id).find(has_uses).unwrap_or(it) } else { it };
+    let it = eval.world.member().find(it).map_or(id.value(), |index| eval.world.member().reference(index));
+    equipping::check_requirements(eval, it)?;
     eval.charge(crate::limits::STEP_WORK)?;
     frames::push_hook(eval, routine, it, 0)?;
     turn.finish()
@@ -133,13 +240,14 @@ fn purse(turn: &Turn) -> Outcome<ValueId> {
     turn.eval.game().money.ok_or_else(|| Problem::refusal("this game has no money"))
 }
 
-fn sell(turn: &mut Turn, id: ThingId, count: i64, price: Option<i64>) -> Outcome<()> {
+fn sell(turn: &mut Turn, it: i64, count: i64, price: Option<i64>) -> Outcome<()> {
+    let id = ThingId::of(it);
     let (game, money) = (turn.eval.game(), purse(turn)?);
-    let listed = turn.eval.unseen(|eval| eval.field_if_any(id.value(), FieldId::PRICE))?;
-    holdings::take(turn.eval, id.value(), count)?;
+    let listed = turn.eval.unseen(|eval| eval.field_if_any(it, FieldId::PRICE))?;
+    holdings::take(turn.eval, it, count)?;
     let total = match (price, listed, game.sell_rate) {
         (Some(each), ..) => Arithmetic::Multiply.apply(each, count)?,
-        (None, Some(each), Some(rate)) => Ratio::new(Arithmetic::Multiply.apply(each, count)?, 1)
+        (None, Some(each), Some(rate)) => Ratio::new(Arithmetic::Multiply.apply(each, count)?, game.things[id].sold_in)
             .apply(Arithmetic::Multiply, Ratio::new(rate.0, Decimal::SCALE))?
             .round(Rounding::Floor)?,
         (None, listed, _) => {
@@ -163,15 +271,37 @@ fn receiver(turn: &Turn, to: &str) -> Outcome<MemberId> {
     Ok(receiver)
 }
 
-/// The thing keeps its state, and its `on_gain` does not run again.
-fn hand_over(turn: &mut Turn, id: ThingId, count: i64, to: &str) -> Outcome<()> {
-    let receiver = receiver(turn, to)?;
-    let holdings = holdings::take(turn.eval, id.value(), count)?;
-    turn.eval.as_member(receiver, |eval| {
-        holdings.into_iter().try_for_each(|holding| stacks::stow(eval, holding).map(drop))?;
-        eval.record(|_| Happened::Handled { handling: Handling::Give, thing: id, count });
-        Ok(())
-    })
+/// The thing keeps its state and contents, and its `on_gain` does not run again. Gives what each piece is now.
+fn hand_over(turn: &mut Turn, it: i64, count: i64, receiver: MemberId) -> Outcome<Vec<i64>> {
+    let (id, mut pieces) = (ThingId::of(it), Vec::new());
+    let is_container = turn.eval.game().things[id].container.is_some();
+    for count in
+        if is_container { vec![1; count.min(crate::limits::HOLDINGS as i64 + 1) as usize] } else { vec![count] }
+    {
+        let taken = holdings::take(turn.eval, it, count)?;
+        let name = taken
+            .first()
+            .and_then(|first| turn.eval.world.own_name(first))
+            .unwrap_or(&turn.eval.game().things[id].name)
+            .to_owned();
+        for holding in taken {
+            let (old, mut contents) = (turn.eval.world.contents(&holding).to_vec(), Vec::new());
+            for run in old.chunk_by(PartialEq::eq) {
+                contents.extend(crate::limits::with_stack(|| hand_over(turn, run[0], run.len() as i64, receiver))?);
+            }
+            let count = holding.count.min(crate::limits::LIST_LENGTH as i64);
+            turn.eval.as_member(receiver, |eval| {
+                let index = stacks::stow(eval, holding)?;
+                containers::set_contents(&mut eval.world, index, contents);
+                pieces.extend((0..count).map(|_| eval.world.member().reference(index)));
+                Ok::<_, Problem>(())
+            })?;
+        }
+        turn.eval.as_member(receiver, |eval| {
+            eval.record(|_| Happened::Handled { handling: Handling::Give, thing: id, count, name })
+        });
+    }
+    Ok(pieces)
 }
 
 /// The money that a deal names in place of a thing, if it does.
@@ -195,7 +325,7 @@ fn amount_in(turn: &Turn, deal: &Deal) -> Option<Outcome> {
     })
 }
 
-fn deal_in_money(turn: &mut Turn, amount: i64, verb: &GearVerb) -> Outcome<()> {
+fn deal_in_money(turn: &mut Turn, amount: i64, coin: Option<usize>, verb: &GearVerb) -> Outcome<()> {
     let (currency, money, me) = (&turn.eval.game().currency, purse(turn)?, turn.eval.world.subject);
     let changes = match verb {
         GearVerb::MoveTo(to) => vec![(me, -amount), (receiver(turn, to)?, amount)],
@@ -205,7 +335,11 @@ fn deal_in_money(turn: &mut Turn, amount: i64, verb: &GearVerb) -> Outcome<()> {
     for (member, change) in changes {
         let purse = |turn: &Turn| turn.eval.world.run.members[member].stats[money.index()];
         let before = purse(turn);
-        turn.eval.as_member(member, |eval| assign::add_to_stat(eval, money, change))?;
+        turn.eval.as_member(member, |eval| {
+            let wanted = Arithmetic::Add
+                .apply(eval.unseen(|eval| eval.stored(money, eval.game().values[money].span))?, change)?;
+            assign::set_money(eval, money, wanted, coin, None)
+        })?;
         // A bound on a purse would otherwise make or lose money.
         if purse(turn).checked_sub(before) != Some(change) {
             return Err(Problem::refusal(format!(

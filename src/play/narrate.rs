@@ -143,12 +143,17 @@ impl Narrator<'_> {
                 return None;
             }
             Happened::Chose { label, answer, .. } => format!("{}: {answer}", label.trim_end_matches(['?', ':'])),
-            Happened::Handled { handling, thing, count } => {
+            Happened::Handled { handling, thing, count, name } => {
                 let thing = &game.things[*thing];
                 let what = if thing.nature == Nature::RankedFeature && *handling != Handling::TakeAll {
                     format!("{} of {}", crate::diagnostic::words::count(count, "rank"), thing.name)
                 } else {
-                    times(&thing.name, if thing.is_item() { *count } else { 1 })
+                    let name = if thing.is_named && *handling != Handling::Equip && *name != thing.name {
+                        &format!("{}: {name}", thing.name)
+                    } else {
+                        name
+                    };
+                    times(name, if thing.is_item() { *count } else { 1 })
                 };
                 let verb = match handling {
                     Handling::Give | Handling::Buy => "gains",
@@ -158,9 +163,9 @@ impl Narrator<'_> {
                 };
                 format!("{verb} {what}")
             }
-            Happened::StateSet { thing, field, old, new } => {
+            Happened::StateSet { name: thing, field, old, new } => {
                 let Field { name, ty, .. } = &game.fields[*field];
-                format!("{} {name} {} -> {}", game.things[*thing].name, world.show(*old, ty), world.show(*new, ty))
+                format!("{thing} {} {} -> {}", name.replace('_', " "), world.show(*old, ty), world.show(*new, ty))
             }
             Happened::Told(Telling::Restart, reason) => format!("starts over: {reason}"),
             Happened::Told(_, text) => text.clone(),
@@ -187,6 +192,21 @@ impl Narrator<'_> {
         let (stat, old, new, wanted, formula) = match event.happened {
             Happened::Set { stat, old, new, wanted, formula } if old != new || formula.is_none() => {
                 (stat, old, new, wanted, formula)
+            }
+            Happened::Handled { handling, thing, count, .. } if game.things[thing].nature == Nature::RankedFeature => {
+                let (subject, ranks) = (
+                    Subject::Thing(number, game.things[thing].id.clone()),
+                    crate::diagnostic::words::count(count, "rank"),
+                );
+                let is_gone = handling == Handling::TakeAll || handling == Handling::Take && count == 0;
+                let earlier = (!is_gone).then(|| Why { about: Some(subject.clone()), ..Why::default() });
+                let chosen =
+                    Explainer { world: self.world, binding: self.binding }.explain_parts(Span::default(), &event.seen);
+                let text = format!("{} {ranks}", if handling == Handling::Give { "gained" } else { "lost" });
+                return Some((
+                    subject,
+                    Why { place, parts: earlier.into_iter().chain(chosen).chain(because).collect(), ..Why::line(text) },
+                ));
             }
             Happened::Handled { handling: Handling::Give, thing, .. } if !game.things[thing].changes.is_empty() => {
                 return Some((

@@ -31,7 +31,7 @@ impl Compiled {
 }
 
 fn answer(order: &Order, name: &str, text: &str, additions: &mut Additions) -> Result<Answer, Report> {
-    let game = additions.game();
+    let (game, (name, is_standing)) = (additions.game(), Answer::split_name(name));
     let action = match &order.command {
         Command::Do(action) => Some(game.action_named(action)?),
         Command::Advance { .. } => game.action(super::due::ADVANCE),
@@ -53,7 +53,7 @@ fn answer(order: &Order, name: &str, text: &str, additions: &mut Additions) -> R
                 && text.contains(|c: char| c.is_ascii_digit())
     };
     let formula = ty.filter(is_sum).map(|ty| additions.input(name, text, &ty)).transpose()?;
-    Ok(Answer { choice, text: text.to_owned(), formula })
+    Ok(Answer { choice, text: text.to_owned(), formula, is_standing })
 }
 
 pub(super) fn carry_out(party: &mut Party, order: &Order, compiled: Compiled) -> Outcome<Entry> {
@@ -79,9 +79,10 @@ fn take_turn(turn: &mut Turn, Compiled { assignment, answers, custom_id, price }
         (_, Some(routine)) => actions::assign(turn, routine)?,
         (Command::Do(action), _) => actions::act(turn, turn.eval.game().action_named(action)?)?,
         (Command::Advance { once }, _) => advance::advance(turn, *once)?,
-        (Command::Gear { verb, thing, count, .. }, _) => {
-            gear::deal(turn, &Deal { verb, thing: custom_id.as_ref().unwrap_or(thing), count: *count, price })?
-        }
+        (Command::Gear { verb, thing, count, .. }, _) => gear::deal(
+            turn,
+            &Deal { verb, thing: custom_id.as_ref().unwrap_or(thing), count: *count, price, state: &turn.order.state },
+        )?,
         (Command::Retire, _) => actions::retire(turn)?,
         (Command::Assign(_) | Command::Undo | Command::Redo, None) => {}
     }

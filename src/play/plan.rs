@@ -55,10 +55,11 @@ impl Plan {
             [KindId::PARTY, KindId::CHARACTER].map(|kind| game.choices_from(game.kinds[kind].create));
         let switches = || game.stats().filter(|(_, stat)| matches!(stat.source, ValueSource::Switch));
         for (name, text) in &options.answers {
+            let (name, is_standing) = Answer::split_name(name);
             let find = |choices: &indexmap::IndexSet<ChoiceId>| {
                 choices.iter().copied().find(|&choice| Key::loose(&game.choices[choice].name) == Key::loose(name))
             };
-            let answer = |choice| Answer { choice, text: text.clone(), formula: None };
+            let answer = |choice| Answer { choice, text: text.clone(), formula: None, is_standing };
             if let Some((switch, _)) = switches().find(|(_, switch)| Key::loose(&switch.name) == Key::loose(name)) {
                 plan.switches
                     .push((switch, Evaluator::new(World::new(game), Luck::default()).world.read(text, &Type::Flag)?));

@@ -102,8 +102,10 @@ impl Review {
             for (things, others, verb) in
                 [(&now.automatic, &before.automatic, "gains"), (&before.automatic, &now.automatic, "loses")]
             {
-                let is_stored =
-                    |thing: i64| now.held.iter().chain(&before.held).any(|holding| holding.thing == ThingId::of(thing));
+                let is_stored = |thing: i64| {
+                    !game.things[ThingId::of(thing)].is_only_when
+                        && now.held.iter().chain(&before.held).any(|holding| holding.thing == ThingId::of(thing))
+                };
                 told.extend(
                     things
                         .iter()
@@ -141,12 +143,27 @@ impl Review {
     }
 }
 
+/// Tells what a correction to a custom thing has moved. The two parties have the same values, under different rules.
+pub(super) fn amended(old: &mut Party, new: &mut Party, entry: &mut Entry) -> Outcome<()> {
+    entry.lines.insert(0, "corrected".to_owned());
+    for member in old.eval.world.run.active().collect::<Vec<_>>() {
+        let (mut before, now) = (glance(old, member)?, glance(new, member)?);
+        before.values.retain(|(id, _)| old.game().values[*id].ty.is_numeric());
+        let world = &new.eval.world;
+        entry.lines.extend(value_changes(world, &before, &now).into_iter().map(|line| prefix(world, member) + &line));
+    }
+    Ok(())
+}
+
 /// Whether a feature or a rank was gained, or the state of something held was changed.
 fn has_grown(game: &Game, before: &Glance, now: &Glance) -> bool {
-    now.held.iter().any(|new| match before.held.iter().find(|old| (old.thing, old.serial) == (new.thing, new.serial)) {
-        Some(old) => old.state != new.state || new.count > old.count,
-        None => !game.things[new.thing].is_item(),
-    })
+    now.held
+        .iter()
+        .filter(|new| !game.things[new.thing].is_only_when || before.held.iter().any(|old| old.thing == new.thing))
+        .any(|new| match before.held.iter().find(|old| (old.thing, old.serial) == (new.thing, new.serial)) {
+            Some(old) => old.state != new.state || new.count > old.count,
+            None => !game.things[new.thing].is_item(),
+        })
 }
 
 /// Whether an item was gained or equipped.

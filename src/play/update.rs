@@ -61,7 +61,10 @@ impl HeldRecord {
 }
 
 /// Compares a party with how it was bound.
+#[derive(Clone, Copy)]
 pub(super) struct Updater<'p> {
+    /// The one whose things are at hand.
+    pub member: MemberId,
     pub world: &'p World<'p>,
     pub binding: &'p Binding,
 }
@@ -100,12 +103,15 @@ impl Updater<'_> {
         for id in self.world.run.members.indices() {
             let member = record.members.entry(self.binding.number(id)).or_default();
             self.update_values(id, member);
-            shelves.push((id, self.update_things(id, member, &mut in_transit)));
+            shelves.push((id, Self { member: id, ..*self }.update_things(id, member, &mut in_transit)));
         }
         for (id, shelves) in shelves {
             let member = record.members.entry(self.binding.number(id)).or_default();
             (member.items, member.features) = (shelves.items.concat(), shelves.features.concat());
-            shelves.gained.iter().for_each(|holding| self.add_gain(holding, member, &mut in_transit));
+            shelves
+                .gained
+                .iter()
+                .for_each(|holding| Self { member: id, ..*self }.add_gain(holding, member, &mut in_transit));
         }
         record
     }
@@ -133,12 +139,14 @@ impl Updater<'_> {
         {
             // A stat that is new in the ruleset is stored at its start, so that it does not follow that from then on.
             let (definition, stored) = (&game.values[stat], spellings.get(&Key::new(&game.values[stat].name)));
-            if stored.is_none() && knows_kind || has_moved(stat) {
+            let purse = (Some(stat) == game.money && game.currency.keeps_coins).then(|| self.world.purse(now));
+            let has_other_coins = purse.as_ref().zip(was).is_some_and(|(purse, was)| *purse != self.world.purse(was));
+            if stored.is_none() && knows_kind || has_moved(stat) || has_other_coins {
                 let name = stored.unwrap_or(&definition.name);
-                record.stats.insert(
-                    name.clone(),
-                    self.to_json(now.stats[stat.index()], &definition.ty, record.stats.get(name)),
-                );
+                let coins = purse.and_then(|purse| game.currency.show_purse(&purse)).map(Json::from);
+                let value = coins
+                    .unwrap_or_else(|| self.to_json(now.stats[stat.index()], &definition.ty, record.stats.get(name)));
+                record.stats.insert(name.clone(), value);
             }
         }
         let told = was.map_or(0, |was| was.story.len()).min(now.story.len());
@@ -149,12 +157,57 @@ impl Updater<'_> {
         for entry @ &(field, value) in &now.state {
             let Field { name, ty, .. } = &self.world.game.fields[field];
             let stored = spelling(&record.state, name);
-            if stored.is_none() || was.is_none_or(|was| !was.state.contains(entry)) {
+            let own = self.world.game.own_state;
+            let is_contents = Some(field) == own.contents;
+            // Contents name copies by their places, which move as others come and go.
+            let has_moved = || {
+                self.binding
+                    .bound
+                    .get(self.member)
+                    .is_none_or(|bound| bound.member.held != self.world.run.members[self.member].held)
+            };
+            if stored.is_none()
+                || was.is_none_or(|was| !was.state.contains(entry) || own.has(field) && was != now)
+                || is_contents && has_moved()
+            {
                 let name = stored.unwrap_or(name).clone();
-                let value = self.to_json(value, ty, record.state.get(&name));
-                record.state.insert(name, value);
+                let is_unsaid = match ty {
+                    Type::Text => {
+                        own.has(field) && self.world.text(value).is_empty()
+                            || Some(field) == own.slot && now.equipped == 0
+                    }
+                    _ => {
+                        is_contents && self.world.entries(value).is_empty()
+                            || value == Gauge::FULL && self.starts_full(now.thing, field)
+                    }
+                };
+                let value = match value {
+                    _ if is_contents => self.contents_json(self.world.entries(value)),
+                    Gauge::FULL if self.world.game.fields[field].gauge.is_some() => "all".into(),
+                    _ => self.to_json(value, ty, record.state.get(&name)),
+                };
+                if is_unsaid {
+                    record.state.shift_remove(&name)
+                } else {
+                    record.state.insert(name, value)
+                };
             }
         }
+    }
+
+    fn starts_full(&self, thing: ThingId, field: FieldId) -> bool {
+        let game = self.world.game;
+        game.things[thing].field(field).is_some_and(|start| game.functions[start].body.as_const() == Some(Gauge::FULL))
+    }
+
+    /// `["3 torch", "wand #2"]`.
+    fn contents_json(&self, contents: &[i64]) -> Json {
+        let entry = |run: &[i64]| {
+            let count = if run.len() > 1 { format!("{} ", run.len()) } else { String::new() };
+            let number = self.world.run.members[self.member].copy_number(run[0]).map(|number| format!(" #{number}"));
+            format!("{count}{}{}", self.world.game.things[ThingId::of(run[0])].id, number.unwrap_or_default())
+        };
+        contents.chunk_by(PartialEq::eq).map(entry).collect()
     }
 
     fn update_things(&self, id: MemberId, record: &mut MemberRecord, in_transit: &mut InTransit) -> Shelves {

@@ -1,7 +1,7 @@
 //! Why a value is what it is: today's formulas, and under them the history of each stat.
 
 use super::{Campaign, Character, annotate};
-use crate::diagnostic::{Problem, Report};
+use crate::diagnostic::{Key, Problem, Report};
 use crate::eval::Outcome;
 use crate::game::*;
 use crate::record::Why;
@@ -54,6 +54,12 @@ impl Campaign {
             .ok()
             .filter(|_| !what.contains(['(', '.', '+', '-']))
             .map(|value| &game.values[value]);
+        let ranked = game.things.iter().find(|thing| {
+            thing.nature == Nature::RankedFeature
+                && [&thing.id, &thing.name].iter().any(|name| Key::loose(name) == Key::loose(what))
+        });
+        let what =
+            &ranked.filter(|_| value.is_none()).map_or_else(|| what.to_owned(), |thing| format!("{}.rank", thing.id));
         let (text, is_shared) =
             value.map_or((what.to_owned(), false), |value| (value.name.clone(), value.owner == Owner::Party));
         let (campaign, formula) =

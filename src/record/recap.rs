@@ -64,9 +64,10 @@ fn thing_changes(old: &MemberRecord, new: &MemberRecord) -> Vec<String> {
         let [was, is] = [&old, &new].map(|held| total(held, |held| held.equipped));
         let state = || {
             let (old, new) = old.iter().zip(&new).find(|(old, new)| old.state != new.state)?;
-            let (key, value) =
-                new.state.iter().find(|(key, value)| old.state.get(*key).is_some_and(|old| old != *value))?;
-            Some(format!("{id} {key} {} -> {}", json_text(&old.state[key]), json_text(value)))
+            let key =
+                new.state.keys().chain(old.state.keys()).find(|key| old.state.get(*key) != new.state.get(*key))?;
+            let [old, new] = [old, new].map(|held| held.state.get(key).map_or("as at first".to_owned(), json_text));
+            Some(format!("{id} {key} {old} -> {new}"))
         };
         match () {
             () if had != has => Some(format!("{id} {had} -> {has}")),

@@ -94,7 +94,11 @@ record! {
         set_by "set_by": Vec<Text>,
         /// Shows it with its sign, as in +2.
         signed "signed": bool,
-        /// Its type, where the steps that set it do not show that.
+                /// Makes it a track of this many boxes, which starts empty.
+        boxes "boxes": Option<Formula>,
+        /// A table of names for its numbers.
+        ladder "ladder": Option<Text>,
+/// Its type, where the steps that set it do not show that.
         type_name "type": Option<TypeName>,
     }
 }
@@ -104,6 +108,8 @@ record! {
     Derived("a formula", short: "formula") {
         /// How it is worked out.
         formula "formula": Formula,
+        /// A table of names for its numbers.
+        ladder "ladder": Option<Text>,
         /// What the sheet calls it.
         label "label": Option<Text>,
         /// Shows it with its sign, as in +2.
@@ -122,7 +128,15 @@ record! {
         list "list": Option<Vec<Node>>,
         /// The column names, when each row is written as a list.
         columns "columns": Vec<Text>,
-        /// The type of the entries, where they do not show it; `steps` for rows that act.
+                /// A file of its rows, in the ruleset's folder or below: CSV, TSV, Markdown, or a list.
+        file "file": Option<Text>,
+        /// What it is looked up by: one column of a pasted table, or two keys such as `["class", "level"]`.
+        by "by": Vec<Text>,
+        /// Rolls the dice in its text, as in `2d6 goblins`, and fills in its `{holes}`.
+        roll_text "roll_text": bool,
+        /// The types of single columns: `{ xp = "number" }`.
+        types "types": Map<TypeName>,
+/// The type of the entries, where they do not show it; `steps` for rows that act.
         type_name "type": Option<TypeName>,
         /// What the handout calls it.
         label "label": Option<Text>,
@@ -141,6 +155,10 @@ record! {
         notation "notation": Option<Text>,
         /// The part of its price that selling an item brings, such as 0.5.
         sell_rate "sell_rate": Option<Formula>,
+        /// Keeps the coins that were gained, and makes change from them.
+        keep_coins "keep_coins": bool,
+        /// The most that can be owed, or `true` for any amount.
+        debt "debt": Option<Formula>,
     }
 }
 
@@ -151,6 +169,8 @@ record! {
         worth "worth": Formula,
         /// Its name when there are several.
         plural "plural": Option<Text>,
+        /// What one adds to `money.weight`.
+        weight "weight": Option<Formula>,
         /// Keeps it off the sheet, which then uses the other coins.
         hidden "hidden": bool,
     }
@@ -169,7 +189,15 @@ record! {
     Thing("an item or feature", short: "name") {
         /// What the sheet calls it.
         name "name": Option<Text>,
-        /// Groups that it belongs to. `#weapon` is every thing tagged `weapon`.
+                /// Another thing, which it has all the keys of unless it gives its own.
+        like "like": Option<Text>,
+        /// Makes it a pattern: each one that is gained is a copy with a name of its own.
+        named "named": Option<bool>,
+        /// Lets other items be put in it.
+        container "container": Option<Container>,
+        /// How many of it the price buys.
+        sold_in "sold_in": Option<Formula>,
+/// Groups that it belongs to. `#weapon` is every thing tagged `weapon`.
         tags "tags": Vec<Text>,
         /// A few words shown beside it.
         note "note": Option<Node>,
@@ -177,7 +205,7 @@ record! {
         price "price": Option<Formula>,
         /// When it can be bought.
         for_sale "for_sale": Option<Formula>,
-        /// The slot or slots that it fills when equipped.
+                /// The slot or slots that it fills when equipped, or a choice such as `hand or belt`.
         slot "slot": Vec<Text>,
         /// What it takes to equip or use it, or to choose it if it is a feature.
         requires "requires": Vec<Requirement>,
@@ -189,8 +217,8 @@ record! {
         ranked "ranked": Option<bool>,
         /// Makes it a bundle: whoever gains it gets these things in its place.
         contains "contains": Option<Formula>,
-        /// Numbers that each copy keeps, with their start values: `{ charges = 3 }`.
-        state "state": Map<Formula>,
+                /// What each copy keeps: a number, text, `{ uses = 3 }` or `{ boxes = 10 }`.
+        state "state": Map<State>,
         /// Steps that run when it is gained.
         on_gain "on_gain": Option<Vec<Step>>,
         /// Steps that `rulekit use` runs.
@@ -202,13 +230,45 @@ record! {
 }
 
 record! {
+    /// Something that each copy of a thing keeps. Its start value alone will do.
+    State("a thing's state", short: "start") {
+        /// Its value when the thing is gained.
+        start "start": Option<Formula>,
+        /// Makes it a resource with this many uses. It starts full, and spending more than is left is refused.
+        uses "uses": Option<Formula>,
+        /// Makes it a track of this many boxes. It starts empty, and stops at either end.
+        boxes "boxes": Option<Formula>,
+        /// How many marks fill one box, if more than one.
+        ticks "ticks": Option<Formula>,
+        /// The `restore` steps that fill its uses, or clear its boxes.
+        restored_by "restored_by": Vec<Text>,
+    }
+}
+
+record! {
+    /// What an item can have inside it. How much it holds alone will do.
+    Container("a container", short: "holds") {
+        /// How much fits.
+        holds "holds": Formula,
+        /// How much of that one item takes, such as `it.weight`. Otherwise each takes 1.
+        each "each": Option<Formula>,
+        /// Which items can go in, such as `it in #arrow`.
+        filter "where": Option<Formula>,
+    }
+}
+
+record! {
     /// A change to a value. An amount alone is added.
     Bonus("a bonus", short: "add") {
         /// Adds this.
         add "add": Option<Formula>,
         /// Replaces the value before anything is added. The highest wins.
         set "set": Option<Formula>,
-        /// Raises the total to this.
+                /// Another way to work out the value before anything is added. The best counts.
+        base "base": Option<Formula>,
+        /// Multiplies the total after the additions, rounding down.
+        times "times": Option<Formula>,
+/// Raises the total to this.
         min "min": Option<Formula>,
         /// Lowers the total to this.
         max "max": Option<Formula>,
@@ -330,7 +390,9 @@ record! {
         list "list": Option<Formula>,
         /// Makes the list a table. Each is `Heading: text with {holes}`, where `it` is the entry.
         columns "columns": Vec<Text>,
-        /// What the list is ordered by, lowest first.
+                /// Empty lines to fill in by hand.
+        blank "blank": Option<Formula>,
+        /// What the list is ordered by: a number, lowest first, or text.
         sort "sort": Option<Formula>,
         /// Paragraphs, with `{holes}`.
         text "text": Vec<Text>,

@@ -69,12 +69,41 @@ impl Origin {
                     .also("a file of your own is named with its ending, as in `mine.toml`")
             });
         }
-        Ok(match self {
+        Ok(self.beside(path))
+    }
+
+    /// The table's file that a path means, when it is written in this one. Rulesets come from strangers, so it has to
+    /// be in this one's folder or below it.
+    pub(crate) fn table_file(&self, written: &str, files: &dyn Files) -> Result<Self, Problem> {
+        let (path, outside) = (written.replace('\\', "/"), || {
+            Problem::new(Code::UnreadableFile, format!("`{written}` is outside the ruleset's folder"))
+                .help("a table's file has to be beside the ruleset, or in a folder below it; copy it there")
+        });
+        let step = |depth: usize, part| match part {
+            "" | "." => Some(depth),
+            ".." => depth.checked_sub(1),
+            _ => Some(depth + 1),
+        };
+        let is_rooted = path.starts_with('/') || path.get(1..2) == Some(":");
+        path.split('/').try_fold(0, step).filter(|_| !is_rooted).ok_or_else(outside)?;
+        let beside = self.beside(path);
+        if let (Self::File(ruleset), Self::File(table)) = (self, &beside) {
+            let real = files.identify(table);
+            // One that is missing has no other spelling, and is reported when it is read.
+            if real != *table && !real.starts_with(files.identify(folder_of(ruleset))) {
+                return Err(outside());
+            }
+        }
+        Ok(beside)
+    }
+
+    fn beside(&self, path: String) -> Self {
+        match self {
             Self::File(file) => Self::File(file.parent().unwrap_or(Path::new("")).join(path)),
             Self::Bundled(file) => {
                 Self::Bundled(file.rsplit_once('/').map_or(path.clone(), |(folder, _)| format!("{folder}/{path}")))
             }
-        })
+        }
     }
 
     /// What messages call it.
@@ -111,6 +140,10 @@ impl Origin {
         let text = |origin: &Self| origin.read(files, crate::limits::FILE_BYTES).ok();
         self.identity(files) == other.identity(files) || text(self) == text(other)
     }
+}
+
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 impl Problem {

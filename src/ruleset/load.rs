@@ -3,7 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarations::Ruleset;
+use super::grid::Ending;
 use super::merge::{Lookalike, Merger, ReplacedCreation};
+use super::printed::Printed;
 use super::tidy::{Coverage, tidy};
 use super::{Declared, Files, Node, Origin, decode, parse_toml};
 use crate::diagnostic::{Code, FileId, Problem, Problems, Sources, Span, Text};
@@ -131,8 +133,8 @@ impl Loader<'_> {
     }
 
     fn read(&mut self, origin: &Origin) -> Result<FileId, Problem> {
-        if self.done.len() + self.path.len() > limits::RULESET_FILES {
-            return Err(Problem::over_limit("this ruleset extends too many others", limits::RULESET_FILES, "file"));
+        if self.sources.iter().count() >= limits::RULESET_FILES {
+            return Err(Problem::over_limit("this ruleset reads too many files", limits::RULESET_FILES, "file"));
         }
         let bytes = origin.read(self.files, limits::FILE_BYTES)?;
         self.bytes += bytes.len();
@@ -147,7 +149,7 @@ impl Loader<'_> {
     fn layer(&mut self, origin: &Origin, asked_at: Option<Span>) -> Option<FileId> {
         let read = self.read(origin).map_err(|problem| asked_at.into_iter().fold(problem, Problem::at));
         let file = self.problems.keep(read)?;
-        let tree = parse_toml(self.sources.get(file), file, self.problems)?;
+        let mut tree = parse_toml(self.sources.get(file), file, self.problems)?;
         if let (Some(format), Some(_)) = (tree.entry("format"), tree.get("ruleset")) {
             let problem = Problem::new(Code::WrongFile, format!("{} is a save, not a ruleset", origin.name()))
                 .at(format.key.span);
@@ -157,18 +159,46 @@ impl Loader<'_> {
             )));
             return None;
         }
+        let (mut ancestors, mut problems) = (FxHashSet::default(), std::mem::take(self.problems));
+        let read = |path: &Text| self.table_file(origin, path).inspect(|(text, _)| ancestors.extend([text.span.file]));
+        let printed = Printed::take_from(&mut tree, read, &mut problems);
+        *self.problems = problems;
+        let printed = printed?;
         let (mut tree, coverage) = tidy(tree, Ruleset::shape(), "", self.problems);
+        printed.put_into(&mut tree);
         self.is_partial |= coverage == Coverage::Partial;
         let written: Vec<Text> =
             tree.take("extends").and_then(|bases| Vec::read(&bases, self.problems)).unwrap_or_default();
         let bases: Vec<Option<FileId>> = written.iter().map(|base| self.base(origin, base)).collect();
-        let mut ancestors = FxHashSet::default();
         for base in bases {
             ancestors.extend(self.ancestors.get(&base?).into_iter().flatten().copied().chain(base));
         }
         self.ancestors.insert(file, ancestors);
         self.layers.push(tree);
         Some(file)
+    }
+
+    fn table_file(&mut self, ruleset: &Origin, written: &Text) -> Result<(Text, Ending), Problem> {
+        let refusal = |message: String| Problem::new(Code::WrongFile, message).at(written.span);
+        let ending = match written.rsplit_once('.').map(|(_, ending)| ending.to_lowercase()).as_deref() {
+            Some("csv") => Ending::Csv,
+            Some("tsv" | "tab") => Ending::Tsv,
+            Some("md" | "markdown" | "txt") => Ending::Other,
+            Some("xls" | "xlsx" | "ods" | "numbers") => {
+                return Err(refusal(format!("`{written}` is a spreadsheet's own kind of file"))
+                    .help("save it as CSV, in UTF-8"));
+            }
+            _ => {
+                let problem = refusal(format!("`{written}` is not the name of a table's file"));
+                return Err(problem.help(
+                    "it has to end in `.csv`, `.tsv`, `.md` or `.txt`; a row that is called file is written `File`",
+                ));
+            }
+        };
+        let file = ruleset.table_file(written, self.files).and_then(|origin| self.read(&origin));
+        let file = file.map_err(|problem| problem.at(written.span))?;
+        let text = &self.sources.get(file).text;
+        Ok((Text::in_place(&text.as_str().into(), Span::new(file, 0..text.len())), ending))
     }
 
     fn base(&mut self, variant: &Origin, written: &Text) -> Option<FileId> {

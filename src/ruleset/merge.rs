@@ -106,7 +106,7 @@ impl<'a> Merger<'a> {
     }
 
     pub(super) fn has_base(&self) -> bool {
-        self.ancestors.get(&self.layer).is_some_and(|bases| !bases.is_empty())
+        self.ancestors.get(&self.layer).is_some_and(|bases| bases.iter().any(|base| self.ancestors.contains_key(base)))
     }
 
     /// Notes that this layer, at `new`, overrides what was written at `old`.
@@ -139,6 +139,15 @@ impl<'a> Merger<'a> {
         let (removals, entries): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_removal);
         for name in removals.iter().flat_map(|removal| removal.node.list()).filter_map(Node::text) {
             self.remove(base, name, path);
+        }
+        // A table that is pasted or read from a file is whole, and keeps only the base's settings.
+        if path.strip_prefix("tables.").is_some_and(|name| !name.contains('.'))
+            && entries.iter().any(|entry| &*entry.key == "file")
+        {
+            let is_setting = |entry: &Entry| matches!(&*entry.key, "label" | "signed" | "type" | "types" | "roll_text");
+            for old in base.extract_if(.., |entry| !is_setting(entry)).collect::<Vec<_>>() {
+                self.discards(&join(path, &old.key), &old.node, entries[0].key.span);
+            }
         }
         base.reserve(entries.len());
         let known: FxHashMap<Key, usize> =

@@ -8,11 +8,13 @@ mod shape;
 
 pub mod declarations;
 mod files;
+mod grid;
 mod list_edit;
 mod list_kind;
 mod load;
 mod merge;
 mod node;
+mod printed;
 mod row_key;
 mod schema;
 mod short_forms;
@@ -21,7 +23,7 @@ mod tidy;
 mod toml_mistakes;
 mod toml_tree;
 
-pub use files::{Files, NoFiles, Origin, bundled_names, decode, looks_like_ruleset};
+pub use files::{Files, NoFiles, Origin, bundled_names, decode, folder_of, looks_like_ruleset};
 pub use load::{Loaded, load};
 pub use node::{Entry, Kind, Node};
 pub use row_key::RowRange;

@@ -14,6 +14,8 @@ pub enum Kind {
     Quoted(Text),
     /// A number, `true` or `false`, spelt as a formula would.
     Bare(Text),
+    /// A cell of a table that is pasted or kept in a file. It is text, unless its column has a type.
+    Verbatim(Text),
     List(Vec<Node>),
     Table(Vec<Entry>),
     /// A mistake that has been reported. Whatever depends on it stays quiet.
@@ -39,7 +41,7 @@ impl Node {
 
     pub fn text(&self) -> Option<&Text> {
         match &self.kind {
-            Kind::Quoted(text) | Kind::Bare(text) => Some(text),
+            Kind::Quoted(text) | Kind::Bare(text) | Kind::Verbatim(text) => Some(text),
             _ => None,
         }
     }
@@ -48,6 +50,19 @@ impl Node {
         match &self.kind {
             Kind::Table(entries) => entries,
             _ => &[],
+        }
+    }
+
+    pub fn entries_mut(&mut self) -> &mut [Entry] {
+        if let Kind::Table(entries) = &mut self.kind { entries } else { &mut [] }
+    }
+
+    /// Whether it is a cell, a row or a list from a table that is pasted or kept in a file.
+    pub fn is_verbatim(&self) -> bool {
+        match &self.kind {
+            Kind::Table(entries) => entries.first().is_some_and(|first| first.node.is_verbatim()),
+            Kind::List(nodes) => nodes.first().is_some_and(Node::is_verbatim),
+            kind => matches!(kind, Kind::Verbatim(_)),
         }
     }
 
@@ -91,7 +106,7 @@ impl Node {
     /// What this is, for a message.
     pub fn noun(&self) -> &'static str {
         match &self.kind {
-            Kind::Quoted(_) => "text",
+            Kind::Quoted(_) | Kind::Verbatim(_) => "text",
             Kind::Bare(text) if text.starts_with(char::is_alphabetic) => "true or false",
             Kind::Bare(_) => "a number",
             Kind::List(_) => "a list",

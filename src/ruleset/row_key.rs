@@ -48,8 +48,12 @@ impl RowRange {
         if key.split_once(',').is_some_and(follows) || words.windows(2).any(is_apart) {
             return None;
         }
-        let key =
-            key.to_lowercase().replace(['−', '–', '—'], "-").replace('≤', "<=").replace('≥', ">=").replace('…', "..");
+        let key = key
+            .to_lowercase()
+            .replace(['−', '–', '—', '‐', '‑', '‒'], "-")
+            .replace('≤', "<=")
+            .replace('≥', ">=")
+            .replace('…', "..");
         let key: String = key.split_whitespace().collect();
         // Percentile tables write 100 as 00.
         let number = |text: &str| if text == "00" { Some(100) } else { Decimal::parse_whole(text) };

@@ -61,9 +61,8 @@ pub fn pasted_list(text: &Text) -> Result<Node, Problem> {
         .map(|line| if has_commas { line.part(line.trim_end_matches([',', ';'])) } else { line.clone() })
         .collect();
     lines.iter().filter(|_| has_commas).try_for_each(|line| check_lone_entry(line, text.span))?;
-    match &lines[..] {
-        [only] => check_lone_entry(only, text.span)?,
-        _ => check_lines(&lines.iter().collect::<Vec<_>>(), true)?,
+    if let [only] = &lines[..] {
+        check_lone_entry(only, text.span)?;
     }
     Ok(Node { kind: Kind::List(lines.into_iter().map(Node::quoted).collect()), span: text.span })
 }
@@ -73,12 +72,9 @@ pub fn check_not_a_file(entry: &Text, span: Span) -> Result<(), Problem> {
     if ending
         .is_some_and(|ending| ["csv", "tsv", "txt", "md", "toml", "json", "xls", "xlsx", "ods"].contains(&&*ending))
     {
-        let problem = Problem::new(
-            Code::WrongShape,
-            format!("`{entry}` looks like a file, but a table is written in the ruleset"),
-        )
-        .at(span);
-        return Err(problem.help("put its entries in a list, or paste them between triple quotes, one on each line"));
+        let problem =
+            Problem::new(Code::WrongShape, format!("`{entry}` looks like a file, but would be an entry")).at(span);
+        return Err(problem.help(format!("to read the table from it, write `{{ file = {} }}`", words::quoted(entry))));
     }
     Ok(())
 }
@@ -101,7 +97,7 @@ fn check_lone_entry(entry: &Text, span: Span) -> Result<(), Problem> {
 }
 
 /// Numbers and columns would become a part of the entries.
-pub fn check_lines(lines: &[&Text], is_pasted: bool) -> Result<(), Problem> {
+pub fn check_lines(lines: &[&Text]) -> Result<(), Problem> {
     let key = |line: &Text| {
         let (key, _) = line.split_once([' ', '\t', ','])?;
         Some((*super::RowRange::parse_all(key.trim_end_matches(['.', ')', ':'])).first()?, key.parse::<u32>().is_err()))
@@ -114,17 +110,13 @@ pub fn check_lines(lines: &[&Text], is_pasted: bool) -> Result<(), Problem> {
         .collect();
     let follow = keys.len() >= 2.max(lines.len().saturating_sub(1))
         && keys.windows(2).all(|pair| pair[0].0.high.checked_add(1) == Some(pair[1].0.low));
-    let is_numbered = follow && (is_pasted || keys.iter().any(|(_, is_marked)| *is_marked) && keys[0].0.low <= 1);
-    let row =
-        lines.iter().find(|line| is_pasted && line.contains(['|', '\t'])).or(lines.last().filter(|_| is_numbered));
-    row.map_or(Ok(()), |row| {
+    let is_numbered = follow && keys.iter().any(|(_, is_marked)| *is_marked) && keys[0].0.low <= 1;
+    lines.last().filter(|_| is_numbered).map_or(Ok(()), |row| {
         let problem = Problem::new(
             Code::BadRow,
             "each entry of a list is as likely as the next, and its numbers and columns would be a part of it",
         )
         .at(row.span);
-        Err(problem.help(
-            "leave them out, or make it a table with dice and rows, as in `{ roll = \"1d6\", \"1-3\" = \"...\" }`",
-        ))
+        Err(problem.help("leave them out, or paste the lines between triple quotes, where the numbers are the rolls"))
     })
 }

@@ -16,7 +16,7 @@ record! {
         otherwise "else": Vec<Step>,
         /// Runs `do` with this name standing for each entry of `in`.
         each "each": Option<Text>,
-        /// The list for `each`, or the stats for `place`.
+                /// The list for `each`, the stats for `place`, or the slot or container for `equip`.
         among "in": Option<Formula>,
         /// Runs `do` this many times.
         repeat "repeat": Option<Formula>,
@@ -26,7 +26,15 @@ record! {
         until "until": Option<Formula>,
         /// A choice by this name. Its answer goes to the stat of that name, or else to a local value.
         choose "choose": Option<Text>,
-        /// The options. Without them the choice is yes or no.
+                /// Asks for the player's own words, under this name.
+        ask "ask": Option<Text>,
+        /// Allows an answer that is not among the options.
+        other "other": bool,
+        /// Lets an option be chosen more than once.
+        repeats "repeats": bool,
+        /// Fills the uses, and clears the tracks, that are `restored_by` this word.
+        restore "restore": Vec<Text>,
+/// The options. Without them the choice is yes or no.
         from "from": Option<Formula>,
         /// Which options are allowed, where `it` is the option.
         filter "where": Option<Formula>,
@@ -66,7 +74,7 @@ record! {
         unequip "unequip": Option<Formula>,
         /// An action to run, a table of steps to roll on, or a thing's steps.
         run "run": Option<Text>,
-        /// The inputs for `run`.
+                /// The inputs for `run`, or the name and state of what is given.
         with "with": Map<Formula>,
         /// A message for the player.
         say "say": Option<Text>,
@@ -112,7 +120,7 @@ word! {
         Repeat "repeat",
         While "while",
         Until "until",
-        Choose "choose",
+        Choose "choose", Ask "ask", Restore "restore",
         Swap "swap",
         Place "place",
         Spend "spend",
@@ -141,13 +149,19 @@ impl Verb {
         match self {
             Verb::Each => (&["in", "do"], &[]),
             Verb::Repeat | Verb::While | Verb::Until | Verb::As => (&["do"], &[]),
-            Verb::Choose => {
-                (&[], &["from", "where", "count", "default", "prefer", "optional", "into", "then", "label"])
-            }
+            Verb::Choose => (
+                &[],
+                &[
+                    "from", "where", "count", "default", "prefer", "optional", "into", "then", "label", "other",
+                    "repeats",
+                ],
+            ),
+            Verb::Ask => (&[], &["default", "optional", "into", "label"]),
+            Verb::Equip => (&[], &["in", "count"]),
             Verb::Swap => (&[], &["label"]),
             Verb::Place => (&["in"], &["prefer", "label"]),
             Verb::Spend => (&["on", "cost"], &["default", "prefer", "label"]),
-            Verb::Give | Verb::Buy => (&[], &["count", "then"]),
+            Verb::Give | Verb::Buy => (&[], &["count", "then", "with"]),
             Verb::Take => (&[], &["count"]),
             Verb::Run => (&[], &["with"]),
             Verb::Recruit => (&[], &["into"]),
@@ -224,7 +238,7 @@ pub(super) fn step_name(step: &Node) -> Option<Text> {
         let target = text.split('=').next()?.trim_end_matches(['+', '-', '*', '/', '×', '−', ' ']);
         return Some(text.part(target.split_whitespace().last()?));
     }
-    let named = ["id", "choose"].into_iter().find_map(|key| step.get(key)?.text().cloned());
+    let named = ["id", "choose", "ask"].into_iter().find_map(|key| step.get(key)?.text().cloned());
     named.or_else(|| match Verb::of(step)? {
         (Verb::Do, entry) => {
             step.entry("if").map(|entry| entry.key.clone()).or_else(|| step_name(entry.node.list().first()?))

@@ -31,6 +31,7 @@ struct Tidier<'a> {
 /// `remove = "name"`, as opposed to something that the author called `remove`.
 pub fn is_removal(entry: &Entry) -> bool {
     Key::same(&entry.key, "remove")
+        && !entry.node.is_verbatim()
         && entry.node.list().iter().all(|name| name.text().is_some_and(|name| !name.contains('=')))
 }
 
@@ -182,7 +183,8 @@ impl Tidier<'_> {
     fn record(&mut self, entries: Vec<Entry>, record: &'static Record, span: Span) -> Node {
         let entries = self.without_twins(entries);
         if let [only] = &entries[..]
-            && let Some(text) = only.node.text().filter(|_| record.name == Table::RECORD.name && &*only.key != "list")
+            && let Some(text) =
+                only.node.text().filter(|_| record.name == Table::RECORD.name && !matches!(&*only.key, "list" | "file"))
         {
             self.problems.keep(check_not_a_file(text, only.node.span));
         }
@@ -222,9 +224,9 @@ impl Tidier<'_> {
                 &entry.node.kind,
                 record.name == Table::RECORD.name && name == "list" && !written.iter().any(|key| &**key == "type"),
             ) {
-                (Kind::List(nodes), true) => drop(
-                    self.problems.keep(check_lines(&nodes.iter().filter_map(Node::text).collect::<Vec<_>>(), false)),
-                ),
+                (Kind::List(nodes), true) => {
+                    drop(self.problems.keep(check_lines(&nodes.iter().filter_map(Node::text).collect::<Vec<_>>())))
+                }
                 (Kind::Quoted(text), _) if record.name == Table::RECORD.name && name == "list" => {
                     entry.node = pasted_list(text).unwrap_or_else(|problem| self.broken(problem, entry.node.span));
                 }

@@ -45,7 +45,7 @@ pub fn sheet(sheet: &Sheet, header: &Header) -> Outcome<String> {
         Body::Table(rows) => rows.len(),
         Body::Text(lines) | Body::Story(lines) => lines.iter().map(|line| line.len().div_ceil(70)).sum(),
     };
-    let lines: usize = sheet.sections.iter().map(|section| lines(&section.body)).sum();
+    let lines: usize = sheet.sections.iter().map(|section| lines(&section.body) + section.blank).sum();
     page(
         "sheet.html",
         &json!({ "sheet": sheet, "small": lines <= SMALL_SHEET, "lines": lines.max(1), "ruleset": header.ruleset, "credit": header.credit, "seed": header.seed }),

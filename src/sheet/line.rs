@@ -8,7 +8,10 @@ pub fn sheet(sheet: &Sheet) -> String {
         format!("{} {value}", figure.short)
     };
     let part = |body: &Body| match body {
-        Body::Scores(figures) | Body::Values(figures) => Some(figures.iter().map(figure).collect::<Vec<_>>()),
+        _ if body.is_empty() => None,
+        Body::Scores(figures) | Body::Values(figures) => {
+            Some(figures.iter().filter(|figure| !figure.value.is_empty()).map(figure).collect::<Vec<_>>())
+        }
         Body::Gear(entries) | Body::List(entries) => Some(entries.iter().map(|entry| entry.name.clone()).collect()),
         Body::Table(rows) => Some(
             rows[1..]

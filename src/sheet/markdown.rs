@@ -51,6 +51,7 @@ pub fn sheet(sheet: &Sheet) -> String {
             )
         };
         blocks.push(match &section.body {
+            body if body.is_empty() => format!("{}\n", title.trim_end()),
             Body::Scores(figures) | Body::Values(figures) => {
                 format!("{title}{}\n", figures.iter().map(figure).collect::<Vec<_>>().join(" · "))
             }
@@ -61,6 +62,7 @@ pub fn sheet(sheet: &Sheet) -> String {
                 format!("{title}{}\n", paragraphs.iter().map(|text| escape(text)).collect::<Vec<_>>().join("\n\n"))
             }
         });
+        blocks.extend((section.blank > 0).then(|| format!("- {}\n", escape(crate::view::BLANK)).repeat(section.blank)));
     }
     blocks.extend(sheet.warnings.iter().map(|warning| format!("> {}\n", escape(warning))));
     blocks.join("\n")

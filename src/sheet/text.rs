@@ -82,7 +82,8 @@ pub fn sheet(sheet: &Sheet, game: &str, look: Look) -> String {
     lines.push(styled(&"─".repeat(WIDTH), FAINT, look));
     let mut was_tall = false;
     for section in &sheet.sections {
-        let mut body = page.body(&section.body);
+        let mut body = if section.body.is_empty() { Vec::new() } else { page.body(&section.body) };
+        body.extend((0..section.blank).map(|_| styled(&"_".repeat(page.width), FAINT, look)));
         let is_tall = body.len() > 1;
         if (is_tall || was_tall)
             && !lines.last().is_some_and(|line| line.contains("──"))
@@ -209,7 +210,8 @@ impl Page {
 
     /// Entries with notes get a line each. The others run on.
     fn list(&self, entries: &[Listed]) -> Vec<String> {
-        let (plain, noted): (Vec<&Listed>, Vec<&Listed>) = entries.iter().partition(|entry| entry.note.is_empty());
+        let (plain, noted): (Vec<&Listed>, Vec<&Listed>) =
+            entries.iter().partition(|entry| entry.note.is_empty() && entry.boxes.is_empty());
         let separator = if plain.iter().any(|entry| entry.name.contains(',')) { "; " } else { ", " };
         // No-break spaces keep each name on one line.
         let run_on = plain.iter().map(|entry| entry.name.replace(' ', "\u{a0}")).collect::<Vec<_>>().join(separator);

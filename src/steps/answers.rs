@@ -11,6 +11,17 @@ pub struct Answer {
     pub text: String,
     /// For an input that was given as dice or a sum.
     pub formula: Option<FunctionId>,
+    /// Whether it answers every asking of the choice that has no answer of its own.
+    pub is_standing: bool,
+}
+
+impl Answer {
+    /// The choice that a name such as `every.skill` is about, and whether its answer stands.
+    pub fn split_name(name: &str) -> (&str, bool) {
+        name.split_once('.')
+            .filter(|(first, _)| first.eq_ignore_ascii_case("every"))
+            .map_or((name, false), |(_, choice)| (choice, true))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -34,9 +45,10 @@ impl Answers {
     /// Uses up the next answer that was given for a choice.
     #[inline]
     pub(super) fn next(&self, choice: ChoiceId, run: &mut Run) -> Option<&Answer> {
-        let (answer, used) =
-            self.given.iter().zip(&mut run.answered).find(|(answer, used)| !**used && answer.choice == choice)?;
-        *used = true;
+        let of_choice = || self.given.iter().enumerate().filter(|(_, answer)| answer.choice == choice);
+        let single = of_choice().find(|&(at, answer)| !answer.is_standing && run.answered.get(at) == Some(&false));
+        let (at, answer) = single.or_else(|| of_choice().find(|(_, answer)| answer.is_standing))?;
+        *run.answered.get_mut(at)? = true;
         Some(answer)
     }
 

@@ -1,5 +1,6 @@
 //! Putting a choice to a person.
 
+use crate::diagnostic::{Code, Problem};
 use crate::eval::{
     Asks, Entries, Evaluator, Offer, Outcome, Question, QuestionKind, Reply, Source, conditions, describe,
 };
@@ -43,11 +44,14 @@ pub(super) fn ask_among<S: Source>(
     if choose.optional && choose.count.is_none() {
         options.insert(eval.world.none_of(&choose.ty));
     }
-    if options.len() <= count {
+    if options.len() + usize::from(choose.is_open) <= count {
         return Ok(None);
     }
     let question = |eval: &mut Evaluator<S>| {
-        let offers: Vec<Offer> = options.iter().map(|&option| describe::offer(eval, option, &choose.ty)).collect();
+        let mut offers: Vec<Offer> = options.iter().map(|&option| describe::offer(eval, option, &choose.ty)).collect();
+        offers.extend(
+            choose.is_open.then(|| Offer { name: "something else".to_owned(), note: "in your own words".to_owned() }),
+        );
         let default = choose.default.as_ref().filter(|default| !default.rolls && count == 1);
         let default = default.map(|default| eval.write(default)).transpose()?;
         let leaving = (!offers.iter().any(|offer| Some(&offer.name) == default.as_ref())).then(|| BY_CHANCE.to_owned());
@@ -55,9 +59,40 @@ pub(super) fn ask_among<S: Source>(
         Ok((choose.label.clone(), QuestionKind::Pick { options: offers, barred, count, leaving }))
     };
     let read = |_: &mut Evaluator<S>, reply: &Reply| {
-        Ok(reply.places(count, options.len())?.iter().map(|&at| options[at]).collect())
+        let places = reply.places(count, options.len() + usize::from(choose.is_open))?;
+        Ok(places.iter().map(|&at| options.get_index(at).copied()).collect::<Vec<_>>())
     };
-    ask(eval, choose.default.as_ref(), true, question, read)
+    let Some(picked) = ask(eval, choose.default.as_ref(), true, question, read)? else { return Ok(None) };
+    picked
+        .into_iter()
+        .map(|option| if option.is_some() { Ok(option) } else { ask_words(eval, choose, None, false) })
+        .collect()
+}
+
+/// A person's own words.
+pub(super) fn ask_words<S: Source>(
+    eval: &mut Evaluator<S>,
+    choose: &Choose,
+    default: Option<&Expr>,
+    can_be_left: bool,
+) -> Outcome<Option<i64>> {
+    let hint = match (choose.choice == ChoiceId::NAME || default.is_some(), can_be_left) {
+        (true, _) => "type one, or nothing to leave it to rulekit",
+        (false, true) => "your own words, or nothing to leave it blank",
+        (false, false) => "your own words",
+    };
+    let question = |_: &mut Evaluator<S>| Ok((choose.label.clone(), QuestionKind::Text { hint: hint.to_owned() }));
+    ask(eval, default, can_be_left, question, |eval, reply| read_words(eval, choose, reply.text()?))
+}
+
+pub(super) fn read_words<S: Source>(eval: &mut Evaluator<S>, choose: &Choose, text: &str) -> Outcome {
+    match text.trim() {
+        "" if !choose.optional => Err(Problem::new(
+            Code::BadAnswer,
+            format!("a {} cannot be empty", eval.game().choices[choose.choice].name.replace('_', " ")),
+        )),
+        text => eval.world.read(text, &Type::Text),
+    }
 }
 
 /// The options that a `where` or a requirement keeps from this character.

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use crate::diagnostic::{Code, Problem, Span};
 use crate::eval::{Evaluator, Happened, Outcome, Source};
 use crate::game::*;
-use crate::steps::stacks;
+
 use crate::value::{Arithmetic, NONE, UNSET};
 
 /// `formula` is where the value was written, if the author wrote this step.
@@ -36,20 +36,9 @@ fn put_indirectly<S: Source>(eval: &mut Evaluator<S>, place: &Place, value: i64,
         }
         Place::State(thing, field) => {
             let thing = eval.unseen(|eval| eval.present(thing))?;
-            let index = eval
-                .world
-                .member()
-                .find(thing)
-                .ok_or_else(|| eval.not_held(&eval.game().things[ThingId::of(thing)]))?;
-            stacks::set_apart(eval, index)?;
-            let Some((_, kept)) = eval.world.member_mut().held[index].state.iter_mut().find(|(id, _)| id == field)
-            else {
-                return eval.field(thing, *field).map(drop);
-            };
-            let old = std::mem::replace(kept, value);
-            eval.record(|_| Happened::StateSet { thing: ThingId::of(thing), field: *field, old, new: value });
-            Ok(())
+            super::state::set(eval, thing, *field, value)
         }
+        Place::Purse(money, coin) => set_money(eval, *money, value, Some(*coin), formula),
         Place::Stat(_) | Place::Local(_) => Ok(()),
     }
 }
@@ -60,6 +49,9 @@ pub fn set_stat<S: Source>(eval: &mut Evaluator<S>, stat: ValueId, wanted: i64, 
     let (holder, definition) = (eval.world.holder_of(stat), &eval.game().values[stat]);
     let is_plain = definition.is_plain && eval.world.run.members[holder].kind == KindId::CHARACTER && wanted >= 0;
     let new = if is_plain { wanted } else { fit(eval, stat, wanted)? };
+    if !is_plain && eval.game().currency.keeps_coins && Some(stat) == eval.game().money {
+        count_coins(eval, eval.world.purse(eval.world.member()), new, None);
+    }
     let old = std::mem::replace(&mut eval.world.run.members[holder].stats[stat.index()], new);
     eval.world.touch();
     if eval.trace.is_some() {
@@ -67,6 +59,34 @@ pub fn set_stat<S: Source>(eval: &mut Evaluator<S>, stat: ValueId, wanted: i64, 
         eval.as_member(holder, |eval| eval.record(|_| Happened::Set { stat, old, new, wanted, formula }));
     }
     Ok(())
+}
+
+fn count_coins<S: Source>(eval: &mut Evaluator<S>, mut purse: Vec<i64>, worth: i64, first: Option<usize>) {
+    eval.game().currency.settle(&mut purse, worth, first);
+    eval.world.member_mut().coins = purse;
+}
+
+/// Sets the subject's money. Where coins are kept, the coin `first` is what comes or goes.
+pub fn set_money<S: Source>(
+    eval: &mut Evaluator<S>,
+    money: ValueId,
+    wanted: i64,
+    first: Option<usize>,
+    formula: Option<Span>,
+) -> Outcome<()> {
+    let purse = eval.world.purse(eval.world.member());
+    set_stat(eval, money, wanted, formula)?;
+    if eval.game().currency.keeps_coins {
+        count_coins(eval, purse, eval.world.member().stats[money.index()], first);
+    }
+    Ok(())
+}
+
+/// The most that the subject can owe.
+pub fn credit<S: Source>(eval: &mut Evaluator<S>) -> Outcome {
+    let debt =
+        eval.game().debt.map(|debt| crate::eval::if_any(eval.unseen(|eval| eval.call(debt, &[])))).transpose()?;
+    Ok(debt.flatten().unwrap_or(0).max(0))
 }
 
 /// What a stat becomes when it is set to a value.
@@ -83,7 +103,7 @@ fn fit<S: Source>(eval: &mut Evaluator<S>, stat: ValueId, wanted: i64) -> Outcom
         return Err(Problem::new(Code::NoValue, format!("{} has no {}", eval.world.name_of(holder), definition.name)));
     }
     let purse = member.stats[stat.index()];
-    if is_money && wanted < purse.min(0) && definition.bounds().min.is_none() {
+    if is_money && wanted < purse.min(0) && definition.bounds().min.is_none() && wanted < -credit(eval)? {
         let (cost, purse) = (game.currency.show(purse.saturating_sub(wanted)), game.currency.show(purse));
         return Err(Problem::refusal(format!("that takes {cost}; {} has {purse}", eval.world.name_of(holder))));
     }

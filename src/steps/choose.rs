@@ -1,6 +1,6 @@
 //! Choosing one option, or several.
 
-use super::{Answers, asking, assign, holdings};
+use super::{Answers, asking, assign, equipping};
 use crate::diagnostic::{Code, Key, Problem, words};
 use crate::eval::{Entries, Evaluator, Happened, How, Outcome, QuestionKind, Source};
 use crate::game::*;
@@ -37,7 +37,11 @@ impl<S: Source> Chooser<'_, '_, S> {
             None => self.choose_one(options)?,
             Some(count) => {
                 let count = usize::try_from(self.eval.value_of(count)?).unwrap_or(0);
-                let (chosen, how) = self.choose_many(options, count)?;
+                let (chosen, how) = if self.choose.repeats {
+                    self.choose_repeating(options, count)?
+                } else {
+                    self.choose_many(options, count)?
+                };
                 let flat = if self.choose.ty.entry().is_some() {
                     chosen.iter().flat_map(|&group| self.eval.world.entries(group)).copied().collect()
                 } else {
@@ -54,7 +58,7 @@ impl<S: Source> Chooser<'_, '_, S> {
         assign::put(self.eval, &self.choose.into, value, None)
     }
 
-    /// A feature's requirements say who may self.choose it. An item's only say who may use it.
+    /// A feature's requirements say who may choose it. An item's only say who may use it.
     fn without_unmet(&mut self, options: &[i64]) -> Outcome<Entries> {
         self.eval.charge(4 * options.len() as u64)?;
         let mut allowed = Entries::new();
@@ -80,7 +84,7 @@ impl<S: Source> Chooser<'_, '_, S> {
         let is_name = self.choose.choice == ChoiceId::NAME;
         if let Some(default) = &self.choose.default {
             let value = self.eval.value_of(default)?;
-            if is_name
+            if self.choose.is_open
                 || options.iter().any(|&option| self.eval.world.same(option, value, &self.choose.ty))
                 || self.choose.optional && value == self.eval.world.none_of(&self.choose.ty)
             {
@@ -88,6 +92,14 @@ impl<S: Source> Chooser<'_, '_, S> {
             }
         }
         let value = match options {
+            [] if self.choose.is_open && self.can_be_blank() => {
+                return Ok((self.eval.world.keep_text(""), How::Default));
+            }
+            [] if self.choose.is_open => {
+                let name = &self.eval.game().choices[self.choose.choice].name;
+                let problem = Problem::new(Code::BadAnswer, format!("this needs your own words for `{name}`"));
+                return Err(problem.help(format!("add `{name}=\"...\"` to the command")));
+            }
             [] if self.choose.optional => self.eval.world.none_of(&self.choose.ty),
             [] => return Err(self.too_few(0, 1)),
             _ if is_name && self.choose.prefer.is_none() => self.deal_name(options),
@@ -97,6 +109,43 @@ impl<S: Source> Chooser<'_, '_, S> {
             _ => self.pick_best(options, 1)?[0],
         };
         Ok((value, How::Random))
+    }
+
+    /// A new character can leave its words to be written on the sheet.
+    fn can_be_blank(&self) -> bool {
+        self.choose.optional || self.eval.world.run.frames.iter().any(|frame| frame.creating.is_some())
+    }
+
+    /// Chooses one at a time, from all the options each time.
+    fn choose_repeating(&mut self, options: &[i64], count: usize) -> Outcome<(Entries, How)> {
+        if count > crate::limits::LIST_LENGTH {
+            return Err(Problem::over_limit("this list is too long", crate::limits::LIST_LENGTH, "entry"));
+        }
+        if options.is_empty() && count > 0 {
+            return if self.choose.optional { Ok((Entries::new(), How::Default)) } else { Err(self.too_few(0, count)) };
+        }
+        if let Some(answer) =
+            (count > 0).then(|| self.answers.next(self.choose.choice, &mut self.eval.world.run)).flatten()
+        {
+            return Ok((self.read_options(options, count, &answer.text)?, How::Answered));
+        }
+        let mut chosen = Entries::new();
+        while let Some(one) =
+            (chosen.len() < count).then(|| asking::ask_among(self.eval, self.choose, options, 1)).transpose()?.flatten()
+        {
+            chosen.extend(one);
+        }
+        let how = if chosen.len() == count { How::Answered } else { How::Random };
+        if let Some(default) = self.choose.default.as_ref().filter(|_| chosen.is_empty()) {
+            let default = self.eval.list(default)?;
+            if default.len() == count && default.iter().all(|one| options.contains(one)) {
+                return Ok((default, How::Default));
+            }
+        }
+        while chosen.len() < count {
+            chosen.extend(self.pick_best(options, 1)?);
+        }
+        Ok((chosen, how))
     }
 
     #[inline]
@@ -201,13 +250,10 @@ impl<S: Source> Chooser<'_, '_, S> {
     fn answered_one(&mut self, options: &[i64]) -> Outcome<Option<i64>> {
         match self.answers.next(self.choose.choice, &mut self.eval.world.run) {
             Some(answer) => self.read_option(options, &answer.text).map(Some),
-            None if self.choose.choice == ChoiceId::NAME => {
-                let hint = "type one, or nothing to leave it to rulekit".to_owned();
-                let question = |_: &mut Evaluator<S>| Ok((self.choose.label.clone(), QuestionKind::Text { hint }));
-                let (answers, choose) = (self.answers, self.choose);
-                asking::ask(self.eval, choose.default.as_ref(), true, question, |eval, reply| {
-                    Chooser { eval, answers, choose }.read_option(options, reply.text()?)
-                })
+            None if self.choose.choice == ChoiceId::NAME || self.choose.is_open && options.is_empty() => {
+                let default = self.choose.default.as_ref();
+                let can_be_left = default.is_some() || !options.is_empty() || self.can_be_blank();
+                asking::ask_words(self.eval, self.choose, default, can_be_left)
             }
             None if self.eval.source.dialogue().is_some() => {
                 Ok(asking::ask_among(self.eval, self.choose, options, 1)?.map(|one| one[0]))
@@ -218,11 +264,10 @@ impl<S: Source> Chooser<'_, '_, S> {
 
     fn read_option(&mut self, options: &[i64], text: &str) -> Outcome {
         let name = &self.eval.game().choices[self.choose.choice].name;
-        if self.choose.choice == ChoiceId::NAME {
-            return match text.trim() {
-                "" => Err(Problem::new(Code::BadAnswer, "a name cannot be empty")),
-                text => self.eval.world.read(text, &Type::Text),
-            };
+        if self.choose.is_open {
+            let listed = options.iter().find(|&&option| Key::same(self.eval.world.text(option), text.trim()));
+            let listed = listed.filter(|_| self.choose.choice != ChoiceId::NAME);
+            return listed.map_or_else(|| asking::read_words(self.eval, self.choose, text), |&option| Ok(option));
         }
         if let Some(option) = self.eval.world.find_option(text, options, &self.choose.ty) {
             return Ok(option);
@@ -246,7 +291,7 @@ impl<S: Source> Chooser<'_, '_, S> {
         if let Some(feature) = known.filter(|&thing| {
             self.choose.ty == Type::Thing && thing != NONE && !self.eval.game().things[ThingId::of(thing)].is_item()
         }) {
-            holdings::check_requirements(self.eval, feature).map_err(|mut problem| {
+            equipping::check_requirements(self.eval, feature).map_err(|mut problem| {
                 problem.code = if problem.code == Code::Refused { code } else { problem.code };
                 problem
             })?;
@@ -269,10 +314,13 @@ impl<S: Source> Chooser<'_, '_, S> {
                 .flatten()
                 .map(|answer| answer.text.clone());
         }
-        let different = chosen.iter().collect::<indexmap::IndexSet<_>>().len();
+        let (different, sort) = match self.choose.repeats {
+            true => (chosen.len(), ""),
+            false => (chosen.iter().collect::<indexmap::IndexSet<_>>().len(), "different "),
+        };
         if chosen.len() != count || different != count {
             let message = format!(
-                "`{}` takes {count} different options, and was given {}",
+                "`{}` takes {count} {sort}options, and was given {}",
                 self.eval.game().choices[self.choose.choice].name,
                 self.eval.world.show_list(&chosen, &self.choose.ty)
             );

@@ -1,7 +1,8 @@
 //! Gaining, losing and equipping things.
 
+use super::equipping::{self, Inside};
 use super::stacks::{stow, unequip};
-use super::{assign, frames, slots};
+use super::{assign, containers, frames, state};
 use crate::diagnostic::{Code, Problem};
 use crate::eval::{Evaluator, Happened, Holding, Outcome, Source, Tense, conditions, times};
 use crate::game::*;
@@ -11,24 +12,49 @@ use crate::value::{Arithmetic, NONE};
 /// Steps of things that are due to run, each with its thing.
 type Hooks = Vec<(RoutineId, i64)>;
 
+/// A step's [`Manner`], worked out.
+#[derive(Clone, Copy, Default)]
+pub struct Wishes<'w> {
+    pub state: &'w [(FieldId, i64)],
+    pub inside: Inside<'w>,
+}
+
 pub(super) fn handle_step<S: Source>(
     eval: &mut Evaluator<S>,
     handling: Handling,
     things: &Expr,
     count: Option<&Expr>,
+    manner: &Manner,
 ) -> Outcome<()> {
     let count = count.map_or(Ok(1), |count| eval.value_of(count))?;
-    if let Some(things) = eval.game().constant_list(things) {
-        return handle(eval, handling, things, count);
+    if let (Some(things), [], None) = (eval.game().constant_list(things), &manner.state[..], &manner.inside) {
+        return handle(eval, handling, things, count, Wishes::default());
     }
     let things = eval.list(things)?;
-    handle(eval, handling, &things, count)?;
+    let state =
+        manner.state.iter().map(|(field, value)| Ok((*field, eval.value_of(value)?))).collect::<Outcome<Vec<_>>>()?;
+    let slot;
+    let inside = match manner.inside.as_deref() {
+        None => Inside::Any,
+        Some(container) if container.ty == Type::Thing => Inside::Container(eval.present(container)?),
+        Some(name) => {
+            slot = eval.write(name)?;
+            Inside::Slot(&slot)
+        }
+    };
+    handle(eval, handling, &things, count, Wishes { state: &state, inside })?;
     eval.record(|_| Happened::Ran);
     Ok(())
 }
 
 /// Does something with each of some things. Their own steps are left to run next.
-pub fn handle<S: Source>(eval: &mut Evaluator<S>, handling: Handling, things: &[i64], count: i64) -> Outcome<()> {
+pub fn handle<S: Source>(
+    eval: &mut Evaluator<S>,
+    handling: Handling,
+    things: &[i64],
+    count: i64,
+    wishes: Wishes,
+) -> Outcome<()> {
     if count < 0 {
         return Err(Problem::new(Code::Arithmetic, format!("a count cannot be negative, and this is {count}")));
     }
@@ -37,15 +63,19 @@ pub fn handle<S: Source>(eval: &mut Evaluator<S>, handling: Handling, things: &[
         let (thing, count) = (run[0], Arithmetic::Multiply.apply(count, run.len() as i64)?);
         eval.charge(10 + eval.world.member().held.len() as u64)?;
         match handling {
-            Handling::Give => give(eval, thing, count, &mut hooks, 0)?,
+            Handling::Give => give(eval, thing, count, wishes.state, &mut hooks, 0)?,
             Handling::Buy => {
                 pay_for(eval, ThingId::of(thing), count, None)?;
-                give(eval, thing, count, &mut hooks, 0)?;
+                let pieces = Arithmetic::Multiply.apply(count, eval.game().things[ThingId::of(thing)].sold_in)?;
+                give(eval, thing, pieces, wishes.state, &mut hooks, 0)?;
             }
             Handling::Take => drop(take(eval, thing, count)?),
             Handling::TakeAll => take_all(eval, thing)?,
-            Handling::Equip => (0..count.min(limits::HOLDINGS as i64)).try_for_each(|_| equip(eval, thing))?,
-            Handling::Unequip => unequip(eval, thing, i64::MAX),
+            Handling::Equip => equipping::equip(eval, thing, count, wishes.inside)?,
+            Handling::Unequip => {
+                unequip(eval, thing, i64::MAX);
+                containers::unpack(eval, thing, i64::MAX);
+            }
         }
     }
     let depth = eval.world.run.inner_depth();
@@ -56,7 +86,14 @@ pub fn hook<S: Source>(eval: &Evaluator<S>, thing: ThingId, field: FieldId) -> O
     eval.game().functions[eval.game().things[thing].field(field)?].body.as_const().map(RoutineId::of)
 }
 
-fn give<S: Source>(eval: &mut Evaluator<S>, thing: i64, count: i64, hooks: &mut Hooks, depth: usize) -> Outcome<()> {
+fn give<S: Source>(
+    eval: &mut Evaluator<S>,
+    thing: i64,
+    count: i64,
+    given: &[(FieldId, i64)],
+    hooks: &mut Hooks,
+    depth: usize,
+) -> Outcome<()> {
     let id = ThingId::of(thing);
     let definition = &eval.game().things[id];
     if !definition.is_plain && definition.field(FieldId::CONTAINS).is_some() {
@@ -66,13 +103,17 @@ fn give<S: Source>(eval: &mut Evaluator<S>, thing: i64, count: i64, hooks: &mut 
         let contents = eval.field(thing, FieldId::CONTAINS)?;
         for run in eval.world.entries(contents).to_vec().chunk_by(|a, b| a == b).filter(|run| run[0] != NONE) {
             eval.charge(limits::STEP_WORK)?;
-            give(eval, run[0], Arithmetic::Multiply.apply(count, run.len() as i64)?, hooks, depth + 1)?;
+            give(eval, run[0], Arithmetic::Multiply.apply(count, run.len() as i64)?, &[], hooks, depth + 1)?;
         }
         hooks.extend(hook(eval, id, FieldId::ON_GAIN).map(|routine| (routine, id.value())));
         return Ok(());
     }
     let is_held = eval.world.member().find(id.value()).is_some();
     let (count, gains) = match definition.nature {
+        _ if definition.is_only_when => {
+            return Err(Problem::refusal(format!("{} comes with its `when`, and cannot be given", definition.name)));
+        }
+        Nature::Feature if definition.is_named => (count, count),
         Nature::Feature if is_held && count > 0 => {
             hooks.extend(hook(eval, id, FieldId::ON_DUPLICATE).map(|routine| (routine, id.value())));
             return Ok(());
@@ -84,27 +125,31 @@ fn give<S: Source>(eval: &mut Evaluator<S>, thing: i64, count: i64, hooks: &mut 
         Nature::RankedFeature => (count, (!is_held).into()),
     };
     let on_gain = if definition.is_plain { None } else { hook(eval, id, FieldId::ON_GAIN) };
-    let is_separate = definition.keeps_copies_apart();
+    let (is_separate, mut last) = (definition.keeps_copies_apart(), id.value());
     for _ in 0..if is_separate { count } else { 1 } {
-        let state = if definition.has_state && (is_separate || !is_held) { start_state(eval, id)? } else { Vec::new() };
+        let state =
+            if definition.has_state && (is_separate || !is_held) { state::start_state(eval, id)? } else { Vec::new() };
         let index = stow(
             eval,
             Holding { thing: id, count: if is_separate { 1 } else { count }, equipped: 0, state, serial: 0 },
         )?;
+        for &(field, value) in given {
+            eval.unseen(|eval| state::set(eval, eval.world.member().reference(index), field, value))?;
+        }
+        last = eval.world.member().reference(index);
         if let Some(routine) = on_gain {
             let runs = if is_separate { 1 } else { gains };
             eval.charge((runs as u64).saturating_mul(limits::STEP_WORK).min(limits::WORK + 1))?;
             hooks.extend((0..runs).map(|_| (routine, eval.world.member().reference(index))));
         }
     }
-    eval.record(|_| Happened::Handled { handling: Handling::Give, thing: id, count });
+    eval.record(|world| Happened::Handled {
+        handling: Handling::Give,
+        thing: id,
+        count,
+        name: world.thing_name(last).to_owned(),
+    });
     Ok(())
-}
-
-pub fn start_state<S: Source>(eval: &mut Evaluator<S>, thing: ThingId) -> Outcome<Vec<(FieldId, i64)>> {
-    let game = eval.game();
-    let state = game.things[thing].fields.iter().filter(|(field, _)| game.fields[*field].is_state);
-    state.map(|&(field, start)| Ok((field, eval.call(start, &[thing.value()])?))).collect()
 }
 
 /// Takes things away, spare ones before equipped ones, and gives them back as holdings.
@@ -122,6 +167,11 @@ pub fn take<S: Source>(eval: &mut Evaluator<S>, thing: i64, count: i64) -> Outco
         return Err(Problem::refusal(message));
     }
     let (mut left, mut taken) = (count, Vec::new());
+    let name = eval.trace.as_ref().map(|_| {
+        eval.world
+            .thing_name(next_to_take(eval, thing).map_or(thing, |index| eval.world.member().reference(index)))
+            .to_owned()
+    });
     while let Some(index) = next_to_take(eval, thing).filter(|_| left > 0 || !definition.is_item() && taken.is_empty())
     {
         let held = &mut eval.world.member_mut().held;
@@ -135,7 +185,8 @@ pub fn take<S: Source>(eval: &mut Evaluator<S>, thing: i64, count: i64) -> Outco
             held.remove(index);
         }
     }
-    eval.record(|_| Happened::Handled { handling: Handling::Take, thing: id, count });
+    containers::settle(&mut eval.world);
+    eval.record(|_| Happened::Handled { handling: Handling::Take, thing: id, count, name: name.unwrap_or_default() });
     Ok(taken)
 }
 
@@ -144,13 +195,18 @@ fn take_all<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Outcome<()> {
     let id = ThingId::of(thing);
     let find = |member: &crate::eval::Member| if thing == id.value() { member.find(thing) } else { member.copy(thing) };
     while let Some(index) = find(eval.world.member()) {
-        let count = eval.world.member_mut().held.remove(index).count;
-        eval.record(|_| Happened::Handled { handling: Handling::TakeAll, thing: id, count });
+        eval.record(|world| {
+            let (count, name) =
+                (world.member().held[index].count, world.thing_name(world.member().reference(index)).to_owned());
+            Happened::Handled { handling: Handling::TakeAll, thing: id, count, name }
+        });
+        eval.world.member_mut().held.remove(index);
     }
+    containers::settle(&mut eval.world);
     Ok(())
 }
 
-fn next_to_take<S: Source>(eval: &Evaluator<S>, thing: i64) -> Option<usize> {
+pub fn next_to_take<S: Source>(eval: &Evaluator<S>, thing: i64) -> Option<usize> {
     let member = eval.world.member();
     let spare = || member.held.iter().position(|holding| holding.thing == ThingId::of(thing) && holding.equipped == 0);
     member.copy(thing).or_else(spare).or_else(|| member.find(thing))
@@ -178,7 +234,7 @@ pub fn pay_for<S: Source>(eval: &mut Evaluator<S>, thing: ThingId, count: i64, p
     }
     let (cost, purse) =
         (Arithmetic::Multiply.apply(each, count)?, eval.unseen(|eval| eval.stored(money, game.values[money].span))?);
-    if cost > purse {
+    if cost > 0 && cost.saturating_sub(purse) > assign::credit(eval)? {
         let (cost, purse) = (game.currency.show(cost), game.currency.show(purse));
         return Err(Problem::refusal(format!(
             "{} costs {cost}; {} has {purse}",
@@ -187,83 +243,4 @@ pub fn pay_for<S: Source>(eval: &mut Evaluator<S>, thing: ThingId, count: i64, p
         )));
     }
     assign::add_to_stat(eval, money, -cost)
-}
-
-pub fn check_requirements<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Outcome<()> {
-    match eval.unmet_requirement(thing)?.filter(|_| !eval.world.overruled.rules) {
-        Some(condition) => {
-            let (name, why) =
-                (&eval.game().things[ThingId::of(thing)].name, conditions::why_unmet(eval, condition, &[thing])?);
-            let problem =
-                Problem::refusal(format!("{name}{} {why}", if condition.message.is_some() { ":" } else { "" }));
-            Err(problem.at(eval.game().functions[condition.rule].body.span))
-        }
-        None => Ok(()),
-    }
-}
-
-/// Equips one more copy, putting away whatever fills its slots. Of a bundle, it equips what has a slot.
-fn equip<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Outcome<()> {
-    let (game, id) = (eval.game(), ThingId::of(thing));
-    let definition = &game.things[id];
-    if let Some(contents) = eval.unseen(|eval| eval.field_if_any(thing, FieldId::CONTAINS))? {
-        let wearable = |&thing: &i64| {
-            thing != NONE
-                && !game.things[ThingId::of(thing)].slots.is_empty()
-                && game.things[ThingId::of(thing)].field(FieldId::CONTAINS).is_none()
-        };
-        return eval
-            .world
-            .entries(contents)
-            .to_vec()
-            .into_iter()
-            .filter(wearable)
-            .try_for_each(|thing| equip(eval, thing));
-    }
-    if !definition.is_item() || eval.world.member().find(thing).is_none() {
-        let why = if definition.is_item() {
-            format!("{} has no {}", eval.world.name_of(eval.world.subject), definition.name)
-        } else {
-            format!("{} is not an item", definition.name)
-        };
-        return Err(Problem::refusal(why));
-    }
-    let has_spare = |holding: &Holding| holding.thing == id && holding.equipped < holding.count;
-    let Some(index) = eval
-        .world
-        .member()
-        .copy(thing)
-        .or_else(|| eval.world.member().held.iter().position(has_spare))
-        .filter(|&index| has_spare(&eval.world.member().held[index]))
-    else {
-        return Ok(());
-    };
-    check_requirements(eval, thing)?;
-    for &slot in &definition.slots {
-        let (needs, room) = (|thing: ThingId| game.things[thing].fills(slot), slots::room_in(eval, slot)?);
-        while slots::filling(eval, slot) + needs(id) > room {
-            let in_the_way = |other: &Holding| other.equipped > 0 && needs(other.thing) > 0;
-            let held = &eval.world.member().held;
-            match held
-                .iter()
-                .position(|other| in_the_way(other) && other.thing != id)
-                .or_else(|| held.iter().position(in_the_way))
-            {
-                Some(other) if other == index => return Ok(()),
-                Some(other) => unequip(eval, eval.world.member().reference(other), 1),
-                None => {
-                    return Err(Problem::refusal(format!(
-                        "{} fills {} `{}` slots, and there are {room}",
-                        definition.name,
-                        needs(id),
-                        game.slots[slot].name
-                    )));
-                }
-            }
-            eval.charge(limits::STEP_WORK)?;
-        }
-    }
-    eval.world.member_mut().held[index].equipped += 1;
-    eval.record(|_| Happened::Handled { handling: Handling::Equip, thing: id, count: 1 });
-    Ok(())
 }

@@ -17,6 +17,7 @@ pub fn add_member<S: Source>(eval: &mut Evaluator<S>, kind: KindId) -> Outcome<M
         stats: Vec::new(),
         held: Vec::new(),
         story: Vec::new(),
+        coins: Vec::new(),
     });
     eval.as_member(member, |eval| {
         eval.record(|_| Happened::Joined);
@@ -41,6 +42,7 @@ pub fn make_blank<S: Source>(eval: &mut Evaluator<S>, kind: KindId) -> Outcome<(
     member.stats.clone_from(&definition.blank);
     member.held.clear();
     member.story.clear();
+    member.coins.clear();
     for &(stat, start) in &definition.computed_starts {
         eval.world.member_mut().stats[stat.index()] = eval.call(start, &[])?;
     }

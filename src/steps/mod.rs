@@ -8,6 +8,8 @@ mod arrange;
 mod asking;
 pub mod assign;
 mod choose;
+pub mod containers;
+pub mod equipping;
 pub mod frames;
 pub mod holdings;
 mod input;
@@ -17,6 +19,7 @@ mod run;
 pub mod slots;
 mod sprint;
 pub mod stacks;
+pub mod state;
 
 pub use answers::{Answer, Answers};
 pub use run::Runner;

@@ -8,7 +8,12 @@ pub fn describe_choice(world: &World, does: &Does) -> String {
     let game = world.game;
     let stats = |arrange: &Arrange| words::list(arrange.stats.iter().map(|&stat| &game.values[stat].name), "and");
     match does {
-        Does::Choose(choose) if choose.choice == ChoiceId::NAME => "any text".to_owned(),
+        Does::Choose(choose)
+            if choose.choice == ChoiceId::NAME
+                || choose.is_open && game.constant_list(&choose.options) == Some(&[]) =>
+        {
+            "any text".to_owned()
+        }
         Does::Choose(choose) => {
             let count = choose
                 .count
@@ -20,7 +25,12 @@ pub fn describe_choice(world: &World, does: &Does) -> String {
                 .as_ref()
                 .and_then(Expr::as_const)
                 .map(|default| format!("; {} by default", world.show(default, &choose.answer_type)));
-            format!("{count}{}{}", describe_options(world, &choose.options, &choose.ty), default.unwrap_or_default())
+            let other = if choose.is_open { ", or any text" } else { "" };
+            format!(
+                "{count}{}{other}{}",
+                describe_options(world, &choose.options, &choose.ty),
+                default.unwrap_or_default()
+            )
         }
         Does::Arrange(arrange) => match &arrange.method {
             Method::Swap => format!("two of {}, or none", stats(arrange)),

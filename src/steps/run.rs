@@ -86,9 +86,9 @@ impl Runner {
             Does::Jump(target) => return Ok(Some(*target)),
             Does::Sprint(strides) => return Ok(Some(next + super::sprint::run(eval, strides)?)),
             Does::Choose(choose) => Chooser { eval, answers: &self.answers, choose }.run()?,
-            Does::Handle { handling, things, count } => {
+            Does::Handle { handling, things, count, manner } => {
                 let depth = eval.world.run.jump(next);
-                holdings::handle_step(eval, *handling, things, count.as_ref())?;
+                holdings::handle_step(eval, *handling, things, count.as_ref(), manner)?;
                 return Ok((eval.world.run.frames.len() == depth).then_some(next));
             }
             does => {
@@ -116,6 +116,7 @@ impl Runner {
                 let member = MemberId::of(eval.present(member)?);
                 eval.as_member(member, members::retire)
             }
+            Does::Restore(gauges) => super::state::restore(eval, gauges),
             Does::Become(kind) => members::change_kind(eval, *kind),
             Does::Focus(member) => {
                 let member = MemberId::of(eval.present(member)?);

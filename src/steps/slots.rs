@@ -10,7 +10,8 @@ pub(super) fn room_in<S: Source>(eval: &mut Evaluator<S>, slot: SlotId) -> Outco
 }
 
 pub(super) fn filling<S: Source>(eval: &Evaluator<S>, slot: SlotId) -> i64 {
-    let fills = |holding: &crate::eval::Holding| holding.equipped * eval.game().things[holding.thing].fills(slot);
+    let fills =
+        |holding: &crate::eval::Holding| holding.equipped * eval.world.way_of(holding).map_or(0, |way| way.fills(slot));
     eval.world.member().held.iter().map(fills).fold(0, i64::saturating_add)
 }
 
@@ -19,13 +20,13 @@ pub fn clear_overfull_slots<S: Source>(eval: &mut Evaluator<S>) -> Outcome<Vec<(
     let (game, mut cleared) = (eval.game(), Vec::new());
     let worn = eval.world.member().held.iter().filter(|holding| holding.equipped > 0);
     let slots: std::collections::BTreeSet<SlotId> =
-        worn.flat_map(|holding| &game.things[holding.thing].slots).copied().collect();
+        worn.flat_map(|holding| game.things[holding.thing].slots()).collect();
     for slot in slots {
         let Some(room) = if_any(room_in(eval, slot))? else { continue };
         let mut excess = filling(eval, slot).saturating_sub(room);
         for index in 0..eval.world.member().held.len() {
             let holding = &eval.world.member().held[index];
-            let (thing, each) = (holding.thing, game.things[holding.thing].fills(slot));
+            let (thing, each) = (holding.thing, eval.world.way_of(holding).map_or(0, |way| way.fills(slot)));
             if excess > 0 && each > 0 && holding.equipped > 0 {
                 let copies = holding.equipped.min((excess - 1) / each + 1);
                 stacks::unequip(eval, eval.world.member().reference(index), copies);

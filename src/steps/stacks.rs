@@ -50,6 +50,11 @@ pub fn unequip<S: Source>(eval: &mut Evaluator<S>, thing: i64, most: i64) {
         }
     }
     if count > 0 {
-        eval.record(|_| Happened::Handled { handling: Handling::Unequip, thing: ThingId::of(thing), count });
+        eval.record(|world| Happened::Handled {
+            handling: Handling::Unequip,
+            thing: ThingId::of(thing),
+            count,
+            name: world.thing_name(thing).to_owned(),
+        });
     }
 }

@@ -66,7 +66,7 @@ fn unattended(does: Does, game: &Game, job: &Job) -> Does {
     let Some(options) = game.constant_list(&choose.options).filter(|_| is_open) else { return does };
     let is_name = choose.choice == ChoiceId::NAME;
     let value = match &choose.default {
-        Some(default) if is_name || default.as_const().is_some_and(|default| options.contains(&default)) => {
+        Some(default) if choose.is_open || default.as_const().is_some_and(|default| options.contains(&default)) => {
             default.clone()
         }
         None if !is_name && !options.is_empty() && choose.prefer.is_none() && choose.weights.is_none() => {
@@ -93,6 +93,7 @@ fn may_draw(does: &Does, game: &Game) -> bool {
             | Does::Tell(..)
             | Does::Recruit { .. }
             | Does::Retire(_)
+            | Does::Restore(_)
             | Does::Become(_)
             | Does::Focus(_)
             | Does::Share { .. } => false,

@@ -44,6 +44,9 @@ impl Sprinter<'_> {
     fn stride(&self, step: &Instruction) -> Option<Stride> {
         let game = self.game;
         let does = match &step.does {
+            Does::Assign(Place::Stat(stat), _) if Some(*stat) == game.money && game.currency.keeps_coins => {
+                return None;
+            }
             Does::Assign(Place::Stat(stat), value) => Plain::Set(self.setting(*stat, value)?),
             Does::Choose(choose) => {
                 let is_dealt = choose.choice == ChoiceId::NAME && matches!(choose.into, Place::Stat(ValueId::NAME));
@@ -55,7 +58,7 @@ impl Sprinter<'_> {
                         .into(),
                 )
             }
-            Does::Handle { handling: Handling::Give, things, count: None } => {
+            Does::Handle { handling: Handling::Give, things, count: None, manner } if manner.state.is_empty() => {
                 let things = game.constant_list(things).filter(|things| things.iter().all(|&thing| thing >= 0))?;
                 let stacks: Box<[_]> =
                     things.chunk_by(|a, b| a == b).map(|run| (ThingId::of(run[0]), run.len() as i64)).collect();

@@ -4,6 +4,7 @@ mod arithmetic;
 mod coinage;
 mod decimal;
 mod money;
+mod purse;
 mod range;
 mod ratio;
 

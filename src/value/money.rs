@@ -12,6 +12,7 @@ pub struct Coin {
     pub worth: i64,
     /// Whether amounts are shown in this coin.
     pub shown: bool,
+    pub weight: Decimal,
 }
 
 /// A piece of a pattern such as `{gc}-{ss}/{cp}`.
@@ -26,6 +27,8 @@ pub struct Currency {
     /// The most valuable first.
     pub coins: Vec<Coin>,
     pub notation: Vec<Notation>,
+    /// Whether a purse has the coins that were put in it, and not the fewest that make up its worth.
+    pub keeps_coins: bool,
 }
 
 impl Currency {

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::model::{Body, Figure, Listed, Section, Sheet};
+use super::model::{Body, Boxes, Figure, Listed, Section, Sheet};
+use super::things::{self, smooth};
 use crate::diagnostic::words;
-use crate::eval::{Outcome, Tense, conditions, describe, if_any, times};
+use crate::eval::{Outcome, Tense, conditions, describe, if_any};
 use crate::game::*;
 use crate::play::Character;
 
@@ -24,9 +25,8 @@ struct Builder<'c, 'p, 'g> {
     tabled: FxHashSet<ThingId>,
 }
 
-/// Text from a ruleset, with its own line breaks and indents smoothed out.
-fn smooth(text: String) -> String {
-    words::printable(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
+fn section(title: &str, body: Body) -> Section {
+    Section { title: title.to_owned(), body, blank: 0 }
 }
 
 impl Character<'_, '_> {
@@ -75,7 +75,11 @@ impl<'g> Builder<'_, '_, 'g> {
             let is_wanted =
                 if_any(layout.when.map_or(Ok(1), |when| self.character.party.eval.call(when, &[])))?.unwrap_or(0) != 0;
             if is_wanted {
-                sections.push(Section { title: smooth(layout.title.clone()), body: self.body(&layout.content)? });
+                let blank = if_any(layout.blank.map_or(Ok(0), |blank| self.character.party.eval.call(blank, &[])))?;
+                sections.push(Section {
+                    blank: blank.unwrap_or(0).clamp(0, crate::limits::BLANK_LINES) as usize,
+                    ..section(&smooth(layout.title.clone()), self.body(&layout.content)?)
+                });
             }
         }
         if kind == KindId::PARTY && sections.is_empty() {
@@ -89,10 +93,10 @@ impl<'g> Builder<'_, '_, 'g> {
                 .filter(|value| !is_off(value))
                 .map(|(id, _)| Line::Value(id))
                 .collect();
-            sections.push(Section { title: "Shared".to_owned(), body: self.body(&Content::Values(lines))? });
+            sections.push(section("Shared", self.body(&Content::Values(lines))?));
         }
         self.add_the_rest(&mut sections)?;
-        sections.retain(|section| !section.body.is_empty());
+        sections.retain(|section| !section.body.is_empty() || section.blank > 0);
         Ok(Sheet { title, subtitle, line, sections, warnings: self.warnings()? })
     }
 
@@ -102,10 +106,7 @@ impl<'g> Builder<'_, '_, 'g> {
         let items = self.character.party.eval.held(|id, thing| thing.is_item() && !shown.contains(&id))?;
         let entries = items.iter().map(|&item| self.listed(item, &Type::Thing)).collect::<Outcome<_>>()?;
         let has_gear = sections.iter().any(|section| matches!(section.body, Body::Gear(_)));
-        sections.push(Section {
-            title: if has_gear { "Other gear" } else { "Gear" }.to_owned(),
-            body: Body::Gear(entries),
-        });
+        sections.push(section(if has_gear { "Other gear" } else { "Gear" }, Body::Gear(entries)));
         let party = &mut self.character.party;
         let is_kept_in_stat = |id: ThingId| {
             self.game.stats().any(|(stat, value)| {
@@ -123,16 +124,17 @@ impl<'g> Builder<'_, '_, 'g> {
             .collect();
         let features = party.eval.held(|id, thing| !thing.is_item() && named.contains(&id))?;
         let entries = features.iter().map(|&feature| self.listed(feature, &Type::Thing)).collect::<Outcome<_>>()?;
-        sections.push(Section { title: "Also".to_owned(), body: Body::List(entries) });
+        sections.push(section("Also", Body::List(entries)));
         let party = &self.character.party;
         let leftovers = party.binding.leftovers_of(self.character.member);
         let entries = leftovers
             .map(|leftover| Listed {
                 name: smooth(leftover.shown.clone()),
                 note: "no longer in the ruleset".to_owned(),
+                boxes: Vec::new(),
             })
             .collect();
-        sections.push(Section { title: "Kept".to_owned(), body: Body::List(entries) });
+        sections.push(section("Kept", Body::List(entries)));
         Ok(())
     }
 
@@ -226,8 +228,21 @@ impl<'g> Builder<'_, '_, 'g> {
         let (game, eval) = (self.game, &mut self.character.party.eval);
         let definition = &game.values[id];
         let Some(value) = eval.value_if_any(id)? else { return Ok(None) };
-        let value = smooth(eval.world.show_value(id, value));
-        let most = definition.bounds().max.filter(|&max| matches!(game.functions[max].body.op, Op::Value(_)));
+        let count = definition
+            .bounds()
+            .max
+            .filter(|_| definition.has_boxes)
+            .map(|max| if_any(eval.call(max, &[])))
+            .transpose()?
+            .flatten();
+        let boxes = count.and_then(|count| Boxes::new(String::new(), value, count, 1));
+        let coins = (Some(id) == game.money && game.currency.keeps_coins)
+            .then(|| game.currency.show_purse(&eval.world.purse(eval.world.member())));
+        let value = smooth(coins.flatten().unwrap_or_else(|| eval.world.show_value(id, value)));
+        let most = definition
+            .bounds()
+            .max
+            .filter(|&max| definition.has_boxes || matches!(game.functions[max].body.op, Op::Value(_)));
         let most = most.map(|max| self.text(max, &[])).transpose()?.flatten();
         let beside = beside.map(|beside| self.text(beside, &[id.value()])).transpose()?.flatten();
         let why = (self.depth == Depth::Explained).then(|| self.character.why_value(id)).transpose()?;
@@ -242,6 +257,7 @@ impl<'g> Builder<'_, '_, 'g> {
             value,
             beside,
             most,
+            boxes,
             changes,
             why,
         }))
@@ -254,9 +270,14 @@ impl<'g> Builder<'_, '_, 'g> {
         let mut ranked = entries
             .into_iter()
             .filter(|&entry| entry != crate::value::NONE)
-            .map(|entry| Ok((if_any(sort.map_or(Ok(0), |sort| eval.call(sort, &[entry])))?.unwrap_or(i64::MAX), entry)))
+            .map(|entry| {
+                let Some(sort) = sort else { return Ok((Default::default(), entry)) };
+                let key = if_any(eval.call(sort, &[entry]))?
+                    .map(|key| eval.world.sort_key(key, &game.functions[sort].body.ty));
+                Ok((key.unwrap_or((i64::MAX, Vec::new())), entry))
+            })
             .collect::<Outcome<Vec<_>>>()?;
-        ranked.sort_by_key(|&(rank, _)| rank);
+        ranked.sort_by(|a, b| a.0.cmp(&b.0));
         let things = || ranked.iter().filter(|_| *ty == Type::Thing).map(|&(_, entry)| ThingId::of(entry));
         self.shown.extend(things());
         if columns.is_empty() {
@@ -273,6 +294,7 @@ impl<'g> Builder<'_, '_, 'g> {
         let mut rows = vec![
             std::iter::once(String::new())
                 .chain(columns.iter().map(|(heading, _)| smooth(heading.clone())))
+                .chain([String::new()])
                 .collect::<Vec<_>>(),
         ];
         for &(_, entry) in &ranked {
@@ -280,9 +302,12 @@ impl<'g> Builder<'_, '_, 'g> {
                 .iter()
                 .map(|&(_, text)| Ok(self.text(text, &[entry])?.unwrap_or_default()))
                 .collect::<Outcome<Vec<_>>>()?;
-            let mark = if has_headings && *ty == Type::Thing { self.readiness(entry, false)? } else { None };
-            let name = self.entry_name(entry, ty) + &mark.map(|mark| format!(" ({mark})")).unwrap_or_default();
-            rows.push(std::iter::once(name).chain(cells).collect());
+            let eval = &mut self.character.party.eval;
+            let mark = if has_headings && *ty == Type::Thing { things::readiness(eval, entry, false)? } else { None };
+            let name = things::name(eval, entry, ty) + &mark.map(|mark| format!(" ({mark})")).unwrap_or_default();
+            let boxes = if *ty == Type::Thing { things::state(eval, entry)?.1 } else { Vec::new() };
+            let boxes = boxes.iter().map(Boxes::whole).collect::<Vec<_>>().join(", ");
+            rows.push(std::iter::once(name).chain(cells).chain([boxes]).collect());
         }
         if !has_headings {
             let figure = |row: &Vec<String>| Figure {
@@ -294,7 +319,7 @@ impl<'g> Builder<'_, '_, 'g> {
             return Ok(Body::Values(rows[1..].iter().map(figure).collect()));
         }
         let is_filled: Vec<bool> =
-            (0..=columns.len()).map(|column| rows[1..].iter().any(|row| !row[column].is_empty())).collect();
+            (0..rows[0].len()).map(|column| rows[1..].iter().any(|row| !row[column].is_empty())).collect();
         Ok(Body::Table(
             rows.into_iter()
                 .map(|row| {
@@ -304,65 +329,15 @@ impl<'g> Builder<'_, '_, 'g> {
         ))
     }
 
-    /// With its count.
-    fn entry_name(&self, entry: i64, ty: &Type) -> String {
-        let eval = &self.character.party.eval;
-        let name = smooth(eval.world.show(entry, ty));
-        match eval
-            .world
-            .member()
-            .find(entry)
-            .filter(|_| *ty == Type::Thing)
-            .map(|index| &eval.world.member().held[index])
-        {
-            Some(holding) if self.game.things[holding.thing].is_item() => times(&name, holding.count),
-            _ => name,
-        }
-    }
-
-    /// Whether a held item is equipped, or why it does nothing. A table has less room than a list, so it
-    /// marks spare gear only where a bonus is waiting.
-    fn readiness(&mut self, item: i64, is_listed: bool) -> Outcome<Option<String>> {
-        let (eval, thing) = (&mut self.character.party.eval, &self.game.things[ThingId::of(item)]);
-        let holding =
-            eval.world.member().find(item).filter(|_| thing.is_item()).map(|index| &eval.world.member().held[index]);
-        let Some((count, equipped)) = holding.map(|holding| (holding.count, holding.equipped)) else { return Ok(None) };
-        let waits = thing.needs_equipping() && !thing.changes.is_empty() || is_listed && !thing.slots.is_empty();
-        Ok(match equipped {
-            0 => match eval.unmet_requirement(item)? {
-                Some(condition) => {
-                    Some(smooth(format!("cannot use: {}", conditions::need_in_words(eval, condition, &[item])?)))
-                }
-                None => waits.then(|| "not equipped".to_owned()),
-            },
-            _ if equipped < count => Some(format!("{equipped} equipped")),
-            _ => Some("equipped".to_owned()),
-        })
-    }
-
     fn listed(&mut self, entry: i64, ty: &Type) -> Outcome<Listed> {
-        let mut name = self.entry_name(entry, ty);
-        let mut notes = Vec::from_iter(if *ty == Type::Thing { self.readiness(entry, true)? } else { None });
         let (game, eval) = (self.game, &mut self.character.party.eval);
-
+        let (mut name, mut notes, mut boxes) = (things::name(eval, entry, ty), Vec::new(), Vec::new());
         if *ty == Type::Thing {
-            let (id, holding) = (
-                ThingId::of(entry),
-                eval.world.member().find(entry).map(|index| eval.world.member().held[index].clone()),
-            );
-            if let Some(holding) = holding {
-                if game.things[id].nature == Nature::RankedFeature {
-                    name = format!("{name} {}", holding.count);
-                }
-
-                notes.extend(holding.state.iter().map(|&(field, value)| {
-                    format!(
-                        "{} {}",
-                        game.fields[field].name.replace('_', " "),
-                        eval.world.show(value, &game.fields[field].ty)
-                    )
-                }));
-            }
+            let (id, state) = (ThingId::of(entry), things::state(eval, entry)?);
+            let holding = eval.world.member().find(entry).filter(|_| game.things[id].nature == Nature::RankedFeature);
+            name.extend(holding.map(|index| format!(" {}", eval.world.member().held[index].count)));
+            notes.extend(things::readiness(eval, entry, true)?.into_iter().chain(state.0));
+            boxes = state.1;
             let note = game.things[id].field(FieldId::NOTE);
             // A ruleset's own note says it better than a list of bonuses.
             if note.is_none() {
@@ -370,6 +345,6 @@ impl<'g> Builder<'_, '_, 'g> {
             }
             notes.extend(note.map(|note| self.text(note, &[entry])).transpose()?.flatten());
         }
-        Ok(Listed { name, note: smooth(notes.join(", ")) })
+        Ok(Listed { name, note: smooth(notes.join(", ")), boxes })
     }
 }

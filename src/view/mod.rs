@@ -5,11 +5,12 @@ mod contents;
 mod data;
 mod model;
 mod shop;
+mod things;
 mod throw;
 
 pub(crate) use build::Depth;
 pub use contents::{ActionInfo, ChoiceInfo, Contents, Definition, InputInfo, OpenAction};
 pub use data::{Card, MemberData, ThingData};
-pub use model::{Body, Figure, Listed, Section, Sheet};
+pub use model::{BLANK, Body, Boxes, Figure, Listed, Section, Sheet};
 pub use shop::{Shop, Ware};
 pub use throw::{Throw, Thrower, Throwing};

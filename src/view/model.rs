@@ -31,6 +31,51 @@ pub struct Section {
     /// What it shows.
     #[serde(flatten)]
     pub body: Body,
+    /// How many empty lines follow, to be filled in by hand.
+    #[serde(default)]
+    pub blank: usize,
+}
+
+/// Uses or a track, as a row of boxes.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Boxes {
+    /// What it is called, and for uses how many are left.
+    pub label: String,
+    /// The marks in each box. A use is marked once it is spent.
+    pub marks: Vec<i64>,
+    /// How many marks fill a box.
+    pub ticks: i64,
+}
+
+impl Boxes {
+    /// Nothing where there are too many to draw.
+    pub(super) fn new(label: String, marks: i64, count: i64, ticks: i64) -> Option<Self> {
+        let marks = (0..count).map(|index| (marks - index * ticks).clamp(0, ticks));
+        (1..=crate::limits::BOXES).contains(&count).then(|| Self { label, marks: marks.collect(), ticks })
+    }
+
+    /// `■■◩□□`.
+    pub fn drawn(&self) -> String {
+        self.marks
+            .iter()
+            .map(|&marks| {
+                if marks == 0 {
+                    '□'
+                } else if marks < self.ticks {
+                    '◩'
+                } else {
+                    '■'
+                }
+            })
+            .collect()
+    }
+
+    /// With its label.
+    pub fn whole(&self) -> String {
+        format!("{} {}", self.label, self.drawn())
+    }
 }
 
 /// What a [`Section`] shows.
@@ -71,6 +116,9 @@ pub struct Figure {
     /// The most that it can be, where that is another value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub most: Option<String>,
+    /// For a track, its boxes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub boxes: Option<Boxes>,
     /// Whether it goes up and down in play.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub changes: bool,
@@ -89,7 +137,13 @@ pub struct Listed {
     /// A few words on it, or none.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub note: String,
+    /// Its uses and tracks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub boxes: Vec<Boxes>,
 }
+
+/// Where words are to be written by hand.
+pub const BLANK: &str = "______________________________";
 
 impl Figure {
     /// `12 / 17`.
@@ -99,12 +153,14 @@ impl Figure {
 
     /// `14 (+2)`.
     pub fn whole(&self) -> String {
-        self.with_most() + &self.beside.as_ref().map(|beside| format!(" ({beside})")).unwrap_or_default()
+        let value = if self.value.is_empty() { BLANK.to_owned() } else { self.with_most() };
+        self.boxes.as_ref().map_or(value, Boxes::drawn)
+            + &self.beside.as_ref().map(|beside| format!(" ({beside})")).unwrap_or_default()
     }
 
     /// The label, with a colon where it would run into its value.
     pub fn lead(&self) -> String {
-        let runs_on = self.value.starts_with(char::is_alphabetic) || self.value.contains(',');
+        let runs_on = self.value.is_empty() || self.value.starts_with(char::is_alphabetic) || self.value.contains(',');
         format!("{}{}", self.label, if runs_on && !self.label.ends_with('?') { ":" } else { "" })
     }
 }
@@ -112,7 +168,9 @@ impl Figure {
 impl Listed {
     /// The name, then the note in brackets.
     pub fn whole(&self) -> String {
-        if self.note.is_empty() { self.name.clone() } else { format!("{} ({})", self.name, self.note) }
+        let note = (!self.note.is_empty()).then(|| format!("({})", self.note));
+        let parts = std::iter::once(self.name.clone()).chain(note).chain(self.boxes.iter().map(Boxes::whole));
+        parts.collect::<Vec<_>>().join(" ")
     }
 }
 

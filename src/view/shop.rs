@@ -62,9 +62,12 @@ impl Character<'_, '_> {
     /// What this member could buy.
     pub fn shop(&mut self) -> Result<Shop, Report> {
         let game = self.party.game();
-        let money = game.money.map_or(0, |money| self.eval().world.member().stats[money.index()].max(0));
+        let money = game.money.map_or(0, |money| self.eval().world.own(money).unwrap_or(0));
+        let most = money
+            .saturating_add(crate::steps::assign::credit(self.eval()).map_err(|problem| game.sources.report(problem))?)
+            .max(0);
         let wares: Outcome<_> =
-            game.things.indices().filter_map(|thing| ware(self.eval(), thing, money).transpose()).collect();
+            game.things.indices().filter_map(|thing| ware(self.eval(), thing, most).transpose()).collect();
         let wares = wares.map_err(|problem| game.sources.report(problem))?;
         Ok(Shop { who: self.name().to_owned(), money, purse: game.currency.show(money), wares })
     }

@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use crate::compile::Rules;
+use crate::compile::{Rules, Shown};
 use crate::diagnostic::{Code, Problem, Report, words};
 use crate::dice::Fate;
-use crate::eval::{Luck, Seen, What};
+use crate::eval::{Evaluator, Luck, Outcome, Seen, What, if_any};
 use crate::game::*;
-use crate::play::{Campaign, Party, annotate, faces};
+use crate::play::{Campaign, Explainer, Party, annotate, faces};
 use crate::value::Value;
 
 /// One roll, and how it came to its total.
@@ -22,6 +22,9 @@ pub struct Throw {
     pub kept: Vec<bool>,
     /// The formula with its dice and values written in, then the total.
     pub working: String,
+    /// For a row of a table, each column's heading and what is under it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<(String, Value)>,
 }
 
 /// Any formula, ready to be rolled on its own or by some members of a party.
@@ -29,6 +32,9 @@ pub struct Throw {
 pub struct Throwing {
     campaign: Campaign,
     formula: FunctionId,
+    columns: Vec<(String, FunctionId)>,
+    /// What is added to a table's dice.
+    modifier: i64,
     /// Nothing where there is no party.
     who: Option<Option<String>>,
 }
@@ -37,20 +43,44 @@ pub struct Throwing {
 pub struct Thrower<'t> {
     party: Party<'t>,
     members: Vec<MemberId>,
-    formula: FunctionId,
+    throwing: &'t Throwing,
     heap: usize,
 }
 
 impl Throwing {
     /// A formula of dice and numbers alone.
     pub fn new(formula: &str) -> Result<Self, Report> {
-        Ok(Self { who: None, ..Self::by(Campaign::empty(Rules::none()?, 0), None, formula)? })
+        Self::under(Rules::none()?, formula, 0)
+    }
+
+    /// A table or formula of a ruleset, with no character. The modifier is added to a table's dice.
+    pub fn under(rules: Rules, formula: &str, modifier: i64) -> Result<Self, Report> {
+        let throwing = Self { who: None, ..Self::modified(Campaign::empty(rules, 0), None, formula, modifier)? };
+        let (game, formulas) = (throwing.campaign.rules().game(), throwing.columns.iter().map(|&(_, column)| column));
+        let reads = game.all_reads(formulas.chain([throwing.formula]).map(Read::Function));
+        let stats = reads.iter().filter_map(|read| if let Read::Stored(stat) = read { Some(*stat) } else { None });
+        match stats.filter(|&stat| game.values[stat].owner == Owner::Member).min() {
+            Some(stat) => Err(Problem::refusal(format!("this needs a character, for `{}`", game.values[stat].name))
+                .help("roll it for one with `--as SAVE`, in place of `--in`")
+                .into()),
+            None => Ok(throwing),
+        }
     }
 
     /// A formula that can use the values and named rolls of the members that `who` names.
     pub fn by(campaign: Campaign, who: Option<&str>, formula: &str) -> Result<Self, Report> {
-        let (campaign, formula) = campaign.with(|additions| additions.typed_formula("the formula", formula, None))?;
-        Ok(Self { campaign, formula, who: Some(who.map(str::to_owned)) })
+        Self::modified(campaign, who, formula, 0)
+    }
+
+    /// The same, with a modifier that is added to a table's dice.
+    pub fn modified(campaign: Campaign, who: Option<&str>, formula: &str, modifier: i64) -> Result<Self, Report> {
+        let (campaign, Shown { formula, columns }) = campaign.with(|additions| additions.shown(formula, modifier))?;
+        Ok(Self { campaign, formula, columns, modifier, who: Some(who.map(str::to_owned)) })
+    }
+
+    /// The headings of the columns, where it gives a row of a table.
+    pub fn headings(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|(heading, _)| &**heading)
     }
 
     /// Whether there is any chance in it.
@@ -80,7 +110,7 @@ impl Throwing {
             return Err(Problem::new(Code::BadFaces, format!("`{written}` rolls no dice")).help(hint).into());
         }
         party.eval.source = Luck::new(seed).with_faces(faces);
-        Ok(Thrower { heap: party.eval.world.heap.size(), party, members, formula: self.formula })
+        Ok(Thrower { heap: party.eval.world.heap.size(), party, members, throwing: self })
     }
 }
 
@@ -96,36 +126,74 @@ impl Thrower<'_> {
         self.party.eval.look_at(self.members.get(roller).copied().unwrap_or(MemberId::PARTY));
     }
 
-    /// Only the total, as a spreadsheet takes it. `roller` is a place among the [`Thrower::names`].
-    pub fn total(&mut self, roller: usize) -> Result<String, Report> {
+    /// Only the total, or each column of a row, as a spreadsheet takes them. `roller` is a place among the [`Thrower::names`].
+    pub fn totals(&mut self, roller: usize) -> Result<Vec<String>, Report> {
         self.turn_to(roller);
-        let (game, eval) = (self.party.game(), &mut self.party.eval);
-        let total = eval.call(self.formula, &[]).map_err(|problem| game.sources.report(problem))?;
-        Ok(match &game.functions[self.formula].body.ty {
-            Type::Money => total.to_string(),
-            ty => eval.world.id_of(total, ty),
-        })
+        let (game, eval, Throwing { formula, columns, .. }) = (self.party.game(), &mut self.party.eval, self.throwing);
+        let total = eval.call(*formula, &[]).map_err(|problem| game.sources.report(problem))?;
+        let cell = |&(_, column): &(String, FunctionId)| Ok((column, if_any(eval.call(column, &[total]))?));
+        let cells: Outcome<Vec<_>> =
+            if columns.is_empty() { Ok(vec![(*formula, Some(total))]) } else { columns.iter().map(cell).collect() };
+        let text = |(formula, value): (FunctionId, Option<i64>)| match (value, &game.functions[formula].body.ty) {
+            (None, _) => String::new(),
+            (Some(value), Type::Money) => value.to_string(),
+            (Some(value), ty @ Type::List(_)) => eval.world.show(value, ty),
+            (Some(value), ty) => eval.world.id_of(value, ty),
+        };
+        Ok(cells.map_err(|problem| game.sources.report(problem))?.into_iter().map(text).collect())
     }
 
     /// One roll. `roller` is a place among the [`Thrower::names`].
     pub fn throw(&mut self, roller: usize) -> Result<Throw, Report> {
         self.turn_to(roller);
-        let (game, eval, formula) = (self.party.game(), &mut self.party.eval, self.formula);
-        let (total, seen) =
-            eval.watched(|eval| eval.call(formula, &[])).map_err(|problem| game.sources.report(problem))?;
+        let (game, Throwing { formula, columns, modifier, .. }) = (self.party.game(), self.throwing);
+        let (formula, mut cells) = (*formula, Vec::new());
+        let roll = |eval: &mut Evaluator| {
+            let total = eval.call(formula, &[])?;
+            for (heading, column) in columns {
+                cells.extend(
+                    if_any(eval.call(*column, &[total]))?
+                        .map(|value| (heading, value, &game.functions[*column].body.ty)),
+                );
+            }
+            Ok(total)
+        };
+        let (total, seen) = self.party.eval.watched(roll).map_err(|problem| game.sources.report(problem))?;
+        let eval = &self.party.eval;
         let (body, mut rolls) = (&game.functions[formula].body, Vec::new());
         seen.iter().for_each(|seen| seen.rolls(&mut rolls));
         let dice = rolls.iter().filter_map(|roll| if let What::Roll(_, dice) = &roll.what { Some(dice) } else { None });
         let (dice, kept) = dice.flatten().map(|die| (die.face, matches!(die.fate, Fate::Kept | Fate::Added))).unzip();
         let result = match body.ty {
             Type::Flag => format!("is {}", total != 0),
-            _ => format!("= {}", eval.world.show(total, &body.ty)),
+            Type::Row(table) if !cells.is_empty() => {
+                let shown = cells.iter().map(|&(heading, value, ty)| (heading, eval.world.show(value, ty)));
+                let shown =
+                    shown.filter(|(_, value)| !value.is_empty()).map(|(heading, value)| format!("{heading}: {value}"));
+                let key = (!game.tables[table].is_numbered()).then(|| eval.world.id_of(total, &body.ty));
+                format!("= {}", key.into_iter().chain(shown).collect::<Vec<_>>().join("; "))
+            }
+            _ => format!(
+                "= {}",
+                eval.world
+                    .on_ladder(game.functions[formula].ladder, total)
+                    .unwrap_or_else(|| eval.world.show(total, &body.ty))
+            ),
         };
+        let seen = if columns.is_empty() { &seen[..] } else { &seen[..seen.len().min(1)] };
+        let mut working = working(&self.party.explainer(), body, seen, &rolls, &result);
+        if *modifier != 0 {
+            working = working.replacen(" = ", &format!(" {modifier:+} = "), 1);
+        }
         Ok(Throw {
             total: eval.world.export(total, &body.ty),
             dice,
             kept,
-            working: working(game, body, &seen, &rolls, &result),
+            working,
+            columns: cells
+                .into_iter()
+                .map(|(heading, value, ty)| (heading.clone(), eval.world.export(value, ty)))
+                .collect(),
         })
     }
 
@@ -135,10 +203,15 @@ impl Thrower<'_> {
     }
 }
 
-fn working(game: &Game, body: &Expr, seen: &[Seen], rolls: &[&Seen], result: &str) -> String {
+fn working(explainer: &Explainer, body: &Expr, seen: &[Seen], rolls: &[&Seen], result: &str) -> String {
+    let game = explainer.world.game;
     let (sum, inline) = match seen {
         [Seen { span, what: What::Formula(named), parts, .. }] if *span == body.span => (
-            format!("{}: {}", game.sources.quote(*span), annotate(game, game.functions[*named].body.span, parts)),
+            format!(
+                "{}: {}",
+                game.sources.quote(*span),
+                annotate(game, game.functions[*named].body.span, parts) + &explainer.roll_terms(parts)
+            ),
             &parts[..],
         ),
         [only] if only.span == body.span && !matches!(only.what, What::Roll(..)) => {

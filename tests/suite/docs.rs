@@ -94,7 +94,7 @@ fn every_link_leads_to_a_file() {
 #[test]
 fn the_reference_has_every_key() {
     let schema: serde_json::Value = serde_json::from_str(&Table::new().ok("schema")).unwrap();
-    let reference = project_text("docs/language.md");
+    let reference = ["language", "tables", "things"].map(|page| project_text(&format!("docs/{page}.md"))).concat();
     let records = schema["definitions"]
         .as_object()
         .unwrap()

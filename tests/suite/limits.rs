@@ -35,7 +35,10 @@ fn input_past_a_limit_is_refused() {
             "too much work",
         ),
         (steps("{ while = 'true', do = ['a = 100000d6'] }"), "too much work"),
-        (steps(&format!("{}'a += 1'{}", "{ each = 'it', in = ['a', 'a'], do = [".repeat(20), "] }".repeat(20))), "too many steps"),
+        (
+            steps(&format!("{}'a += 1'{}", "{ each = 'it', in = ['a', 'a'], do = [".repeat(20), "] }".repeat(20))),
+            "too many steps",
+        ),
         (steps("{ while = 'true', do = [{ story = 'and then' }] }"), "too much work"),
         (steps("{ recruit = 'friend' }") + "kinds.friend = 'Friend'", "inside one another"),
         (steps("{ repeat = 5000, do = [{ recruit = 'mule' }] }") + "kinds.mule.stats = []", "party is too large"),

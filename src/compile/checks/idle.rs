@@ -27,6 +27,16 @@ pub fn check_idle(draft: &mut Draft, ruleset: &Ruleset) {
     draft.problems.extend(draft.game.stats().filter_map(|(_, stat)| idle_bound(draft, stat)).collect::<Vec<_>>());
     // With a mistake about, what looks idle is often only cut off by it.
     if draft.problems.errors() == 0 {
+        let unused = draft.known.restored.iter().filter(|(word, _)| !draft.usage.restores.contains(*word));
+        let unused = unused.map(|(_, (word, _))| {
+            let problem = idle(format!("no step restores `{word}`"), word.span)
+                .suggest(word, draft.usage.restores.iter().map(|word| &**word));
+            problem.or_help(format!("add `{{ restore = \"{word}\" }}` to the steps of an action"))
+        });
+        let is_variant = draft.loaded.base.is_some() || draft.loaded.custom.is_some();
+        draft
+            .problems
+            .extend(unused.map(|problem| if is_variant { problem.warning() } else { problem }).collect::<Vec<_>>());
         let possible = Possible::new(&draft.game);
         let problems = [
             never_given(draft, &possible),
@@ -42,10 +52,28 @@ fn idle_key(draft: &Draft, id: ThingId) -> Option<Problem> {
     let (thing, own) = (&draft.game.things[id], &draft.known.things[id][0]);
     let (is_bundle, is_automatic) = (thing.field(FieldId::CONTAINS).is_some(), thing.when.is_some());
     let keys = [
+        (
+            "container",
+            own.container.is_some() && !thing.is_item(),
+            "only an item has others inside it",
+            "move it to [items]",
+        ),
+        (
+            "sold_in",
+            own.sold_in.is_some() && (!thing.is_item() || thing.field(FieldId::PRICE).is_none()),
+            "it is not an item with a price",
+            "give it a `price`",
+        ),
+        (
+            "named",
+            thing.is_named && (is_bundle || is_automatic || thing.nature == Nature::RankedFeature),
+            "a bundle, or a feature with ranks or a `when`, has no copies",
+            "keep a rank in its `state`, and give it in a step",
+        ),
         ("slot", !own.slot.is_empty() && !thing.is_item(), "a feature is never equipped", "move it to [items]"),
         (
             "on_duplicate",
-            own.on_duplicate.is_some() && thing.nature != Nature::Feature,
+            own.on_duplicate.is_some() && (thing.nature != Nature::Feature || thing.is_named),
             "each `give` adds one more",
             "use `on_gain`",
         ),
@@ -98,13 +126,17 @@ fn idle_bound(draft: &Draft, stat: &ValueDef) -> Option<Problem> {
 }
 
 pub fn check_bonus_keys(draft: &mut Draft, bonus: &declarations::Bonus, ty: &Type) {
-    if let (Some(group), None) = (&bonus.group, &bonus.add) {
+    if let (Some(group), None) = (&bonus.group, bonus.add.as_ref().or(bonus.times.as_ref())) {
         draft.problems.push(
-            idle("only what a bonus adds can be in a group".to_owned(), group.span)
+            idle("only what a bonus adds or multiplies by can be in a group".to_owned(), group.span)
                 .help("remove the `group`; of several `set`, the highest wins already"),
         );
     }
-    if let Some(bound) = bonus.min.as_ref().or(bonus.max.as_ref()).filter(|_| !ty.is_numeric() && *ty != Type::Unknown)
+    if let Some(bound) = [&bonus.min, &bonus.max, &bonus.base, &bonus.times]
+        .into_iter()
+        .flatten()
+        .next()
+        .filter(|_| !ty.is_numeric() && *ty != Type::Unknown)
     {
         draft.problems.push(
             idle(format!("this value is {ty}, so it has no lowest or highest"), bound.span)

@@ -116,8 +116,9 @@ fn check_slots_and_tags(draft: &mut Draft) {
     let ruleset = &loaded.ruleset;
     let things =
         || ruleset.items.iter().chain(ruleset.features.iter()).chain(ruleset.every.iter()).map(|(_, thing)| thing);
-    let slots: Vec<&Text> =
-        things().flat_map(|thing| &thing.slot).chain(ruleset.slots.iter().map(|(name, _)| name)).collect();
+    let filled: Vec<Text> =
+        things().flat_map(|thing| &thing.slot).flat_map(crate::compile::declare::slots::choices).flatten().collect();
+    let slots: Vec<&Text> = filled.iter().chain(ruleset.slots.iter().map(|(name, _)| name)).collect();
     let tags: Vec<&Text> =
         things().flat_map(|thing| &thing.tags).chain(ruleset.every.iter().map(|(name, _)| name)).collect();
     let slots = ("slot", slots, "if it is meant to be new, list it under [slots]");

@@ -26,18 +26,11 @@ fn keys_as_field(name: &Text, node: &Node) -> Option<Problem> {
     })
 }
 
-fn field_id(draft: &mut Draft, name: &str) -> FieldId {
-    *draft.known.field_ids.entry(Key::new(name)).or_insert_with(|| {
-        draft.known.fields.push(FieldState::default());
-        draft.game.fields.push(Field { name: name.to_owned(), ..Field::default() })
-    })
-}
-
 pub fn declare_built_in_fields(draft: &mut Draft) {
     let price = if draft.game.money.is_some() { Type::Money } else { Type::Unknown };
     let types = [Type::Text, price, Type::Flag, Type::Thing.list(), Type::Steps, Type::Steps, Type::Steps];
     for (name, ty) in FieldId::BUILT_IN.into_iter().zip(types) {
-        let field = field_id(draft, name);
+        let field = draft.field(name);
         draft.known.fields[field] = FieldState { declared: Some(ty), is_read: true, ..FieldState::default() };
     }
 }
@@ -59,10 +52,12 @@ pub fn declare_fields(
         .zip(values.into_iter().chain(steps))
         .filter_map(|(id, found)| found.map(|(key, written)| (FieldId::new(id), key, written)))
         .collect();
-    let own = layer.fields.iter().map(|(name, node)| (name, node, false));
-    for (name, node, is_state) in own.chain(layer.state.iter().map(|(name, start)| (name, &start.0, true))) {
+    let own = layer.fields.iter().map(|(name, node)| (name, Ok(node)));
+    let mut states = Vec::new();
+    for (name, declared) in own.chain(layer.state.iter().map(|(name, state)| (name, Err(state)))) {
+        let is_state = declared.is_err();
         let is_new = !draft.known.field_ids.contains_key(&name.key());
-        let field = field_id(draft, name);
+        let field = draft.field(name);
         if is_new {
             naming::check_name(draft, name);
             draft.game.fields[field].is_state = is_state;
@@ -76,23 +71,37 @@ pub fn declare_fields(
             }));
             draft.known.fields[field].is_read = true;
         }
+        let node = match declared {
+            Ok(node) => node,
+            Err(state) => {
+                states.push((field, name, state, is_new));
+                continue;
+            }
+        };
         if let Some(problem) = keys_as_field(name, node) {
             draft.known.fields[field].is_read = true;
             draft.problems.push(problem);
             continue;
         }
-        let is_steps = name.key().starts_with("on_") && !is_state;
+        let is_steps = name.key().starts_with("on_");
         written.push((
             field,
             name.span,
             if is_steps { Written::Steps(steps_in(node, &mut draft.problems)) } else { Written::Value(node.clone()) },
         ));
     }
+    for (field, name, state, is_new) in states {
+        let takers: Vec<ThingId> = things.iter().copied().filter(|&thing| !taken.contains(&(thing, field))).collect();
+        written.extend(super::state::declare(draft, (field, name), state, is_new, &takers));
+    }
     for (field, key, written) in written {
         let things: smallvec::SmallVec<[ThingId; 4]> =
             things.iter().copied().filter(|&thing| taken.insert((thing, field))).collect();
         for &thing in &things {
             draft.game.things[thing].has_state |= draft.game.fields[field].is_state;
+            let has_when = draft.known.things[thing].iter().any(|layer| layer.when.is_some());
+            draft.game.things[thing].is_only_when |=
+                has_when && draft.game.fields[field].gauge.is_some() && !draft.game.things[thing].is_item();
         }
         std::sync::Arc::make_mut(&mut draft.known.fields[field].definitions).push(Definition { key, written, things });
     }

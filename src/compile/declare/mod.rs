@@ -3,9 +3,11 @@
 pub mod actions;
 pub mod fields;
 pub mod kinds;
+pub mod like;
 pub mod money;
 pub mod rows;
 pub mod slots;
+pub mod state;
 pub mod tables;
 pub mod things;
 pub mod values;
@@ -26,6 +28,8 @@ pub fn declare(draft: &mut Draft, ruleset: &Ruleset) {
     money::declare_money(draft, ruleset);
     values::declare_values(draft, ruleset);
     tables::declare_tables(draft, ruleset);
+    values::declare_ladders(draft, ruleset);
+    values::declare_boosted_rolls(draft, ruleset);
     things::declare_things(draft, ruleset);
     kinds::declare_kinds(draft, ruleset);
     actions::declare_actions(draft, ruleset);

@@ -21,15 +21,26 @@ pub fn declare_money(draft: &mut Draft, ruleset: &Ruleset) {
                     .help("write it like `coins = { gold = 100, silver = 10, copper = 1 }`"),
             );
         }
+        let weight = coin.weight.as_ref().map(|weight| {
+            let problem = || {
+                Problem::new(Code::BadMoney, "a coin's weight is a plain number")
+                    .at(weight.span)
+                    .help("write it like `weight = 0.05`")
+            };
+            weight.text().and_then(|weight| Decimal::parse(weight)).filter(|weight| weight.0 >= 0).ok_or_else(problem)
+        });
+        let weight = weight.and_then(|weight| draft.problems.keep(weight)).unwrap_or(Decimal(0));
         let plural = coin.plural.as_ref().unwrap_or(name).to_string();
         draft.game.currency.coins.push(Coin {
             name: name.to_string(),
             plural,
             worth: worth.unwrap_or(1),
             shown: !coin.hidden,
+            weight,
         });
     }
     draft.game.currency.coins.sort_by_key(|coin| -coin.worth);
+    draft.game.currency.keeps_coins = money.keep_coins;
     if draft.game.currency.coins.last().is_none_or(|coin| coin.worth != 1) {
         let problem = Problem::new(Code::BadMoney, "the money needs a coin that is worth 1").at(section);
         draft

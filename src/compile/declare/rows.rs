@@ -110,6 +110,59 @@ pub fn check_keys(draft: &mut Draft, table: &Table, rows: &[(Heading, Node)]) {
     }
 }
 
+/// The rows of a table with two keys, each under a number of its own.
+pub fn ungrouped(
+    draft: &mut Draft,
+    table: &mut Table,
+    declaration: &declarations::Table,
+    mut groups: Vec<(Heading, Node)>,
+) -> Vec<(Heading, Node)> {
+    // No key that a person writes is so low, so one key alone finds nothing.
+    const FIRST: i64 = i64::MIN / 2;
+    let mut all = Vec::new();
+    groups.sort_by_key(|(heading, _)| (heading.ranges.first().copied(), heading.span));
+    check_keys(draft, &Table { name: table.name.clone(), ranges: index(&groups, false), ..Table::default() }, &groups);
+    for (group, node) in groups {
+        if !node.is_table() {
+            let (outer, inner) = (&declaration.by[0], &declaration.by[1]);
+            let problem = Problem::new(Code::BadRow, format!("each {outer} has a row for each {inner}")).at(node.span);
+            draft.problems.push(
+                problem.help("write them like `{ 1 = ..., 2 = ... }`, or paste a table, with `by` in the same file"),
+            );
+        }
+        let mut rows: Vec<(Heading, Node)> =
+            node.entries().iter().map(|row| (heading(&row.key), row.node.clone())).collect();
+        rows.sort_by_key(|(heading, _)| heading.ranges.first().copied());
+        check_keys(draft, &Table { name: table.name.clone(), ranges: index(&rows, false), ..Table::default() }, &rows);
+        let mut keys = Vec::new();
+        for (key, row) in rows {
+            let (number, written) = (FIRST + all.len() as i64, format!("{}, {}", group.written, key.written));
+            all.push((Heading { written, span: key.span, ranges: vec![RowRange { low: number, high: number }] }, row));
+            keys.push((key, number));
+        }
+        table.groups.push(RowGroup { heading: group, rows: keys });
+    }
+    all
+}
+
+/// Refuses a `by` or `types` that could do nothing.
+pub fn check_settings(draft: &mut Draft, declaration: &declarations::Table, columns: &[Heading], is_printed: bool) {
+    for (name, _) in declaration.types.iter().filter(|(name, _)| !columns.iter().any(|column| column.is_called(name))) {
+        let known = columns.iter().map(|column| &column.written).filter(|name| !name.is_empty());
+        let problem = Problem::new(Code::UnknownName, format!("this table has no column `{name}`")).at(name.span);
+        draft.problems.push(problem.among(name, known).or_help("for a table without columns, write `type = \"...\"`"));
+    }
+    let (at, why) = match (&declaration.by[..], &declaration.roll) {
+        ([only], _) if !is_printed => {
+            (only.span, "one name in `by` picks a column of a pasted table, and this one has its keys already")
+        }
+        ([_, _], Some(roll)) => (roll.span, "a table with two keys is looked up, not rolled"),
+        ([_, _, third, ..], _) => (third.span, "a table has one key or two"),
+        _ => return,
+    };
+    draft.problems.push(Problem::new(Code::NoEffect, why).at(at).help("take this out"));
+}
+
 /// The columns, and for each the cell of every row.
 pub fn cells<'n>(
     draft: &mut Draft,
@@ -124,7 +177,12 @@ pub fn cells<'n>(
         return (vec![Heading::default()], vec![rows.iter().map(|(_, row)| Some(row)).collect()]);
     }
     let mut names = declaration.columns.clone();
-    if names.is_empty() {
+    let is_printed = rows.iter().any(|(_, row)| row.is_table() && row.is_verbatim());
+    if names.is_empty() && is_printed {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let printed = rows.iter().filter(|(_, row)| row.is_verbatim()).flat_map(|(_, row)| row.entries());
+        names = printed.map(|entry| &entry.key).filter(|name| seen.insert(name.key())).cloned().collect();
+    } else if names.is_empty() {
         names = rows.iter().flat_map(|(_, row)| row.entries()).map(|entry| entry.key.clone()).collect();
         names.sort_by_cached_key(|name| (RowRange::parse_all(name), name.key()));
         names.dedup_by_key(|name| name.key());
@@ -136,14 +194,20 @@ pub fn cells<'n>(
         return Default::default();
     }
     for (_, row) in rows {
-        let stray = row.entries().iter().find(|entry| !names.iter().any(|name| Key::same(name, &entry.key)));
+        let is_known = |entry: &&crate::ruleset::Entry| names.iter().any(|name| Key::same(name, &entry.key));
+        let stray = row
+            .entries()
+            .iter()
+            .filter(|_| !row.is_verbatim() || !declaration.columns.is_empty())
+            .find(|entry| !is_known(entry));
         if let Some(entry) = stray {
             draft.problems.push(
                 Problem::new(Code::UnknownKey, format!("this table has no column `{}`", entry.key))
                     .at(entry.key.span)
                     .among(&entry.key, names.iter().map(|name| &**name)),
             );
-        } else if !row.is_table() && (declaration.columns.is_empty() || row.list().len() != names.len()) {
+        } else if !row.is_table() && (declaration.columns.is_empty() && !is_printed || row.list().len() != names.len())
+        {
             let problem = Problem::new(
                 Code::BadRow,
                 format!(
@@ -159,8 +223,14 @@ pub fn cells<'n>(
             );
         }
     }
-    let cell =
-        |row: &'n Node, index: usize| if row.is_table() { row.get(&names[index]) } else { row.list().get(index) };
+    let cell = |row: &'n Node, index: usize| {
+        if row.is_table() {
+            let in_place = row.entries().get(index).filter(|entry| *entry.key == *names[index]);
+            in_place.map(|entry| &entry.node).or_else(|| row.get(&names[index]))
+        } else {
+            row.list().get(index)
+        }
+    };
     let cells = (0..names.len()).map(|index| rows.iter().map(|(_, row)| cell(row, index)).collect()).collect();
     (names.iter().map(heading).collect(), cells)
 }

@@ -9,6 +9,25 @@ pub fn parts(name: &str) -> impl Iterator<Item = &str> {
     name.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty())
 }
 
+/// The slots of each choice in `hand and hand or back`.
+pub fn choices(written: &Text) -> Vec<Vec<Text>> {
+    written.split(" or ").map(|way| way.split(" and ").map(|slot| written.part(slot)).collect()).collect()
+}
+
+/// The ways that an item can be equipped. The entries of a list are filled together.
+pub fn ways(draft: &mut Draft, written: &[Text]) -> Vec<Way> {
+    let ways = match written {
+        [only] if draft.loaded.ruleset.slots.get(only).is_none() => choices(only),
+        _ => vec![written.to_vec()],
+    };
+    let way = |names: Vec<Text>| {
+        let slots: Vec<SlotId> = names.iter().map(|name| slot(draft, name)).collect();
+        let names = slots.chunk_by(PartialEq::eq).map(|same| &*draft.game.slots[same[0]].name);
+        Way { name: names.collect::<Vec<_>>().join(" and "), slots }
+    };
+    ways.into_iter().map(way).collect()
+}
+
 pub fn slot(draft: &mut Draft, name: &Text) -> SlotId {
     if !draft.known.slot_ids.contains_key(&name.key()) {
         draft.problems.extend(not_a_slot(draft, name));
@@ -38,7 +57,7 @@ fn not_a_slot(draft: &Draft, name: &Text) -> Option<Problem> {
     );
     let has_word = |words: &[&str]| parts(name).any(|part| words.iter().any(|word| Key::same(word, part)));
     if has_word(&["or", "either", "any"]) || name.contains(['/', '|']) {
-        return Some(problem.help("a thing fills each slot that it names, and cannot choose among them, so name one"));
+        return Some(problem.help("write a choice as one text, like `slot = \"hand and hand or back\"`"));
     }
     if has_word(&["and"]) || name.contains([',', '+', '&', ';']) {
         let each = name

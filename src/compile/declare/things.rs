@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{fields, slots};
+use super::{fields, like, slots, state};
 use crate::compile::draft::Draft;
 use crate::compile::known::Layers;
 use crate::compile::naming;
@@ -21,11 +21,12 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
     let items = ruleset.items.iter().map(|(id, thing)| (id, thing, "item"));
     let mut all: Vec<_> = items.chain(ruleset.features.iter().map(|(id, thing)| (id, thing, "feature"))).collect();
     all.sort_by_cached_key(|(id, ..)| id.key());
+    let all = like::resolve(draft, all);
     let (mut taken, mut layers) = (FxHashSet::with_capacity_and_hasher(4 * all.len(), Default::default()), 0);
     draft.game.things.reserve(all.len());
     let mut by_rank: Vec<Vec<(ThingId, Key)>> = Vec::new();
-    for (id, declared, nature) in all {
-        let tags = all_tags(draft, declared, nature, &shared);
+    for like::Resolved { id, declared, nature, root } in &all {
+        let (nature, tags) = (*nature, all_tags(draft, declared, nature, &shared));
 
         layers += tags.len();
         if layers > limits::TAGS {
@@ -36,6 +37,7 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
         let layers =
             [declared.clone()].into_iter().chain(tags.iter().filter_map(|tag| shared.get(tag).cloned())).collect();
         let thing = add_thing(draft, id, layers, nature == "item", &tags);
+        draft.game.things[thing].like = ThingId::new(*root);
         fields::declare_fields(draft, declared, id.span, &[thing], &mut taken);
         for (rank, tag) in tags.into_iter().filter(|tag| shared.contains_key(tag)).enumerate() {
             by_rank.resize(by_rank.len().max(rank + 1), Vec::new());
@@ -64,6 +66,7 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
         fields::declare_fields(draft, layer, tag.span, &[], &mut taken);
     }
     fields::declare_field_types(draft, ruleset);
+    state::declare_own(draft);
 }
 
 /// A thing's tags and the tags that those bring, the most particular first.
@@ -106,14 +109,9 @@ fn add_thing(draft: &mut Draft, id: &Text, layers: Layers, is_item: bool, tags: 
             .at(id.span);
         draft.problems.push(problem.help("move it to [features]; `for_sale` says when an item can be bought"));
     }
-    let slots = layers
-        .iter()
-        .map(|layer| &layer.slot)
-        .find(|slots| !slots.is_empty())
-        .into_iter()
-        .flatten()
-        .map(|slot| slots::slot(draft, slot))
-        .collect();
+    let slots = layers.iter().map(|layer| &layer.slot).find(|slots| !slots.is_empty());
+    let ways = slots.map(|slots| slots::ways(draft, slots)).unwrap_or_default();
+    let sold_in = draft.plain_count(layers.iter().find_map(|layer| layer.sold_in.as_ref()), "sold_in");
     let thing = draft.game.things.push(Thing {
         id: id.to_string(),
         name: label(layers[0].name.as_ref(), id),
@@ -126,7 +124,12 @@ fn add_thing(draft: &mut Draft, id: &Text, layers: Layers, is_item: bool, tags: 
             Nature::Feature
         },
         tags: tags.iter().map(|tag| tag.to_string()).collect(),
-        slots,
+        ways,
+        like: draft.game.things.next_idx(),
+        is_named: layers.iter().find_map(|layer| layer.named) == Some(true),
+        is_only_when: false,
+        container: None,
+        sold_in,
         requires: Vec::new(),
         when: None,
         fields: Vec::new(),

@@ -91,6 +91,8 @@ fn add_stat(draft: &mut Draft, name: &Text, stat: &Stat, owner: Owner) -> ValueI
     let ty = stat
         .type_name
         .map(named_type)
+        .map(|ty| if stat.start.as_ref().is_some_and(|start| start.is_list()) { ty.list() } else { ty })
+        .or(stat.boxes.as_ref().map(|_| Type::Number))
         .or_else(|| draft.known.hints.get(&draft.game.values.next_idx()).cloned())
         .unwrap_or_default();
     if ty == Type::Steps {
@@ -109,10 +111,52 @@ fn add_stat(draft: &mut Draft, name: &Text, stat: &Stat, owner: Owner) -> ValueI
         source,
         is_plain: false,
         is_tallied: false,
+        ladder: None,
+        has_boxes: false,
         set_by: Vec::new(),
         bonuses: Vec::new(),
     };
-    add_value(draft, name, value, Declaration::Stat(Box::new(stat.clone())))
+    let (value, stat) = (ValueDef { has_boxes: stat.boxes.is_some(), ..value }, as_bounds(draft, stat));
+    add_value(draft, name, value, Declaration::Stat(Box::new(stat)))
+}
+
+/// A track goes from 0 to its number of boxes, and starts empty.
+fn as_bounds(draft: &mut Draft, stat: &Stat) -> Stat {
+    let Some(boxes) = &stat.boxes else { return stat.clone() };
+    if let Some(bound) = stat.min.as_ref().or(stat.max.as_ref()) {
+        let problem = Problem::new(Code::NoEffect, "a track goes from 0 to its number of boxes").at(bound.span);
+        draft.problems.push(problem.help("keep `boxes`, or `min` and `max`"));
+    }
+    let zero = crate::ruleset::Formula(crate::ruleset::Node::quoted(Text::new("0", boxes.span)));
+    Stat { start: stat.start.clone().or(Some(zero.clone())), min: Some(zero), max: Some(boxes.clone()), ..stat.clone() }
+}
+
+/// Every ladder that is written, with the name of its value or roll.
+pub fn ladders(ruleset: &Ruleset) -> impl Iterator<Item = (&Text, &Text)> {
+    let stats = ruleset.stats.iter().chain(ruleset.party.stats.iter()).map(|(name, stat)| (name, &stat.ladder));
+    let derived = ruleset.formulas.iter().chain(ruleset.rolls.iter()).map(|(name, derived)| (name, &derived.ladder));
+    stats.chain(derived).filter_map(|(name, ladder)| Some((name, ladder.as_ref()?)))
+}
+
+pub fn declare_ladders(draft: &mut Draft, ruleset: &Ruleset) {
+    for (name, ladder) in ladders(ruleset) {
+        if let Some(value) = draft.game.value(name) {
+            draft.game.values[value].ladder = naming::table_named(draft, ladder);
+        }
+    }
+}
+
+/// Finds the named rolls that things have bonuses to.
+pub fn declare_boosted_rolls(draft: &mut Draft, ruleset: &Ruleset) {
+    let things = ruleset.items.iter().chain(ruleset.features.iter()).chain(ruleset.every.iter());
+    for (target, _) in things.flat_map(|(_, thing)| thing.bonus.iter()) {
+        if let Some((Symbol::Template(template), name)) = draft.known.symbols.get(&target.key())
+            && let template @ Template { may_roll: true, boosted: None, .. } = &mut draft.known.templates[*template]
+        {
+            let roll = draft.game.rolls.push(BoostedRoll { name: name.to_string(), bonuses: Vec::new() });
+            template.boosted = Some((roll, target.span));
+        }
+    }
 }
 
 fn add_formula(draft: &mut Draft, name: &Text, derived: &Derived) {
@@ -129,6 +173,8 @@ fn add_formula(draft: &mut Draft, name: &Text, derived: &Derived) {
         source,
         is_plain: false,
         is_tallied: false,
+        ladder: None,
+        has_boxes: false,
         set_by: Vec::new(),
         bonuses: Vec::new(),
     };
@@ -161,6 +207,7 @@ fn add_template(draft: &mut Draft, key: &Text, derived: &Derived, may_roll: bool
         needs_stat,
         derived: Arc::new(derived.clone()),
         may_roll,
+        boosted: None,
         instances: Vec::new(),
         compiling: None,
     });

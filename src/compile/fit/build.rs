@@ -60,6 +60,21 @@ pub fn is_signed(draft: &Draft, expr: &Expr) -> bool {
         }
 }
 
+/// The ladder of a value, of a named roll, or of dice that are added to one of those.
+pub fn ladder_of(draft: &Draft, expr: &Expr) -> Option<TableId> {
+    match &expr.op {
+        _ if expr.ty != Type::Number => None,
+        Op::Value(value) | Op::Stored(value) => draft.game.values[*value].ladder,
+        Op::Call(function, _) => draft.game.functions[*function].ladder,
+        Op::Arithmetic(operator @ (Arithmetic::Add | Arithmetic::Subtract), sides) if expr.rolls => {
+            // The difference of two is no place on the ladder.
+            let [left, right] = [0, 1].map(|side| ladder_of(draft, &sides[side]));
+            left.xor(right).filter(|_| *operator == Arithmetic::Add || left.is_some())
+        }
+        _ => None,
+    }
+}
+
 /// A list whose parts are entries of this type, or lists of them.
 pub fn list_of(draft: &mut Draft, parts: Vec<Expr>, entry: Type, span: Span) -> Expr {
     let constants = |part: &Expr| {
@@ -151,7 +166,7 @@ pub fn is_sum_of_dice(draft: &Draft, expr: &Expr) -> bool {
     };
     !expr.rolls
         || match &expr.op {
-            Op::Roll(_) | Op::RollShaped(_) | Op::RollDice(_) => steady_parts(),
+            Op::Roll(_) | Op::RollShaped(_) | Op::RollDice(_) | Op::RollBonus(_) => steady_parts(),
             Op::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, sides) => {
                 sides.iter().all(|side| is_sum_of_dice(draft, side))
             }

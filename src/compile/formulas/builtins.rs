@@ -97,6 +97,7 @@ impl Typer<'_> {
                 let list = lists::list(self.draft, parts, span);
                 Expr::new(Op::Hex(Box::new(coerce::coerce(self.draft, list, &Type::Number.list()))), Type::Text, span)
             }
+            (Meaning::DiceOf, _) => self.dice_of(first, span),
             (Meaning::Round(rounding), _) => self.round(rounding, first, span),
             (does, _) => {
                 let inner = self.expr(
@@ -116,16 +117,53 @@ impl Typer<'_> {
 
     /// Dice, alone or inside functions such as `count(..., >= 7)`.
     pub fn pool(&mut self, syntax: &Syntax) -> Expr {
-        let span = syntax.span;
-        let shaped = match self.shape_pool(syntax) {
-            Ok(shaped) => shaped,
-            Err(problem) => return self.draft.fail(problem),
-        };
+        match self.shape_pool(syntax) {
+            Ok(shaped) => self.rolled(shaped, syntax.span),
+            Err(problem) => self.draft.fail(problem),
+        }
+    }
+
+    fn rolled(&mut self, shaped: PoolExpr, span: Span) -> Expr {
         match shaped.resolve(|part| part.as_const().ok_or(None::<Problem>)) {
             Ok(pool) => Expr::new(Op::Roll(Box::new(pool)), Type::Number, span),
             Err(Some(problem)) => self.draft.fail(problem.at(span)),
             Err(None) => Expr::new(Op::RollShaped(Box::new(shaped)), Type::Number, span),
         }
+    }
+
+    /// The dice of a pool, rolled one by one.
+    fn dice_of(&mut self, dice: &Syntax, span: Span) -> Expr {
+        let mut pool = match self.shape_pool(dice) {
+            Ok(pool) => pool,
+            Err(problem) => return self.draft.fail(problem),
+        };
+        let changes_count = |suffix: &SuffixExpr| match suffix {
+            SuffixExpr::Fixed(suffix) => suffix.kept(0).is_some(),
+            SuffixExpr::OnTopFace(make) | SuffixExpr::On(make, ..) => {
+                matches!(make(Threshold::exactly(0)), Suffix::Explode(_))
+            }
+        };
+        if pool.suffixes.iter().any(changes_count) {
+            let problem = Problem::new(
+                Code::WrongArguments,
+                "`dice_of` gives one number for each die, so none can be added or dropped",
+            );
+            return self.draft.fail(
+                problem
+                    .at(dice.span)
+                    .help("`!!` adds to the same die, and `sorted(dice_of(4d6))` puts the lowest first"),
+            );
+        }
+        let one = Expr::constant(1, Type::Number, span);
+        let places = Op::Range(Box::new([one.clone(), std::mem::replace(&mut pool.count, one)]));
+        let die = self.rolled(pool, dice.span);
+        crate::compile::fit::build::map(
+            self.draft,
+            Expr::new(places, Type::Number.list(), span),
+            &Type::Number,
+            span,
+            |_, _| die,
+        )
     }
 
     fn shape_pool(&mut self, syntax: &Syntax) -> Result<PoolExpr, Problem> {
@@ -202,6 +240,18 @@ fn of_one_value(draft: &mut Draft, does: Meaning, inner: Expr, span: Span) -> Ex
             let (list, _) = lists::as_list(draft, inner);
             let ty = list.ty.clone();
             Expr::new(Op::Different(Box::new(list)), ty, span)
+        }
+        (Meaning::Sorted, Op::Roll(_) | Op::RollShaped(_)) => {
+            let (dice, problem) = (
+                draft.quote(inner.span),
+                Problem::new(Code::WrongArguments, "this is one total, not its separate dice"),
+            );
+            draft.fail(problem.at(inner.span).write(inner.span, format!("dice_of({dice})")))
+        }
+        (Meaning::Sorted, _) => {
+            let (list, _) = lists::as_list(draft, inner);
+            let ty = list.ty.clone();
+            Expr::new(Op::Sorted(Box::new(list)), ty, span)
         }
         (Meaning::Pick, _) if inner.ty.is_numeric() => draft.fail(
             Problem::new(

@@ -1,5 +1,6 @@
 //! The ruleset's own functions and named rolls. Each is compiled once for each mix of types.
 
+use crate::compile::draft::Draft;
 use crate::compile::fit::{build, coerce};
 use crate::compile::formulas::typer::Typer;
 use crate::compile::known::{Symbol, Template};
@@ -9,6 +10,24 @@ use crate::compile::vocabulary::{FUNCTIONS, Want};
 use crate::diagnostic::{Code, Problem, Span, Text, words};
 use crate::formula::{Form, Syntax};
 use crate::game::*;
+
+/// A named roll's total, with what things add to it.
+fn boosted(draft: &mut Draft, body: Expr, template: usize) -> Expr {
+    let (body, Template { key, boosted, .. }) = (coerce::settle(draft, body), &draft.known.templates[template]);
+    let (Some((roll, bonus)), span) = (*boosted, body.span) else { return body };
+    if !matches!(body.ty, Type::Number | Type::Unknown) {
+        let problem =
+            Problem::new(Code::WrongType, format!("`{key}` gives {}, so nothing can be added to it", body.ty));
+        return draft.fail(
+            problem
+                .at(bonus)
+                .label(span, "the roll")
+                .help("give its dice a roll of their own, and aim the bonus there"),
+        );
+    }
+    let (ty, added) = (body.ty.clone(), Expr::new(Op::RollBonus(roll), Type::Number, Span { start: span.end, ..span }));
+    Expr::new(Op::Arithmetic(crate::value::Arithmetic::Add, Box::new([body, added])), ty, span)
+}
 
 impl Typer<'_> {
     pub fn call(&mut self, callee: &Syntax, arguments: &[Syntax], want: Want, span: Span) -> Expr {
@@ -121,8 +140,11 @@ impl Typer<'_> {
                 naming::declare_local(typer.draft, input, ty.clone());
             }
             let body = typer.formula(&derived.formula);
-            if may_roll { coerce::settle(typer.draft, body) } else { coerce::without_dice(typer.draft, body, &key) }
+            if may_roll { boosted(typer.draft, body, index) } else { coerce::without_dice(typer.draft, body, &key) }
         });
+        if let Some(ladder) = derived.ladder.as_ref().and_then(|ladder| naming::table_named(self.draft, ladder)) {
+            self.draft.game.functions[function].ladder = Some(ladder);
+        }
         self.draft.game.functions[function].signed |= derived.signed;
         if build::is_sum_of_dice(self.draft, &self.draft.game.functions[function].body) {
             self.draft.game.sums_of_dice.insert(function);

@@ -2,7 +2,7 @@
 
 use crate::compile::fit::{coerce, lists};
 use crate::compile::formulas::typer::Typer;
-use crate::compile::known::{Declaration, FieldState, Progress, Written};
+use crate::compile::known::{Declaration, Definition, FieldState, Progress, Written};
 use crate::compile::reading::company::Home;
 use crate::compile::scope::Scope;
 use crate::diagnostic::{Code, Problem, Span};
@@ -21,7 +21,7 @@ impl Typer<'_> {
                     (Declaration::Formula(formula), Some(function)) => self.derive(id, function, &formula),
                     _ => self.start_type(id).unwrap_or_else(|| {
                         self.draft.known.values[id].is_guess = true;
-                        Type::Number
+                        if self.starts_empty(id) { Type::Text.list() } else { Type::Number }
                     }),
                 };
                 self.draft.known.values[id].progress = Progress::Done;
@@ -40,6 +40,12 @@ impl Typer<'_> {
         let Function { body, signed, .. } = &self.draft.game.functions[function];
         self.draft.game.values[id].signed |= *signed;
         body.ty.clone()
+    }
+
+    /// Whether a stat starts as a list with nothing in it.
+    pub fn starts_empty(&self, id: ValueId) -> bool {
+        let start = self.draft.known.values[id].declaration.stat().and_then(|stat| stat.start.as_ref());
+        start.is_some_and(|start| start.list().is_empty() || start.text().is_some_and(|text| text.trim() == "[]"))
     }
 
     fn start_type(&mut self, id: ValueId) -> Option<Type> {
@@ -116,6 +122,7 @@ impl Typer<'_> {
         for definition in definitions.iter() {
             match &definition.written {
                 Written::Value(node) => nodes.push(node),
+                Written::Fixed(_) => {}
                 Written::Steps(written) => steps.push((written.clone(), definition.key)),
             }
         }
@@ -126,6 +133,14 @@ impl Typer<'_> {
             self.column(&nodes, &scope, declared, Home::Field(self.draft.game.fields[field].name.clone()))
         };
         let is_state = self.draft.game.fields[field].is_state;
+        let mut written = formulas.into_iter();
+        let formula = |definition: &Definition| match definition.written {
+            Written::Fixed(value) => {
+                Some(self.function(Scope::about(Type::Thing), |_| Expr::constant(value, ty.clone(), definition.key)))
+            }
+            _ => written.next(),
+        };
+        let formulas: Vec<FunctionId> = definitions.iter().filter_map(formula).collect();
         if let (Some(node), true) =
             (nodes.first(), field == FieldId::PRICE && self.draft.game.money.is_none() && !self.draft.loaded.is_partial)
         {
@@ -146,7 +161,10 @@ impl Typer<'_> {
         let ty = if let (Type::Link(target), true) = (&ty, is_state) { (**target).clone() } else { ty };
         for &formula in formulas.iter().filter(|_| is_state) {
             let body = std::mem::take(&mut self.draft.game.functions[formula].body);
-            let wanted = if ty.is_numeric() || ty == Type::Flag { &ty } else { &Type::Number };
+            let can_be_kept = ty.is_numeric()
+                || matches!(ty, Type::Flag | Type::Text | Type::Thing)
+                || self.draft.game.own_state.has(field);
+            let wanted = if can_be_kept { &ty } else { &Type::Number };
             self.draft.game.functions[formula].body = coerce::coerce(self.draft, body, wanted);
         }
         for (definition, &formula) in definitions.iter().zip(&formulas) {

@@ -18,7 +18,8 @@ impl Typer<'_> {
     pub fn entry(&mut self, entry: &Entry, company: &Company) -> Expr {
         let expr = match entry {
             Entry::Words(text) if company.is_reported => Expr::unknown(text.span),
-            Entry::Words(text) => self.template(text),
+            Entry::Words(text) => self.words(text),
+            Entry::Verbatim(text, ty) => self.verbatim(text, ty),
             Entry::Formula(text, syntax) if company::is_as_written(self.draft, syntax, company) => {
                 return self.template(text);
             }

@@ -32,7 +32,7 @@ impl Typer<'_> {
 
     pub fn formula_for(&mut self, node: &Node, want: Want) -> Expr {
         match &node.kind {
-            Kind::Quoted(text) | Kind::Bare(text) => self.parsed_for(text, want),
+            Kind::Quoted(text) | Kind::Bare(text) | Kind::Verbatim(text) => self.parsed_for(text, want),
             Kind::List(nodes) => {
                 let entries = nodes.iter().map(|node| self.formula_for(node, want)).collect();
                 lists::written_list(self.draft, entries, want, node.span)

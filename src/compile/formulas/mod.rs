@@ -2,6 +2,7 @@
 
 pub mod builtins;
 pub mod calls;
+pub mod cells;
 pub mod definitions;
 pub mod entries;
 pub mod expr;

@@ -6,7 +6,7 @@ use crate::compile::formulas::typer::Typer;
 use crate::compile::known::Symbol;
 use crate::compile::naming;
 use crate::compile::vocabulary::{THING_PROPERTIES, Want, property_names};
-use crate::diagnostic::{Code, Key, Problem, Span, Text};
+use crate::diagnostic::{Code, Problem, Span, Text};
 use crate::formula::Syntax;
 use crate::game::*;
 
@@ -65,7 +65,20 @@ impl Typer<'_> {
     /// `owner.name`.
     pub fn field_of(&mut self, owner: Expr, name: &Text, span: Span) -> Expr {
         let key = name.key();
+        let is_only_column = |table: &Table| !table.has_columns() && table.column(name).is_some();
         match owner.ty.clone() {
+            _ if matches!(&owner.op, Op::Lookup(table, _) if build::named_table(self.draft, table).is_some_and(is_only_column)) => {
+                owner
+            }
+            Type::Money if matches!(owner.op, Op::Value(id) | Op::Stored(id) if Some(id) == self.draft.game.money) => {
+                purse_fact(self.draft, name, span)
+            }
+            Type::Money if let Op::Of(parts) = owner.op.clone() => {
+                let [member, money] = *parts;
+                let fact = self.field_of(money, name, span);
+                let ty = fact.ty.clone();
+                Expr::new(Op::Of(Box::new([member, fact])), ty, span)
+            }
             Type::Unknown => {
                 naming::mark_field_read(self.draft, name);
                 Expr::new(Op::Abs(Box::new(owner)), Type::Unknown, span)
@@ -156,7 +169,16 @@ impl Typer<'_> {
         let [row, rest @ ..] = keys else { return too_many(self, "1 value") };
         let named = build::named_table(self.draft, &table).filter(|_| gives != Type::Unknown);
         let is_numbered = named.map(Table::is_numbered);
-        let key = self.key(row, is_numbered);
+        let (key, rest) = match (named.and_then(|named| named.groups.first()), rest, table.as_const()) {
+            (Some(group), [inner, rest @ ..], Some(id)) => {
+                let are_numbers = [Some(&group.heading), group.rows.first().map(|(key, _)| key)]
+                    .map(|key| key.map(|key| !key.ranges.is_empty()));
+                let keys = [self.key(row, are_numbers[0]), self.key(inner, are_numbers[1])];
+                (Expr::new(Op::RowNumber(TableId::of(id), Box::new(keys)), Type::Number, span), rest)
+            }
+            (Some(_), ..) => return too_many(self, "2 values"),
+            _ => (self.key(row, is_numbered), rest),
+        };
         let word =
             key.as_const().filter(|_| key.ty == Type::Text).and_then(|text| self.draft.game.heap.get(text)?.text());
         if let Some((word, named)) = word.zip(build::named_table(self.draft, &table)).filter(|(word, named)| {
@@ -194,10 +216,31 @@ impl Typer<'_> {
     }
 }
 
+/// `money.count`, `money.weight` or `money.gold`.
+fn purse_fact(draft: &mut Draft, name: &Text, span: Span) -> Expr {
+    let currency = &draft.game.currency;
+    let (fact, ty) = match (&*name.key(), currency.place_of(name)) {
+        (_, Some(coin)) => (PurseFact::CountOf(coin), Type::Number),
+        ("count", _) => (PurseFact::Count, Type::Number),
+        ("weight", _) if currency.coins.iter().any(|coin| coin.weight.0 > 0) => (PurseFact::Weight, Type::Decimal),
+        ("weight", _) => {
+            let problem = Problem::new(Code::NoEffect, "no coin has a weight").at(name.span);
+            return draft.fail(problem.help("give each one, as in `gold = { worth = 10, weight = 0.05 }`"));
+        }
+        _ => {
+            let known = currency.coins.iter().map(|coin| &*coin.name).chain(["count", "weight"]);
+            let problem =
+                Problem::new(Code::UnknownName, format!("money has no `{name}`")).at(name.span).among(name, known);
+            return draft.fail(problem);
+        }
+    };
+    Expr::new(Op::Purse(fact), ty, span)
+}
+
 pub fn cell(draft: &mut Draft, row: Expr, table: TableId, name: &Text, span: Span) -> Expr {
     let Table { columns, name: table_name, .. } = &draft.game.tables[table];
-    let Some(index) = columns.iter().position(|column| Key::same(&column.heading.written, name)) else {
-        let known = || columns.iter().map(|column| &column.heading.written);
+    let Some(index) = draft.game.tables[table].column(name) else {
+        let known = || columns.iter().map(|column| column.heading.written.replace(' ', "_"));
         return draft.fail(
             Problem::new(Code::UnknownName, format!("`{table_name}` has no column `{name}`"))
                 .at(name.span)

@@ -57,27 +57,34 @@ impl Typer<'_> {
         let declaration = self.draft.known.tables[id].declaration.clone();
         let mut table = self.draft.game.tables[id].clone();
         let mut rows = rows::rows(self.draft, &mut table, &declaration);
-        if table.weights.is_empty() {
-            rows.sort_by_key(|(heading, _)| heading.ranges.first().copied());
+        let is_printed = rows.iter().any(|(_, row)| row.is_verbatim());
+        if declaration.by.len() > 1 {
+            rows = rows::ungrouped(self.draft, &mut table, &declaration, rows);
+            table.ranges = index(&rows, false);
+        } else if table.weights.is_empty() {
+            rows.sort_by_key(|(heading, _)| (heading.ranges.first().copied(), is_printed.then_some(heading.span)));
             table.ranges = index(&rows, declaration.roll.is_some());
             rows::check_keys(self.draft, &table, &rows);
         }
         let (headings, cells) = rows::cells(self.draft, &declaration, &rows);
         table.rows = rows.iter().map(|(heading, _)| Row { heading: heading.clone(), cells: Vec::new() }).collect();
-        for (heading, cells) in headings.into_iter().zip(cells) {
+        rows::check_settings(self.draft, &declaration, &headings, is_printed);
+        let scope = Scope { rolls_text: declaration.roll_text, ..Scope::default() };
+        for (heading, mut cells) in headings.into_iter().zip(cells) {
+            let own = declaration.types.iter().find(|(name, _)| heading.is_called(name)).map(|(_, ty)| *ty);
+            let is_verbatim = cells.iter().flatten().any(|cell| cell.is_verbatim());
+            let declared = own.or(declaration.type_name).map(named_type).or(is_verbatim.then_some(Type::Text));
+            let is_blank = |cell: &mut &Node| cell.is_verbatim() && cell.text().is_some_and(|text| text.is_empty());
+            if declared != Some(Type::Text) {
+                cells.iter_mut().for_each(|cell| drop(cell.take_if(is_blank)));
+            }
             let nodes: Vec<&Node> = cells.iter().flatten().copied().collect();
-            let declared = declaration.type_name.map(named_type);
-            let (functions, ty, rolls) = if declared == Some(Type::Steps) || heading.written == "do" {
+            let (functions, ty, rolls) = if declared == Some(Type::Steps) || heading.written == "do" && !is_verbatim {
                 let steps = nodes.iter().map(|node| (steps_in(node, &mut self.draft.problems), node.span)).collect();
                 (self.step_column(steps, &Scope::default()), Type::Steps, false)
             } else {
                 let list = Home::List { name: table.name.clone(), is_plain: is_plain_list(&declaration) };
-                self.column(
-                    &nodes,
-                    &Scope::default(),
-                    declared,
-                    if declaration.list.is_some() { list } else { Home::Rows },
-                )
+                self.column(&nodes, &scope, declared, if declaration.list.is_some() { list } else { Home::Rows })
             };
             let mut functions = functions.into_iter();
             table
@@ -89,10 +96,10 @@ impl Typer<'_> {
         }
         table.gives = match &table.columns[..] {
             [] => Type::Unknown,
-            [only] if only.heading.written.is_empty() => only.ty.clone(),
+            [only] if only.heading.written.is_empty() || is_printed => only.ty.clone(),
             _ => Type::Row(id),
         };
-        table.named_by = naming_columns(&table, !declaration.columns.is_empty());
+        table.named_by = naming_columns(&table, is_printed || !declaration.columns.is_empty());
         if table.gives.depth() > limits::FORMULA_DEPTH {
             table.gives = self
                 .draft

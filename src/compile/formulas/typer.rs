@@ -50,7 +50,8 @@ impl Typer<'_> {
     pub fn fill(&mut self, function: FunctionId, scope: Scope, compile: impl FnOnce(&mut Self) -> Expr) {
         let (body, scope) = self.within(scope, compile);
         let signed = build::is_signed(self.draft, &body);
-        self.draft.game.functions[function] = Function { body, frame: scope.frame, signed };
+        self.draft.game.functions[function] =
+            Function { ladder: build::ladder_of(self.draft, &body), body, frame: scope.frame, signed };
     }
 
     /// Whether a definition may be started. If not, the chain is too long and that is reported.

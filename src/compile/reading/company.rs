@@ -16,6 +16,8 @@ use crate::ruleset::{Kind, Node};
 /// An entry, and how it is read.
 pub enum Entry<'n> {
     Words(&'n Text),
+    /// A cell of a pasted table, and the type of its column.
+    Verbatim(&'n Text, Type),
     Formula(&'n Text, Syntax),
     Doubtful(&'n Text, Problem),
     List(Vec<Entry<'n>>, Span),
@@ -114,6 +116,7 @@ pub fn read_entry<'n>(draft: &Draft, node: &'n Node, declared: Option<&Type>) ->
         (Kind::List(nodes), _) => {
             Entry::List(nodes.iter().map(|node| read_entry(draft, node, declared)).collect(), node.span)
         }
+        (Kind::Verbatim(text), ty) => Entry::Verbatim(text, ty.cloned().unwrap_or(Type::Text)),
         (Kind::Quoted(text) | Kind::Bare(text), Some(Type::Text)) => Entry::Words(text),
         (Kind::Quoted(text) | Kind::Bare(text), None) => match entry::reading(draft, text) {
             Reading::Text | Reading::Figures if matches!(node.kind, Kind::Bare(_)) => Entry::Declared(node),

@@ -50,6 +50,7 @@ pub fn origin<'e>(
             Op::CellByKey(parts) if let Type::Row(table) = parts[0].ty => (Vec::new(), cells(table, None)),
             _ if through == Through::Names => Default::default(),
             Op::List(parts) => (parts.iter().collect(), Vec::new()),
+            Op::Sorted(list) => (vec![&**list], Vec::new()),
             Op::Without(_, lists) => (vec![&lists[0]], Vec::new()),
             Op::For(each) => (vec![if each.passes_on() { &each.list } else { &each.each }], Vec::new()),
             _ => Default::default(),

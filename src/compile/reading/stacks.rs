@@ -11,7 +11,7 @@ use crate::game::*;
 fn has_stacks(draft: &Draft, list: &Expr, only_equipped: bool) -> bool {
     let stacks = |thing: &Thing| {
         let is_single = || {
-            thing.slots.iter().any(|&slot| {
+            thing.slots().any(|slot| {
                 draft
                     .loaded
                     .ruleset
@@ -31,7 +31,7 @@ fn has_stacks(draft: &Draft, list: &Expr, only_equipped: bool) -> bool {
             .named_things(things)
             .is_some_and(|things| things.iter().any(|&thing| stacks(&draft.game.things[thing]))),
         Op::Gather(Gathering::Items) => {
-            draft.game.things.iter().any(|thing| stacks(thing) && (!only_equipped || !thing.slots.is_empty()))
+            draft.game.things.iter().any(|thing| stacks(thing) && (!only_equipped || !thing.ways.is_empty()))
         }
         _ => false,
     };

@@ -25,6 +25,7 @@ pub fn choose(coder: &mut Coder, keys: &StepKeys, span: Span) {
             coder.typer.draft.list_const([], Type::Text, span),
             Some(Expr::new(Op::Stored(ValueId::NAME), Type::Text, span)),
         ),
+        (None, None) if keys.other => (coder.typer.draft.list_const([], Type::Text, span), None),
         (None, None) => (coder.typer.draft.list_const([1, 0], Type::Flag, span), None),
     };
     // A stat keeps what is in the stat that was chosen.
@@ -39,7 +40,18 @@ pub fn choose(coder: &mut Coder, keys: &StepKeys, span: Span) {
     let count = keys.count.as_ref().map(|count| coder.typer.typed(count, &Type::Number));
     let answer_type =
         if count.is_some() && ty != Type::Unknown { ty.entry().unwrap_or(&ty).clone().list() } else { ty.clone() };
-    let default = keys.default.as_ref().map(|default| default_answer(coder.typer, default, &options, &answer_type));
+    let default =
+        keys.default.as_ref().map(|default| default_answer(coder.typer, default, &options, &answer_type, keys.other));
+    if keys.other && !matches!(ty, Type::Text | Type::Unknown) || keys.repeats && count.is_none() {
+        let (why, help) = match keys.repeats && count.is_none() {
+            true => ("a choice of one has nothing to repeat", "say how many with `count`"),
+            false => (
+                "only a choice among words can take other words",
+                "take out `other`; a thing that the player names is `named`",
+            ),
+        };
+        coder.typer.draft.problems.push(Problem::new(Code::NoEffect, why).at(name.span).help(help));
+    }
     if let Some(filter) = &keys.filter {
         let (entry, filter) = coder.typer.with_it(ty.clone(), |typer| typer.typed(filter, &Type::Flag));
         let (list_type, each) =
@@ -103,6 +115,8 @@ pub fn choose(coder: &mut Coder, keys: &StepKeys, span: Span) {
             prefer,
             weights,
             optional: keys.optional,
+            is_open: keys.other || choice == ChoiceId::NAME,
+            repeats: keys.repeats,
             may_require,
             into,
         })),
@@ -213,7 +227,7 @@ fn check_preferred(typer: &mut Typer, order: &Expr, options: Option<Vec<i64>>) {
     }
 }
 
-fn default_answer(typer: &mut Typer, default: &Formula, options: &Expr, ty: &Type) -> Expr {
+fn default_answer(typer: &mut Typer, default: &Formula, options: &Expr, ty: &Type, is_open: bool) -> Expr {
     let words = typer.draft.game.constant_list(options).filter(|_| *ty == Type::Text).map(|options| {
         options.iter().filter_map(|&option| typer.draft.game.heap.get(option)?.text()).collect::<Vec<_>>()
     });
@@ -230,7 +244,10 @@ fn default_answer(typer: &mut Typer, default: &Formula, options: &Expr, ty: &Typ
     let is_missing = |(answer, options): (i64, &[i64])| {
         answer != crate::value::NONE && !options.contains(&answer) && !options.is_empty()
     };
-    if ty.entry().is_none() && answer.as_const().zip(typer.draft.game.constant_list(options)).is_some_and(is_missing) {
+    if !is_open
+        && ty.entry().is_none()
+        && answer.as_const().zip(typer.draft.game.constant_list(options)).is_some_and(is_missing)
+    {
         let problem = Problem::new(
             Code::BadAnswer,
             format!("the default `{}` is not one of the options", typer.draft.quote(answer.span)),

@@ -52,6 +52,8 @@ fn creation_routine(typer: &mut Typer, routine: RoutineId, steps: &[Step]) {
                 prefer: None,
                 weights: None,
                 optional: false,
+                is_open: true,
+                repeats: false,
                 may_require: false,
                 into: Place::Stat(ValueId::NAME),
             };

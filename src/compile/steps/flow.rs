@@ -67,6 +67,8 @@ fn code_verb(coder: &mut Coder, verb: Verb, keys: &StepKeys, span: Span) {
             coder.close_loop(start, branch, span);
         }),
         Verb::Choose => choices::choose(coder, keys, span),
+        Verb::Ask => choices::choose(coder, &StepKeys { choose: keys.ask.clone(), other: true, ..keys.clone() }, span),
+        Verb::Restore => handling::restore(coder, &keys.restore, span),
         Verb::Swap | Verb::Place | Verb::Spend => choices::arrange(coder, verb, keys, span),
         Verb::Give => handling::handle(coder, Handling::Give, &formula(&keys.give), keys, span),
         Verb::Take => handling::handle(coder, Handling::Take, &formula(&keys.take), keys, span),

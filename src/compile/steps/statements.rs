@@ -1,5 +1,6 @@
 //! Steps that set something: `STR = 3d6`, `let total = 2d6`, `it.charges -= 1`.
 
+use crate::compile::draft::Draft;
 use crate::compile::fit::{arithmetic, build, coerce, links, lists};
 use crate::compile::formulas::typer::Typer;
 use crate::compile::known::Symbol;
@@ -10,15 +11,63 @@ use crate::compile::vocabulary::Want;
 use crate::diagnostic::{Code, Problem, Span, Text};
 use crate::formula::{self, Form, Statement, Syntax};
 use crate::game::*;
+use crate::value::Arithmetic;
 
 pub fn statement(coder: &mut Coder, text: &Text) {
     let statement = match formula::parse_statement(text) {
         Ok(statement) => statement,
         Err(problem) => return coder.typer.draft.problems.push(problem),
     };
+    match coins_of(coder.typer.draft, &statement) {
+        Some(parts) => parts.iter().for_each(|(part, coin)| code(coder, part, text, *coin)),
+        None => code(coder, &statement, text, None),
+    }
+}
+
+/// Where coins are kept, `money += 3 gold 20 silver` is a step for each coin.
+fn coins_of(draft: &Draft, statement: &Statement) -> Option<Vec<(Statement, Option<usize>)>> {
+    fn terms(sum: &Syntax) -> Vec<Syntax> {
+        let amount = |amount: &(Syntax, Text)| Syntax {
+            form: Form::Amounts(vec![amount.clone()]),
+            span: amount.0.span.to(amount.1.span),
+        };
+        match &sum.form {
+            Form::Amounts(amounts) => amounts.iter().map(amount).collect(),
+            Form::Binary(formula::Binary::Arithmetic(Arithmetic::Add), sides) => sides.iter().flat_map(terms).collect(),
+            _ => vec![sum.clone()],
+        }
+    }
+    let (currency, operator) = (&draft.game.currency, statement.operator);
+    let is_money =
+        statement.target.name().is_some_and(|name| draft.game.value(name) == draft.game.money) && !statement.is_let;
+    (currency.keeps_coins && is_money && matches!(operator, None | Some(Arithmetic::Add | Arithmetic::Subtract)))
+        .then_some(())?;
+    let terms = terms(&statement.value);
+    // A later part would see the money as an earlier one has left it.
+    let is_named = |part: &Syntax| part.name().is_some_and(|name| draft.game.value(name) == draft.game.money);
+    let terms = if terms.iter().skip(1).any(|term| term.any(&mut |part| is_named(part))) {
+        vec![statement.value.clone()]
+    } else {
+        terms
+    };
+    let part = |(index, value): (usize, Syntax)| {
+        let mut coins = Vec::new();
+        value.any(&mut |part| {
+            if let Form::Amounts(amounts) = &part.form {
+                coins.extend(amounts.iter().filter_map(|(_, unit)| currency.place_of(unit)));
+            }
+            false
+        });
+        let operator = operator.or((index > 0).then_some(Arithmetic::Add));
+        (Statement { operator, value, ..statement.clone() }, coins.last().copied())
+    };
+    Some(terms.into_iter().enumerate().map(part).collect())
+}
+
+fn code(coder: &mut Coder, statement: &Statement, text: &Text, coin: Option<usize>) {
     let name = coder.typer.draft.quote(statement.target.span);
     let compiled =
-        if statement.is_let { let_statement(coder.typer, &statement) } else { assignment(coder.typer, &statement) };
+        if statement.is_let { let_statement(coder.typer, statement) } else { assignment(coder.typer, statement) };
     if let Some((place, value)) = compiled {
         let name = if let Place::Stat(stat) = place { coder.typer.draft.game.values[stat].name.clone() } else { name };
         let named = if let (Place::Local(local), true, Type::Stat) = (&place, statement.is_let, &value.ty) {
@@ -26,6 +75,8 @@ pub fn statement(coder: &mut Coder, text: &Text) {
         } else {
             None
         };
+        let place =
+            if let (Place::Stat(money), Some(coin)) = (&place, coin) { Place::Purse(*money, coin) } else { place };
         coder.emit(Does::Assign(place, value), text.span, Some(&name));
         named.into_iter().for_each(|local| snapshot(coder, local, text.span));
     }
@@ -105,6 +156,12 @@ fn assignment(typer: &mut Typer, statement: &Statement) -> Option<(Place, Expr)>
             if let (Place::Stat(stat), Type::Money) = (place, &expr.ty) {
                 typer.learn_type(*stat, &expr.ty, target.span);
             }
+            if let Place::Stat(stat) = place
+                && typer.starts_empty(*stat)
+            {
+                expr = kept(typer, std::mem::take(&mut expr));
+                typer.learn_type(*stat, &expr.ty.entry().unwrap_or(&expr.ty).clone().list(), target.span);
+            }
             let old = typer.expr(target, Want::Link);
             let old = if matches!(place, Place::Named { .. }) { links::base(typer.draft, old) } else { old };
             expr = arithmetic::arithmetic(
@@ -182,7 +239,14 @@ pub fn place(typer: &mut Typer, target: &Syntax) -> Option<Place> {
             links::check_not_a_copy(typer.draft, local, name);
             Some(Place::Local(local))
         }
-        Op::Field(thing, field) if typer.draft.game.fields[field].is_state && !thing.rolls => {
+        Op::Property(thing, Property::Name)
+            if let Some(name) = typer.draft.game.own_state.name.filter(|_| !thing.rolls) =>
+        {
+            Some(Place::State(thing, name))
+        }
+        Op::Field(thing, field)
+            if typer.draft.game.fields[field].is_state && !typer.draft.game.own_state.has(field) && !thing.rolls =>
+        {
             Some(Place::State(thing, field))
         }
         _ => {

@@ -110,6 +110,7 @@ impl Writer<'_> {
                 .map(|entry| format!("{} {}", entry.key, self.written(&entry.node)))
                 .collect::<Vec<_>>()
                 .join(", "),
+            Kind::Verbatim(text) => text.to_string(),
             _ => node.text().map_or_else(String::new, |text| {
                 let (count, id) =
                     text.split_once(' ').filter(|(count, _)| count.parse::<u32>().is_ok()).unwrap_or(("", text));
@@ -235,8 +236,10 @@ impl Writer<'_> {
                 ]);
                 continue;
             }
-            let first = Cell::plain(declared.roll.as_ref().map_or(String::new(), |roll| self.written(roll)))
-                .marked(self.is_changed(&["tables", name, "roll"]));
+            let first = Cell::plain(
+                declared.roll.as_ref().map_or_else(|| words::list(&declared.by, "and"), |roll| self.written(roll)),
+            )
+            .marked(self.is_changed(&["tables", name, "roll"]));
             let mut rows = vec![
                 std::iter::once(first)
                     .chain(table.columns.iter().map(|column| Cell::plain(column.heading.written.replace('_', " "))))
@@ -248,11 +251,15 @@ impl Writer<'_> {
                     .weights
                     .get(index)
                     .map_or_else(|| heading.written.clone(), |weight| format!("{weight} in {}", all_weights));
-                let node = declared.rows.get(&heading.written);
+                let in_group = |group: &RowGroup| {
+                    let (key, _) = group.rows.iter().find(|(key, _)| key.span == heading.span)?;
+                    declared.rows.get(&group.heading.written)?.get(&key.written)
+                };
+                let node = table.groups.iter().find_map(in_group).or_else(|| declared.rows.get(&heading.written));
                 let cell =
                     |(column, Column { heading: name, ty, .. }): (usize, &Column)| {
                         let node = node.and_then(|node| {
-                            if !table.has_columns() {
+                            if name.written.is_empty() {
                                 Some(node)
                             } else if node.is_table() {
                                 node.get(&name.written)
@@ -287,6 +294,7 @@ impl Writer<'_> {
         let game = self.game;
         let mut groups: std::collections::BTreeMap<(bool, String), Vec<Vec<Cell>>> = Default::default();
         for (id, thing) in game.things.iter_enumerated() {
+            let carrying = self.carrying(id);
             let eval = self.eval.look_at(MemberId::PARTY);
             let formula =
                 |field| thing.field(field).map(|formula| game.sources.quote(game.functions[formula].body.span));
@@ -298,6 +306,7 @@ impl Writer<'_> {
                 .or_else(|| formula(FieldId::PRICE));
             let mut details = describe::describe(eval, id.value());
             details.extend(describe::describe_figures(eval, id.value()));
+            details.extend(carrying);
             let note = thing
                 .field(FieldId::NOTE)
                 .filter(|_| describe::note_of(eval, id.value()).is_none())
@@ -334,6 +343,22 @@ impl Writer<'_> {
                 Block::Paragraph(Cell::plain(words::list(worth, "and") + ".").marked(self.is_changed(&["money"]))),
             ]);
         }
+    }
+
+    /// A thing's choice of slots, and its uses and tracks.
+    fn carrying(&self, id: ThingId) -> Vec<String> {
+        let (game, thing) = (self.game, &self.game.things[id]);
+        let way = |way: &Way| words::list(way.slots.iter().map(|&slot| game.slots[slot].name.replace('_', " ")), "and");
+        let slots = (thing.ways.len() > 1)
+            .then(|| format!("goes in {}", thing.ways.iter().map(way).collect::<Vec<_>>().join(", or ")));
+        let gauge = |&(field, _): &(FieldId, FunctionId)| {
+            let (name, gauge) = (game.fields[field].name.replace('_', " "), game.fields[field].gauge?);
+            let most = game.sources.quote(game.functions[thing.field(gauge.most)?].body.span);
+            let when = words::list(self.rules.restored_by(id, field).map(|word| word.replace('_', " ")), "or");
+            let when = if when.is_empty() { when } else { format!(", back with {when}") };
+            Some(format!("{name}: {most}{}{when}", if gauge.is_uses { "" } else { " boxes" }))
+        };
+        slots.into_iter().chain(thing.fields.iter().filter_map(gauge)).collect()
     }
 
     fn actions(&mut self) {

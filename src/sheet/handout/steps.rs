@@ -74,6 +74,8 @@ impl Writer<'_> {
         } else {
             format!(" Then {} it.", words::list(keys.then.iter().map(then), "and"))
         };
+        let with: String =
+            keys.with.iter().map(|(name, value)| format!(", with {name} {}", self.written(value))).collect();
         let sentence = match verb {
             Verb::Do => return None,
             Verb::Each => format!("For each {} of {}:", text(&keys.each), of(&keys.among)),
@@ -82,24 +84,26 @@ impl Writer<'_> {
             Verb::Until => format!("Until {}:", of(&keys.until)),
             Verb::As => format!("For {}:", of(&keys.member)),
             Verb::Choose => self.choice(keys, &count),
+            Verb::Ask => format!(
+                "In your own words: {}",
+                keys.label.as_ref().map_or_else(|| self.label(&text(&keys.ask)) + ".", Text::to_string)
+            ),
+            Verb::Restore => format!(
+                "Restore all that comes back with {}.",
+                words::list(keys.restore.iter().map(|word| word.replace('_', " ")), "or")
+            ),
             Verb::Swap => format!("You may swap two of {}.", of(&keys.swap)),
             Verb::Place => format!("Place {} in {}, as you like.", of(&keys.place), of(&keys.among)),
             Verb::Spend => {
                 format!("Spend {} points on {}, at the costs in {}.", of(&keys.spend), of(&keys.on), text(&keys.cost))
             }
-            Verb::Give => format!("Gain {count}{}.", of(&keys.give)),
+            Verb::Give => format!("Gain {count}{}{with}.", of(&keys.give)),
             Verb::Take => format!("Lose {count}{}.", of(&keys.take)),
-            Verb::Buy => format!("Buy {count}{}.", of(&keys.buy)),
-            Verb::Equip => format!("Equip {}.", of(&keys.equip)),
+            Verb::Buy => format!("Buy {count}{}{with}.", of(&keys.buy)),
+            Verb::Equip if keys.among.is_some() => format!("Put {count}{} in {}.", of(&keys.equip), of(&keys.among)),
+            Verb::Equip => format!("Equip {count}{}.", of(&keys.equip)),
             Verb::Unequip => format!("Put away {}.", of(&keys.unequip)),
-            Verb::Run => format!(
-                "Follow {}{}.",
-                words::title(&text(&keys.run)),
-                keys.with
-                    .iter()
-                    .map(|(name, value)| format!(", with {name} {}", self.written(value)))
-                    .collect::<String>()
-            ),
+            Verb::Run => format!("Follow {}{with}.", words::title(&text(&keys.run))),
             Verb::Say => format!("Note: {}.", text(&keys.say).trim_end_matches('.')),
             Verb::Story => format!("Write in your story: {}", text(&keys.story)),
             Verb::Refuse => format!("Stop: {}.", text(&keys.refuse)),
@@ -138,6 +142,9 @@ impl Writer<'_> {
             (None, _) => "anything".to_owned(),
         };
         let filter = keys.filter.as_ref().map(|filter| format!(", where {}", self.written(filter))).unwrap_or_default();
-        format!("{question} {count}{options}{filter}.")
+        let extras =
+            [(keys.other, ", or one of your own"), (keys.repeats, ", and the same more than once if you like")];
+        let extras: String = extras.into_iter().filter(|(is_so, _)| *is_so).map(|(_, words)| words).collect();
+        format!("{question} {count}{options}{filter}{extras}.")
     }
 }

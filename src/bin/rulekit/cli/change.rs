@@ -60,9 +60,30 @@ pub enum Change {
     },
     /// Lose an item or feature
     Drop(Gear),
-    /// Wear or wield an item
-    Equip(Gear),
-    /// Put an item away
+    /// Correct a custom thing, or the name and state of one copy
+    Amend {
+        #[command(flatten)]
+        target: Target,
+        /// Its id or name
+        item: String,
+        /// What a custom item is worth
+        #[arg(long, value_name = "MONEY")]
+        price: Option<String>,
+        #[command(flatten)]
+        copy: OneCopy,
+        #[command(flatten)]
+        keys: Keys,
+    },
+    /// Wear or wield an item, or put it in a container
+    #[command(visible_alias = "put")]
+    Equip {
+        #[command(flatten)]
+        gear: Gear,
+        /// One of its slots, or a container
+        #[arg(long = "in", value_name = "WHERE")]
+        place: Option<String>,
+    },
+    /// Put an item away, or take it out of a container
     Unequip(Gear),
     /// Use an item or feature
     Use(Gear),
@@ -125,7 +146,7 @@ pub struct Answers {
 pub struct Gear {
     #[command(flatten)]
     target: Target,
-    /// Its id or name
+    /// Its id or name; one copy of several is "wand #2"
     item: String,
     /// How many
     #[arg(long, short = 'n', value_name = "N", value_parser = flags::whole::<i64>)]
@@ -133,25 +154,47 @@ pub struct Gear {
 }
 
 #[derive(Args, Debug)]
-#[command(next_help_heading = "Things that the ruleset lacks")]
+pub struct OneCopy {
+    /// What to call it, where the ruleset lets a player name it
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
+    /// A part of its state, such as charges=2
+    #[arg(long, value_name = "NAME=VALUE", value_parser = flags::pair)]
+    with: Vec<Pair>,
+}
+
+#[derive(Args, Debug)]
+#[command(group = clap::ArgGroup::new("made_up").args(["like", "bonus", "tag", "slot", "field"]).multiple(true).requires("custom"))]
 pub struct Custom {
+    #[command(flatten)]
+    copy: OneCopy,
     /// Make up an item of this name
     #[arg(long)]
     custom: bool,
     /// Make it a feature, such as a curse, and not an item
     #[arg(long, requires = "custom")]
     feature: bool,
+    #[command(flatten)]
+    keys: Keys,
+}
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Things that the ruleset lacks")]
+pub struct Keys {
+    /// The thing that it is based on
+    #[arg(long, value_name = "THING")]
+    like: Option<String>,
     /// A value that it changes
-    #[arg(long, value_name = "NAME=N", value_parser = flags::pair, requires = "custom")]
+    #[arg(long, value_name = "NAME=N", value_parser = flags::pair)]
     bonus: Vec<Pair>,
     /// A tag, such as weapon
-    #[arg(long, requires = "custom")]
+    #[arg(long)]
     tag: Vec<String>,
     /// A slot that it fills; its bonuses then wait until it is equipped
-    #[arg(long, requires = "custom")]
+    #[arg(long)]
     slot: Vec<String>,
     /// A field, such as damage=1d8
-    #[arg(long, value_name = "NAME=VALUE", value_parser = flags::pair, requires = "custom")]
+    #[arg(long, value_name = "NAME=VALUE", value_parser = flags::pair)]
     field: Vec<Pair>,
 }
 
@@ -192,15 +235,25 @@ impl Target {
 
 impl Gear {
     fn request(self, verb: GearVerb, price: Option<String>, custom: Option<Custom>) -> Request {
-        let custom = custom.filter(|flags| flags.custom).map(|flags| CustomThing {
-            is_feature: flags.feature,
-            bonuses: flags.bonus,
-            tags: flags.tag,
-            slots: flags.slot,
-            fields: flags.field,
-        });
-        self.target
-            .request(Some(Command::Gear { verb, thing: self.item, count: self.count, price, custom }), Vec::new())
+        let (copy, custom) =
+            custom.map(|flags| (flags.copy, flags.custom.then(|| flags.keys.thing(flags.feature)))).unzip();
+        let command = Command::Gear { verb, thing: self.item, count: self.count, price, custom: custom.flatten() };
+        let mut request = self.target.request(Some(command), Vec::new());
+        request.order.iter_mut().zip(copy).for_each(|(order, copy)| order.state = copy.state());
+        request
+    }
+}
+
+impl OneCopy {
+    fn state(self) -> Vec<Pair> {
+        self.name.map(|name| ("name".to_owned(), name)).into_iter().chain(self.with).collect()
+    }
+}
+
+impl Keys {
+    fn thing(self, is_feature: bool) -> CustomThing {
+        let fields = self.like.map(|like| ("like".to_owned(), like)).into_iter().chain(self.field).collect();
+        CustomThing { is_feature, bonuses: self.bonus, tags: self.tag, slots: self.slot, fields }
     }
 }
 
@@ -216,7 +269,17 @@ impl Change {
             Self::Sell { gear, price } => gear.request(GearVerb::Sell, price, None),
             Self::Give { gear, price, custom } => gear.request(GearVerb::Give, price, Some(custom)),
             Self::Drop(gear) => gear.request(GearVerb::Drop, None, None),
-            Self::Equip(gear) => gear.request(GearVerb::Equip, None, None),
+            Self::Amend { target, item, price, copy, keys } => {
+                let Keys { like, bonus, tag, slot, field } = &keys;
+                let custom =
+                    like.is_some() || price.is_some() || bonus.len() + tag.len() + slot.len() + field.len() > 0;
+                Gear { target, item, count: None }.request(
+                    GearVerb::Amend,
+                    price,
+                    Some(Custom { copy, custom, feature: false, keys }),
+                )
+            }
+            Self::Equip { gear, place } => gear.request(place.map_or(GearVerb::Equip, GearVerb::EquipIn), None, None),
             Self::Unequip(gear) => gear.request(GearVerb::Unequip, None, None),
             Self::Use(gear) => gear.request(GearVerb::Use, None, None),
             Self::Move { gear, to, price } => gear.request(GearVerb::MoveTo(to), price, None),

@@ -11,25 +11,37 @@ use rulekit::{Code, Files, Origin, Report, Rules, bundled_names};
 /// Reads rulesets from the file system.
 pub struct Disk;
 
+/// The files that this run has read, tables among them, which its output must not replace.
+static READ: std::sync::Mutex<Vec<PathBuf>> = std::sync::Mutex::new(Vec::new());
+
+pub fn was_read(path: &Path) -> bool {
+    READ.lock().is_ok_and(|read| read.iter().any(|table| same_file(table, path)))
+}
+
 impl Files for Disk {
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-        // Opening a pipe would wait, and a device could be read for ever.
-        let metadata = fs::metadata(path)?;
-        if !metadata.is_file() {
-            return Err(io::Error::other(if metadata.is_dir() {
-                "it is a folder"
-            } else {
-                "it is not an ordinary file"
-            }));
+        if let Ok(mut read) = READ.lock()
+            && !read.iter().any(|known| known == path)
+        {
+            read.push(path.to_owned());
         }
-        let mut bytes = Vec::with_capacity(metadata.len().min(limit as u64) as usize + 1);
-        File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        read(path, limit)
     }
 
     fn identify(&self, path: &Path) -> PathBuf {
         dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
     }
+}
+
+pub fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    // Opening a pipe would wait, and a device could be read for ever.
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other(if metadata.is_dir() { "it is a folder" } else { "it is not an ordinary file" }));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len().min(limit as u64) as usize + 1);
+    File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// A file if there is one, else a bundled ruleset.

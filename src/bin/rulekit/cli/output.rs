@@ -58,9 +58,7 @@ impl Write for Sink {
 /// Whether a file is, or is named like, a save or a ruleset.
 fn is_precious(path: &Path) -> bool {
     let is_toml = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
-    let read = |limit| {
-        String::from_utf8_lossy(&rulekit::Files::read(&disk::Disk, path, limit).unwrap_or_default()).into_owned()
-    };
+    let read = |limit| String::from_utf8_lossy(&disk::read(path, limit).unwrap_or_default()).into_owned();
     // Most files are told from TOML by their first line, and need not be read to the end.
     let start = read(10_000);
     let first = start
@@ -92,6 +90,11 @@ impl Output {
         if is_precious(path) {
             return Err(refusal(format!("`-o` does not write over a save or a ruleset, and {name} looks like one"))
                 .help("choose another name; characters are kept with `--save`")
+                .into());
+        }
+        if disk::was_read(path) {
+            return Err(refusal(format!("`-o` would write over {name}, which this command reads"))
+                .help("choose another name")
                 .into());
         }
         let sink = if replace::is_stream(path) {

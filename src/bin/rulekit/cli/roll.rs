@@ -5,17 +5,29 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::flags::{self, Destination, DiceFlags, Format, formats};
-use super::{Done, generate, output, saves};
-use rulekit::text;
+use super::{Done, disk, generate, output, saves};
 use rulekit::view::{Throw, Thrower, Throwing};
+use rulekit::{Rules, text};
 
 formats!(RollFormats: Text, Json, Jsonl, Csv);
 
 #[derive(clap::Args, Debug)]
 pub struct Roll {
-    /// Dice or any formula, such as 4d6kh3 or "1d20 + 5 >= 15"
-    #[arg(allow_hyphen_values = true)]
-    formula: String,
+    /// Dice, a table's name, or any formula, such as 4d6kh3 or "1d20 + 5 >= 15"
+    #[arg(allow_hyphen_values = true, required_unless_present = "table")]
+    formula: Option<String>,
+    /// Use a ruleset's tables and named rolls
+    #[arg(long = "in", value_name = "RULESET", conflicts_with = "save")]
+    ruleset: Option<PathBuf>,
+    /// Roll on the table in a CSV, TSV, Markdown or text file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["formula", "ruleset", "save"])]
+    table: Option<PathBuf>,
+    /// Also roll the dice in that file's text, as in "2d6 goblins"
+    #[arg(long, requires = "table")]
+    roll_text: bool,
+    /// Add this to a table's dice; past its end, the last row counts
+    #[arg(long, short, value_name = "N", default_value = "0", allow_hyphen_values = true, value_parser = modifier)]
+    modifier: i32,
     /// Use a character's values and named rolls
     #[arg(long = "as", value_name = "SAVE")]
     save: Option<PathBuf>,
@@ -31,31 +43,46 @@ pub struct Roll {
     destination: Destination<RollFormats>,
 }
 
+fn modifier(text: &str) -> Result<i32, String> {
+    text::read_whole(text)
+        .and_then(|number| number.try_into().ok())
+        .ok_or_else(|| "it has to be a whole number, such as 2 or -1".to_owned())
+}
+
 impl Roll {
     pub fn run(&self) -> Done {
         self.dice.check_single(self.count, false)?;
-        let throwing = match &self.save {
-            Some(path) => Throwing::by(saves::open(path)?.campaign, self.who.as_deref(), &self.formula)?,
-            None => Throwing::new(&self.formula)?,
+        let (formula, modifier) = (self.formula.as_deref().unwrap_or_default(), self.modifier.into());
+        let throwing = match (&self.save, &self.ruleset, &self.table) {
+            (Some(save), ..) => {
+                Throwing::modified(saves::open(save)?.campaign, self.who.as_deref(), formula, modifier)?
+            }
+            (_, Some(ruleset), _) => Throwing::under(disk::load(ruleset)?, formula, modifier)?,
+            (.., Some(file)) => {
+                let (rules, table) = Rules::of_table(file, &disk::Disk, self.roll_text)?;
+                Throwing::under(rules, &table, modifier)?
+            }
+            _ => Throwing::under(Rules::parse("", "")?, formula, modifier)?,
         };
         let seed = self.dice.seed.unwrap_or_else(flags::fresh_seed);
         let mut thrower = throwing.thrower(seed, self.dice.faces())?;
         if let Some(hint) = throwing.rolls_meant() {
-            output::note(format!("note: `{}` rolls no dice; {hint}", self.formula));
+            output::note(format!("note: `{formula}` rolls no dice; {hint}"));
         }
-        self.write(&mut thrower)?;
+        self.write(&mut thrower, throwing.headings().collect())?;
         if self.dice.seed.is_none() && self.dice.faces().is_empty() && throwing.has_dice() {
             output::note(format!("seed {seed}"));
         }
         Ok(())
     }
 
-    fn write(&self, thrower: &mut Thrower) -> Done {
+    fn write(&self, thrower: &mut Thrower, headings: Vec<&str>) -> Done {
         let ((format, mut output), names) = (self.destination.open()?, thrower.names());
         let is_list = format == Format::Json && (self.count != 1 || names.len() > 1);
+        let headings = if headings.is_empty() { vec!["total"] } else { headings };
+        let headings = csv_line((names.len() > 1).then_some("name").into_iter().chain(headings)) + "\n";
         let mut lead = match format {
-            Format::Csv if names.len() > 1 => "name,total\n",
-            Format::Csv => "total\n",
+            Format::Csv => &headings,
             _ if is_list => "[",
             _ => "",
         };
@@ -74,14 +101,18 @@ impl Roll {
 
 fn line(thrower: &mut Thrower, roller: usize, name: Option<&str>, format: Format) -> Done<String> {
     if format == Format::Csv {
-        let total = thrower.total(roller)?;
-        return Ok(name.into_iter().chain([&*total]).map(text::csv_field).collect::<Vec<_>>().join(","));
+        return Ok(csv_line(name.into_iter().chain(thrower.totals(roller)?.iter().map(String::as_str))));
     }
-    let Throw { total, dice, kept, working, .. } = thrower.throw(roller)?;
+    let Throw { total, dice, kept, working, columns, .. } = thrower.throw(roller)?;
     if format == Format::Text {
         return Ok(text::printable(&name.into_iter().chain([&*working]).collect::<Vec<_>>().join(": ")).into_owned());
     }
     let mut object = json!({ "total": total, "dice": dice, "kept": kept });
     name.into_iter().for_each(|name| object["name"] = name.into());
+    columns.into_iter().for_each(|(heading, value)| object["columns"][heading] = json!(value));
     Ok(text::safe_json(&object))
+}
+
+fn csv_line<'c>(cells: impl Iterator<Item = &'c str>) -> String {
+    cells.map(text::csv_field).collect::<Vec<_>>().join(",")
 }
