@@ -36,8 +36,9 @@ pub fn lint(rules: &Rules) -> Vec<Problem> {
     let tables = game
         .tables
         .iter()
+        .filter(|table| !table.is_rolled() || table.gives == Type::Steps)
         .filter(|table| {
-            ruleset.tables.get(&table.name).is_none_or(|written| written.file.is_none() || !table.is_rolled())
+            ruleset.tables.get(&table.name).is_none_or(|written| written.file.is_none() || written.list.is_none())
         })
         .map(|table| (table.name.clone(), table.span, "use it in a formula or step".to_owned()));
     let actions = game.actions.iter().filter(|action| action.hidden).map(|action| {

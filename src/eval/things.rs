@@ -47,7 +47,7 @@ impl<'g, S: Source> Evaluator<'g, S> {
             None => {
                 let mark = self.mark();
                 let value = self.call(formula, &[thing])?;
-                if field.gauge.is_none() {
+                if self.game().gauge(thing, id).is_none() {
                     self.see(mark, self.game().functions[formula].body.span, |world| {
                         (What::Formula(formula), world.show(value, &field.ty))
                     });
@@ -55,7 +55,10 @@ impl<'g, S: Source> Evaluator<'g, S> {
                 value
             }
         };
-        let value = field.gauge.map_or(Ok(value), |gauge| self.most(thing, gauge).map(|most| value.clamp(0, most)))?;
+        let value = self
+            .game()
+            .gauge(thing, id)
+            .map_or(Ok(value), |gauge| self.most(thing, gauge).map(|most| value.clamp(0, most)))?;
         if field.bonuses.is_empty() {
             Ok(value)
         } else {

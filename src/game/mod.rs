@@ -100,6 +100,11 @@ impl Game {
         self.actions.iter().find(|action| Key::loose(&action.name) == Key::loose(name))
     }
 
+    /// What makes a thing's state uses or a track, if it is. On another thing the same state can be a plain number.
+    pub fn gauge(&self, thing: i64, field: FieldId) -> Option<Gauge> {
+        self.fields[field].gauge.filter(|gauge| self.things[ThingId::of(thing)].field(gauge.most).is_some())
+    }
+
     /// The name that a ladder has for a number.
     pub fn rung(&self, ladder: TableId, number: i64) -> Option<&str> {
         let table = &self.tables[ladder];

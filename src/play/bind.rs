@@ -246,7 +246,7 @@ impl Binder<'_, '_> {
             if let Some((_, value)) =
                 held.state.iter().find(|(name, _)| crate::diagnostic::Key::same(name, &game.fields[*field].name))
             {
-                let is_full = value == "all" && game.fields[*field].gauge.is_some();
+                let is_full = value == "all" && game.gauge(thing.value(), *field).is_some();
                 *kept = if is_full { Gauge::FULL } else { self.read_json(value, &game.fields[*field].ty)? };
             }
         }

@@ -241,6 +241,7 @@ impl Campaign {
     }
 
     fn play(&mut self, order: &Order, dialogue: &mut Option<Box<Dialogue>>) -> Result<(Entry, Record), Report> {
+        let order = &*super::custom::with_new_name(order, &self.record, self.rules.game());
         let price = if let Command::Gear { price, .. } = &order.command { price.as_ref() } else { None };
         let price = price.map(|price| self.rules.game().currency.read(price)).transpose()?;
         let is_amended = matches!(order.command, Command::Gear { verb: super::GearVerb::Amend, custom: Some(_), .. });

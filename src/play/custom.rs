@@ -2,10 +2,12 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::CustomThing;
+use std::borrow::Cow;
+
+use super::{Command, CustomThing, GearVerb, Order};
 use crate::compile::Rules;
 use crate::diagnostic::{Key, Problem, Report};
-use crate::game::{Field, Game, Gauge};
+use crate::game::{Field, Game, Gauge, Thing};
 use crate::record::Record;
 
 const SOURCE: &str = "the custom things";
@@ -136,6 +138,20 @@ impl CustomThing {
         things.insert(id.clone(), thing.into());
         Ok(id)
     }
+}
+
+/// A new name for a custom thing is a change to the thing itself, unless its copies have their own.
+pub(super) fn with_new_name<'o>(order: &'o Order, record: &Record, game: &Game) -> Cow<'o, Order> {
+    let (mut renamed, name) = (order.clone(), order.state.iter().position(|(key, _)| key == "name"));
+    let (Command::Gear { verb: GearVerb::Amend, thing, custom, .. }, Some(name)) = (&mut renamed.command, name) else {
+        return Cow::Borrowed(order);
+    };
+    let is_custom = |id: &String| record.custom_items.contains_key(id) || record.custom_features.contains_key(id);
+    let is_it = |known: &Thing| [&known.id, &known.name].iter().any(|known| Key::loose(known) == Key::loose(thing));
+    if game.things.iter().any(|known| is_custom(&known.id) && !known.is_named && is_it(known)) {
+        custom.get_or_insert_default().fields.push(renamed.state.remove(name));
+    }
+    Cow::Owned(renamed)
 }
 
 fn compile(base: &Rules, items: &Map<String, Json>, features: &Map<String, Json>) -> Result<Rules, Report> {

@@ -1,6 +1,7 @@
 //! Buying, selling, equipping, using and handing over.
 
-use super::turn::Turn;
+use super::paying::{self, purse, receiver};
+use super::turn::{Deal, Turn};
 use super::{GearVerb, Spot};
 use crate::diagnostic::{Code, Key, Problem, closest};
 use crate::eval::{Happened, Outcome, World};
@@ -9,15 +10,6 @@ use crate::steps::equipping::{self, Inside};
 use crate::steps::holdings::Wishes;
 use crate::steps::{assign, containers, frames, holdings, stacks, state};
 use crate::value::{Arithmetic, Decimal, Ratio, Rounding};
-
-/// A gear command, with its words read.
-pub(super) struct Deal<'o> {
-    pub verb: &'o GearVerb,
-    pub thing: &'o str,
-    pub count: Option<i64>,
-    pub price: Option<i64>,
-    pub state: &'o [(String, String)],
-}
 
 /// A thing, or one of the subject's copies of it.
 fn meant(world: &World, name: &str, verb: &GearVerb) -> Outcome {
@@ -101,24 +93,9 @@ pub(super) fn deal(turn: &mut Turn, deal: &Deal) -> Outcome<()> {
         match (meant(&turn.eval.world, deal.thing, deal.verb), deal.verb) {
             (Ok(thing), _) => deal_in(turn, thing, deal),
             (Err(_), GearVerb::MoveTo(_) | GearVerb::Give | GearVerb::Drop)
-                if let Some(amount) = amount_in(turn, deal) =>
+                if let Some(amount) = paying::amount_in(turn, deal) =>
             {
-                let currency = &turn.eval.game().currency;
-                let each =
-                    currency.read_purse(deal.thing).or_else(|| currency.read_purse(&format!("1 {}", deal.thing)));
-                match (amount?, each.filter(|_| currency.keeps_coins)) {
-                    (_, Some(each)) => {
-                        each.into_iter().enumerate().filter(|&(_, count)| count > 0).try_for_each(|(coin, count)| {
-                            deal_in_money(
-                                turn,
-                                count * currency.coins[coin].worth * deal.count.unwrap_or(1),
-                                Some(coin),
-                                deal.verb,
-                            )
-                        })
-                    }
-                    (amount, None) => deal_in_money(turn, amount, None, deal.verb),
-                }
+                paying::deal(turn, amount?, deal)
             }
             (Err(unknown), GearVerb::Drop) => drop_leftover(turn, deal.thing).ok_or(unknown),
             (Err(unknown), _) => Err(unknown),
@@ -226,7 +203,7 @@ fn use_once(turn: &mut Turn, it: i64) -> Outcome<()> {
         let state = eval.world.member().copy(copy).map_or(&[][..], |index| &eval.world.member().held[index].state);
         state
             .iter()
-            .all(|&(field, left)| left > 0 || !eval.game().fields[field].gauge.is_some_and(|gauge| gauge.is_uses))
+            .all(|&(field, left)| left > 0 || !eval.game().gauge(copy, field).is_some_and(|gauge| gauge.is_uses))
     };
     let it = if it == id.value() { eval.world.member().copies(id).find(has_uses).unwrap_or(it) } else { it };
     let it = eval.world.member().find(it).map_or(id.value(), |index| eval.world.member().reference(index));
@@ -234,10 +211,6 @@ fn use_once(turn: &mut Turn, it: i64) -> Outcome<()> {
     eval.charge(crate::limits::STEP_WORK)?;
     frames::push_hook(eval, routine, it, 0)?;
     turn.finish()
-}
-
-fn purse(turn: &Turn) -> Outcome<ValueId> {
-    turn.eval.game().money.ok_or_else(|| Problem::refusal("this game has no money"))
 }
 
 fn sell(turn: &mut Turn, it: i64, count: i64, price: Option<i64>) -> Outcome<()> {
@@ -257,18 +230,6 @@ fn sell(turn: &mut Turn, it: i64, count: i64, price: Option<i64>) -> Outcome<()>
         }
     };
     assign::add_to_stat(&mut *turn.eval, money, total)
-}
-
-fn receiver(turn: &Turn, to: &str) -> Outcome<MemberId> {
-    let receiver = turn.roster().find_active(to)?;
-    if receiver == turn.eval.world.subject {
-        return Err(Problem::refusal(format!(
-            "{} is both the giver and the receiver",
-            turn.eval.world.name_of(receiver)
-        ))
-        .help("name the giver with `--who`"));
-    }
-    Ok(receiver)
 }
 
 /// The thing keeps its state and contents, and its `on_gain` does not run again. Gives what each piece is now.
@@ -302,54 +263,6 @@ fn hand_over(turn: &mut Turn, it: i64, count: i64, receiver: MemberId) -> Outcom
         });
     }
     Ok(pieces)
-}
-
-/// The money that a deal names in place of a thing, if it does.
-fn amount_in(turn: &Turn, deal: &Deal) -> Option<Outcome> {
-    let currency = &turn.eval.game().currency;
-    let is_word = Key::same(deal.thing, "money");
-    let names_coin =
-        deal.thing.split(|c: char| !c.is_alphabetic() && c != '_').any(|word| currency.coin(word).is_some());
-    let is_figure = deal.thing.starts_with(|c: char| c.is_ascii_digit())
-        && (names_coin || !deal.thing.contains(char::is_alphabetic));
-    let times = |each| Ok(Arithmetic::Multiply.apply(each, deal.count.unwrap_or(1))?);
-    turn.eval.game().money?;
-    Some(match (currency.coin(deal.thing), deal.count, deal.price) {
-        (Some(coin), ..) => times(coin.worth),
-        (None, None, Some(amount)) if is_word => Ok(amount),
-        (None, Some(count), _) if is_word => currency.read(&count.to_string()),
-        _ if is_word => Err(Problem::refusal("how much money?")
-            .help(format!("write the amount in place of the item, as in \"{}\"", currency.by_names(5)))),
-        _ if is_figure || currency.read_notation(deal.thing).is_some() => currency.read(deal.thing).and_then(times),
-        _ => return None,
-    })
-}
-
-fn deal_in_money(turn: &mut Turn, amount: i64, coin: Option<usize>, verb: &GearVerb) -> Outcome<()> {
-    let (currency, money, me) = (&turn.eval.game().currency, purse(turn)?, turn.eval.world.subject);
-    let changes = match verb {
-        GearVerb::MoveTo(to) => vec![(me, -amount), (receiver(turn, to)?, amount)],
-        GearVerb::Drop => vec![(me, -amount)],
-        _ => vec![(me, amount)],
-    };
-    for (member, change) in changes {
-        let purse = |turn: &Turn| turn.eval.world.run.members[member].stats[money.index()];
-        let before = purse(turn);
-        turn.eval.as_member(member, |eval| {
-            let wanted = Arithmetic::Add
-                .apply(eval.unseen(|eval| eval.stored(money, eval.game().values[money].span))?, change)?;
-            assign::set_money(eval, money, wanted, coin, None)
-        })?;
-        // A bound on a purse would otherwise make or lose money.
-        if purse(turn).checked_sub(before) != Some(change) {
-            return Err(Problem::refusal(format!(
-                "{} has {}, and that would pass the bounds of the purse",
-                turn.eval.world.name_of(member),
-                currency.show(before)
-            )));
-        }
-    }
-    Ok(())
 }
 
 /// Drops a thing that the ruleset no longer has.

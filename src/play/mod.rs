@@ -18,6 +18,7 @@ mod maker;
 mod narrate;
 mod order;
 mod party;
+mod paying;
 mod plan;
 mod request;
 mod review;

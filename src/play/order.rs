@@ -1,10 +1,9 @@
 //! Carrying out one order on a bound party.
 
-use super::gear::{self, Deal};
 use super::plan::unknown_choice;
 use super::review::Review;
-use super::turn::Turn;
-use super::{Command, Order, Party, actions, advance};
+use super::turn::{Deal, Turn};
+use super::{Command, Order, Party, actions, advance, gear};
 use crate::compile::Additions;
 use crate::diagnostic::{Key, Report, words};
 use crate::eval::Outcome;

@@ -1,10 +1,19 @@
 //! One order, while it is carried out.
 
-use super::{Binding, Order, Roster};
+use super::{Binding, GearVerb, Order, Roster};
 use crate::diagnostic::{Problem, words};
 use crate::eval::{Evaluator, Event, Outcome};
 use crate::game::*;
 use crate::steps::{Runner, frames};
+
+/// A gear command, with its words read.
+pub(super) struct Deal<'o> {
+    pub verb: &'o GearVerb,
+    pub thing: &'o str,
+    pub count: Option<i64>,
+    pub price: Option<i64>,
+    pub state: &'o [(String, String)],
+}
 
 pub(super) struct Turn<'p, 'g> {
     pub eval: &'p mut Evaluator<'g>,

@@ -225,7 +225,7 @@ impl Tidier<'_> {
                 record.name == Table::RECORD.name && name == "list" && !written.iter().any(|key| &**key == "type"),
             ) {
                 (Kind::List(nodes), true) => {
-                    drop(self.problems.keep(check_lines(&nodes.iter().filter_map(Node::text).collect::<Vec<_>>())))
+                    self.problems.extend(check_lines(&nodes.iter().filter_map(Node::text).collect::<Vec<_>>()).err())
                 }
                 (Kind::Quoted(text), _) if record.name == Table::RECORD.name && name == "list" => {
                     entry.node = pasted_list(text).unwrap_or_else(|problem| self.broken(problem, entry.node.span));

@@ -2,7 +2,7 @@
 
 use super::{Answers, asking, assign, equipping};
 use crate::diagnostic::{Code, Key, Problem, words};
-use crate::eval::{Entries, Evaluator, Happened, How, Outcome, QuestionKind, Source};
+use crate::eval::{Entries, Evaluator, Happened, How, Outcome, Source};
 use crate::game::*;
 use crate::value::NONE;
 

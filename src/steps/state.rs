@@ -32,7 +32,7 @@ pub fn set<S: Source>(eval: &mut Evaluator<S>, thing: i64, field: FieldId, wante
     let Some(old) = eval.world.member().held[index].state_of(Some(field)) else {
         return eval.field(thing, field).map(drop);
     };
-    let (old, new, kept) = match definition.gauge {
+    let (old, new, kept) = match eval.game().gauge(thing, field) {
         Some(gauge) => {
             let most = eval.unseen(|eval| eval.most(copy, gauge))?;
             let (old, new) = (old.clamp(0, most), wanted.clamp(0, most));

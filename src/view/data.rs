@@ -77,24 +77,6 @@ pub struct Card {
     pub sheet: Sheet,
 }
 
-/// All that a held thing keeps but its name.
-pub(super) fn state_of(eval: &mut crate::eval::Evaluator, thing: i64) -> Outcome<Vec<(FieldId, i64)>> {
-    let (game, mut state) = (eval.game(), Vec::new());
-    let fields = game.things[ThingId::of(thing)].fields.iter().map(|&(field, _)| field);
-    for field in fields.filter(|&field| game.fields[field].is_state && Some(field) != game.own_state.name) {
-        let holding = eval.world.member().find(thing).map(|index| &eval.world.member().held[index]);
-        let value = match holding {
-            _ if game.fields[field].gauge.is_some() => {
-                crate::eval::if_any(eval.unseen(|eval| eval.field(thing, field)))?
-            }
-            Some(holding) if Some(field) == game.own_state.slot && holding.equipped == 0 => None,
-            holding => holding.and_then(|holding| holding.state_of(Some(field))),
-        };
-        state.extend(value.map(|value| (field, value)));
-    }
-    Ok(state)
-}
-
 impl Character<'_, '_> {
     pub(crate) fn card(&mut self) -> Outcome<Card> {
         Ok(Card { data: self.data()?, sheet: self.build_sheet(Depth::Figures)? })
@@ -109,7 +91,7 @@ impl Character<'_, '_> {
             .into_iter()
             .map(|breach| conditions::why_unmet(eval, game.limits[breach.limit].condition, &[]))
             .collect::<Outcome<_>>()?;
-        let states = things.iter().map(|&thing| state_of(eval, thing)).collect::<Outcome<Vec<_>>>()?;
+        let states = things.iter().map(|&thing| super::things::state_of(eval, thing)).collect::<Outcome<Vec<_>>>()?;
         let json = |value: Option<i64>, ty| {
             value.and_then(|value| serde_json::to_value(eval.world.export(value, ty)).ok()).unwrap_or_default()
         };

@@ -1,6 +1,5 @@
 //! A held thing as a sheet shows it: its name, where it is, and what it keeps.
 
-use super::data::state_of;
 use super::model::Boxes;
 use crate::diagnostic::words;
 use crate::eval::{Evaluator, Outcome, conditions, if_any, times};
@@ -49,12 +48,28 @@ pub fn readiness(eval: &mut Evaluator, item: i64, is_listed: bool) -> Outcome<Op
     Ok(Some(smooth(worn.into_iter().chain(packed).collect::<Vec<_>>().join(", "))).filter(|words| !words.is_empty()))
 }
 
+/// All that a held thing keeps but its name.
+pub(super) fn state_of(eval: &mut Evaluator, thing: i64) -> Outcome<Vec<(FieldId, i64)>> {
+    let (game, mut state) = (eval.game(), Vec::new());
+    let fields = game.things[ThingId::of(thing)].fields.iter().map(|&(field, _)| field);
+    for field in fields.filter(|&field| game.fields[field].is_state && Some(field) != game.own_state.name) {
+        let holding = eval.world.member().find(thing).map(|index| &eval.world.member().held[index]);
+        let value = match holding {
+            _ if game.gauge(thing, field).is_some() => if_any(eval.unseen(|eval| eval.field(thing, field)))?,
+            Some(holding) if Some(field) == game.own_state.slot && holding.equipped == 0 => None,
+            holding => holding.and_then(|holding| holding.state_of(Some(field))),
+        };
+        state.extend(value.map(|value| (field, value)));
+    }
+    Ok(state)
+}
+
 /// What a thing keeps: in words, and as boxes.
 pub fn state(eval: &mut Evaluator, thing: i64) -> Outcome<(Vec<String>, Vec<Boxes>)> {
     let (game, mut notes, mut boxes) = (eval.game(), Vec::new(), Vec::new());
     for (field, value) in state_of(eval, thing)?.into_iter().filter(|&(field, _)| !game.own_state.has(field)) {
-        let (Field { ty, gauge, .. }, name) = (&game.fields[field], game.fields[field].name.replace('_', " "));
-        let Some(gauge) = *gauge else {
+        let (Field { ty, .. }, name) = (&game.fields[field], game.fields[field].name.replace('_', " "));
+        let Some(gauge) = game.gauge(thing, field) else {
             let value = eval.world.show(value, ty);
             notes.extend(
                 (!value.is_empty()).then(|| format!("{name}{} {value}", if *ty == Type::Text { ":" } else { "" })),

@@ -162,7 +162,7 @@ fn a_pasted_list_has_an_entry_on_each_line() {
         json!([{ "value": "Baker", "weight": "1" }, { "value": "Cooper, retired", "weight": "1" }])
     );
     game("tables.loot = 'loot.csv'").fails("gen game.toml", "looks like a file");
-    game("tables.loot = '''\n1. Baker\n2. Cooper'''").fails("gen game.toml", "its numbers and columns");
+    game("tables.loot = ['1. Baker', '2. Cooper']").fails("gen game.toml", "its numbers and columns");
 }
 
 #[test]

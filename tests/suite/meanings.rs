@@ -57,7 +57,7 @@ fn stats_without_a_start_take_their_type_through_a_choice() {
 fn keys_that_could_do_nothing_are_errors() {
     let rows = [
         ("slots = { paw = 1, body = 1 }\nitems.lamp.slot = 'pack'", "no slot called `pack`"),
-        ("items.lamp.slot = 'paw/body'", "cannot choose among them"),
+        ("items.lamp.slot = 'paw/body'", "write a choice as one text"),
         ("slots.paw = 2\nitems.lamp.slot = 'paws'", "did you mean `paw`"),
         ("slots.paw = 2\nitems.lamp.slot = 'both paws'", "names it twice"),
         ("features.tall.slot = 'body'", "never equipped"),

@@ -74,7 +74,7 @@ pub fn declare_fields(
         let node = match declared {
             Ok(node) => node,
             Err(state) => {
-                states.push((field, name, state, is_new));
+                states.push((field, name, state));
                 continue;
             }
         };
@@ -90,18 +90,28 @@ pub fn declare_fields(
             if is_steps { Written::Steps(steps_in(node, &mut draft.problems)) } else { Written::Value(node.clone()) },
         ));
     }
-    for (field, name, state, is_new) in states {
-        let takers: Vec<ThingId> = things.iter().copied().filter(|&thing| !taken.contains(&(thing, field))).collect();
-        written.extend(super::state::declare(draft, (field, name), state, is_new, &takers));
+    let mut mosts = Vec::new();
+    for (field, name, state) in states {
+        let (overruled, takers): (Vec<ThingId>, Vec<ThingId>) =
+            things.iter().partition(|&&thing| taken.contains(&(thing, field)));
+        written.extend(super::state::declare(draft, (field, name), state, &takers));
+        mosts.extend(draft.game.fields[field].gauge.map(|gauge| gauge.most));
+        // A thing that has this state from nearer by does not take its number of uses from here.
+        taken.extend(
+            draft.game.fields[field]
+                .gauge
+                .into_iter()
+                .flat_map(|gauge| overruled.iter().map(move |&thing| (thing, gauge.most))),
+        );
     }
     for (field, key, written) in written {
         let things: smallvec::SmallVec<[ThingId; 4]> =
             things.iter().copied().filter(|&thing| taken.insert((thing, field))).collect();
+        let is_most = mosts.contains(&field);
         for &thing in &things {
             draft.game.things[thing].has_state |= draft.game.fields[field].is_state;
             let has_when = draft.known.things[thing].iter().any(|layer| layer.when.is_some());
-            draft.game.things[thing].is_only_when |=
-                has_when && draft.game.fields[field].gauge.is_some() && !draft.game.things[thing].is_item();
+            draft.game.things[thing].is_only_when |= has_when && is_most && !draft.game.things[thing].is_item();
         }
         std::sync::Arc::make_mut(&mut draft.known.fields[field].definitions).push(Definition { key, written, things });
     }

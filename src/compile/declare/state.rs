@@ -13,7 +13,7 @@ pub fn declare(
     draft: &mut Draft,
     (field, name): (FieldId, &Text),
     state: &State,
-    is_new: bool,
+
     things: &[ThingId],
 ) -> Vec<(FieldId, Span, Written)> {
     let start = state.start.as_ref().map(|start| Written::Value(start.0.clone()));
@@ -23,9 +23,7 @@ pub fn declare(
         most: draft.field(&format!("{name}_max")),
         ticks: draft.plain_count(state.ticks.as_ref(), "ticks"),
     });
-    if is_new {
-        draft.game.fields[field].gauge = gauge;
-    }
+    draft.game.fields[field].gauge = draft.game.fields[field].gauge.or(gauge);
     let wrong = match () {
         () if state.uses.is_some() && state.boxes.is_some() => {
             Some(("cannot be both uses and a track", "keep `uses` or `boxes`"))
@@ -36,9 +34,9 @@ pub fn declare(
         () if gauge.is_none() && (start.is_none() || !state.restored_by.is_empty()) => {
             Some(("has no `uses` or `boxes`", "add one, such as `uses = 3`"))
         }
-        () if draft.game.fields[field].gauge != gauge => Some((
+        () if gauge.is_some() && draft.game.fields[field].gauge != gauge => Some((
             "is another sort of state on some other thing",
-            "make them all `uses`, all `boxes` with the same `ticks`, or all plain; or rename one",
+            "make them all `uses`, or all `boxes` with the same `ticks`; or rename one",
         )),
         () => None,
     };

@@ -74,9 +74,9 @@ impl Typer<'_> {
             let own = declaration.types.iter().find(|(name, _)| heading.is_called(name)).map(|(_, ty)| *ty);
             let is_verbatim = cells.iter().flatten().any(|cell| cell.is_verbatim());
             let declared = own.or(declaration.type_name).map(named_type).or(is_verbatim.then_some(Type::Text));
-            let is_blank = |cell: &mut &Node| cell.is_verbatim() && cell.text().is_some_and(|text| text.is_empty());
+            let is_blank = |cell: &Node| cell.is_verbatim() && cell.text().is_some_and(|text| text.is_empty());
             if declared != Some(Type::Text) {
-                cells.iter_mut().for_each(|cell| drop(cell.take_if(is_blank)));
+                cells.iter_mut().for_each(|cell| *cell = cell.filter(|cell| !is_blank(cell)));
             }
             let nodes: Vec<&Node> = cells.iter().flatten().copied().collect();
             let (functions, ty, rolls) = if declared == Some(Type::Steps) || heading.written == "do" && !is_verbatim {

@@ -352,7 +352,7 @@ impl Writer<'_> {
         let slots = (thing.ways.len() > 1)
             .then(|| format!("goes in {}", thing.ways.iter().map(way).collect::<Vec<_>>().join(", or ")));
         let gauge = |&(field, _): &(FieldId, FunctionId)| {
-            let (name, gauge) = (game.fields[field].name.replace('_', " "), game.fields[field].gauge?);
+            let (name, gauge) = (game.fields[field].name.replace('_', " "), game.gauge(id.value(), field)?);
             let most = game.sources.quote(game.functions[thing.field(gauge.most)?].body.span);
             let when = words::list(self.rules.restored_by(id, field).map(|word| word.replace('_', " ")), "or");
             let when = if when.is_empty() { when } else { format!(", back with {when}") };
