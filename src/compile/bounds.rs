@@ -45,6 +45,19 @@ pub fn finish_values(typer: &mut Typer) {
                 min: bound(typer, &stat.min, &ty),
                 max: bound(typer, &stat.max, &ty),
             };
+            if let Some((max, ticks @ 2..)) = bounds.max.zip(typer.draft.game.values[id].ticks) {
+                let boxes = std::mem::take(&mut typer.draft.game.functions[max].body);
+                let (span, times) = (boxes.span, crate::value::Arithmetic::Multiply);
+                let most = crate::compile::fit::build::combine(
+                    typer.draft,
+                    times,
+                    boxes,
+                    Expr::constant(ticks, Type::Number, span),
+                    Type::Number,
+                    span,
+                );
+                typer.draft.game.functions[max].body = most;
+            }
             typer.draft.game.values[id].source = ValueSource::Stat(bounds);
             typer.draft.game.values[id].set_by =
                 stat.set_by.iter().filter_map(|action| keeper(typer, action, id)).collect();

@@ -34,7 +34,9 @@ pub fn layout(typer: &mut Typer, sheet: &Sheet) {
         let lines = order
             .iter()
             .skip(1)
-            .filter(|&&value| typer.draft.game.values[value].owner == Owner::Member)
+            .filter(|&&value| {
+                typer.draft.game.values[value].owner == Owner::Member && !typer.draft.game.values[value].is_hidden
+            })
             .map(|&value| Line::Value(value))
             .collect();
         let kinds: Vec<KindId> = typer.draft.game.kinds.indices().skip(1).collect();

@@ -39,6 +39,11 @@ pub fn compile(typer: &mut Typer, text: &Text, modifier: i64) -> Shown {
     Shown { formula, columns }
 }
 
+/// A weight may be the chance of a row, or a burden. A number is no heading, so such a table has none.
+fn may_be_chances(column: &Column) -> bool {
+    column.heading.is_called("weight") || !column.heading.ranges.is_empty()
+}
+
 fn roll(typer: &mut Typer, expr: Expr, modifier: i64) -> Expr {
     let (draft, span) = (&mut *typer.draft, expr.span);
     let table = if let Type::Table(_) = expr.ty { build::named_table(draft, &expr).cloned() } else { None };
@@ -61,11 +66,33 @@ fn roll(typer: &mut Typer, expr: Expr, modifier: i64) -> Expr {
             );
             draft.fail(problem.at(span).help("to add to dice, write it in the formula"))
         }
+        Some(table) if !table.is_rolled() && (table.is_numbered() || table.columns.iter().any(may_be_chances)) => {
+            let at = table
+                .columns
+                .iter()
+                .find(|column| may_be_chances(column))
+                .map(|column| &column.heading)
+                .or(table.rows.first().map(|row| &row.heading));
+            let problem = Problem::new(Code::WrongArguments, "this table does not say how it is rolled")
+                .at(at.map_or(span, |heading| heading.span));
+            draft.fail(
+                problem.help("head its numbers with their dice, such as `2d6`, or with `Chance` if they are weights"),
+            )
+        }
         // Rows that go by words are as likely as one another.
-        Some(table) if !table.is_rolled() && !table.is_numbered() => {
+        Some(table) if !table.is_rolled() => {
             let keys = table.rows.iter().map(|row| draft.text_const(&row.heading.written, span)).collect();
             let key = Expr::new(Op::Pick(Box::new(build::list_of(draft, keys, Type::Text, span))), Type::Text, span);
-            Expr::new(Op::Lookup(Box::new(expr), Some(Box::new(key))), table.gives, span)
+            let has_columns = table.has_columns();
+            let row = |key| Expr::new(Op::Lookup(Box::new(expr), Some(Box::new(key))), table.gives, span);
+            if has_columns {
+                return row(key);
+            }
+            let (picked, colon) = (build::list_of(draft, vec![key], Type::Text, span), draft.text_const(": ", span));
+            let told = build::map(draft, picked, &Type::Text, span, |_, key| {
+                Expr::new(Op::Text(vec![key.clone(), colon, row(key)]), Type::Text, span)
+            });
+            Expr::new(Op::Index(Box::new([told, number(1)])), Type::Text, span)
         }
         _ if draft.usage.named_lists.contains(&span) => {
             let (list, entry) = lists::as_list(draft, expr);

@@ -19,7 +19,9 @@ pub const BUILT_IN_NAMES: [(&str, &str); 8] = [
     ("it", "the thing, option or entry at hand"),
 ];
 
-pub static THING_PROPERTIES: [(&str, Property, Type); 9] = [
+pub static THING_PROPERTIES: [(&str, Property, Type); 11] = [
+    ("fills", Property::Fills, Type::Text),
+    ("sold_in", Property::SoldIn, Type::Number),
     ("slot", Property::Slot, Type::Text),
     ("like", Property::Like, Type::Thing),
     ("name", Property::Name, Type::Text),

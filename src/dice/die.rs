@@ -112,7 +112,8 @@ impl fmt::Display for Threshold {
 /// Faces as a person types them, with commas or spaces between them.
 pub fn read_faces(text: &str) -> Result<Vec<i64>, Problem> {
     let face = |face: &str| {
-        crate::value::Decimal::parse_whole(if face == "00" { "100" } else { face }).ok_or_else(|| {
+        let meant = [("00", "100"), ("+", "1"), ("-", "-1"), ("−", "-1")].into_iter().find(|(shown, _)| *shown == face);
+        crate::value::Decimal::parse_whole(meant.map_or(face, |(_, number)| number)).ok_or_else(|| {
             Problem::new(Code::BadFaces, format!("`{face}` is not a whole number; write the faces like 5,6,3"))
         })
     };

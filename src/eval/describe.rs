@@ -55,12 +55,13 @@ pub fn describe<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Vec<String> {
             parts.push(format!("{} {}", name.replace('_', " "), eval.world.show(value, ty)));
         }
     }
-    parts.extend(
-        game.things[id]
-            .requires
-            .iter()
-            .map(|condition| format!("needs {}", game.sources.quote(game.functions[condition.rule].body.span))),
-    );
+    for &condition in &game.things[id].requires {
+        let message = super::conditions::message_of(eval, condition, &[thing]).ok().flatten();
+        parts.push(
+            message
+                .unwrap_or_else(|| format!("needs {}", game.sources.quote(game.functions[condition.rule].body.span))),
+        );
+    }
     parts.extend((game.things[id].sold_in > 1).then(|| format!("sold in lots of {}", game.things[id].sold_in)));
     let room = game.things[id]
         .container
@@ -73,9 +74,15 @@ pub fn describe<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Vec<String> {
 /// The fields that are plain numbers, other than 0 and those that every such thing shares.
 pub fn describe_figures<S: Source>(eval: &Evaluator<S>, thing: i64) -> Vec<String> {
     let game = eval.game();
+    let is_most = |field| {
+        game.things[ThingId::of(thing)]
+            .fields
+            .iter()
+            .any(|(own, _)| game.fields[*own].gauge.is_some_and(|gauge| gauge.most == field))
+    };
     let figure = |&(field, formula): &(FieldId, FunctionId)| {
         let Field { name, ty, formulas, .. } =
-            game.fields.get(field).filter(|own| field != FieldId::PRICE && own.gauge.is_none())?;
+            game.fields.get(field).filter(|own| field != FieldId::PRICE && own.gauge.is_none() && !is_most(field))?;
         let value = game.functions[formula]
             .body
             .as_const()

@@ -86,12 +86,25 @@ impl<'g, S: Source> Evaluator<'g, S> {
         Ok(match property {
             Property::StatName => self.world.keep_text(&game.values[ValueId::of(owner)].name),
             Property::Label => self.world.keep_text(&game.values[ValueId::of(owner)].label),
-            Property::Name => self.world.keep(Object::Text(self.world.thing_name(owner).into())),
+            Property::Name => {
+                let held = self.world.member().find(owner).map(|index| self.world.member().reference(index));
+                self.world.keep(Object::Text(self.world.thing_name(held.unwrap_or(owner)).into()))
+            }
+            Property::SoldIn => game.things[id].sold_in,
             Property::Like => game.things[id].like.value(),
-            Property::Slot => {
+            Property::Slot | Property::Fills => {
                 let member = self.world.member();
                 let holding = copy.or_else(|| member.holdings(id).find(|holding| holding.equipped > 0));
-                self.world.keep_text(holding.and_then(|holding| self.world.way_of(holding)).map_or("", |way| &way.name))
+                let way = holding.and_then(|holding| self.world.way_of(holding));
+                if property == Property::Slot {
+                    return Ok(self.world.keep_text(way.map_or("", |way| &way.name)));
+                }
+                let slots = way
+                    .iter()
+                    .flat_map(|way| &way.slots)
+                    .map(|&slot| self.world.keep_text(&game.slots[slot].name))
+                    .collect();
+                self.world.keep(Object::List(slots))
             }
             Property::Count if let Some(copy) = copy.filter(|_| game.things[id].keeps_copies_apart()) => copy.count,
             Property::Count if game.things[id].is_item() || game.things[id].is_named => self.world.member().count(id),

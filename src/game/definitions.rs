@@ -21,8 +21,9 @@ pub struct ValueDef {
     pub signed: bool,
     /// The table of names for its numbers.
     pub ladder: Option<TableId>,
-    /// Whether it is drawn as boxes, as many as its `max`.
-    pub has_boxes: bool,
+    /// For a track, how many marks fill one box.
+    pub ticks: Option<i64>,
+    pub is_hidden: bool,
     pub owner: Owner,
     pub source: ValueSource,
     /// Whether it is a stat that a character can be given any positive value of, with no check.

@@ -216,6 +216,8 @@ pub enum Property {
     ForSale,
     Slot,
     Like,
+    Fills,
+    SoldIn,
     StatName,
     Label,
 }

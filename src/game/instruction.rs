@@ -115,6 +115,8 @@ pub enum Telling {
 pub struct Choose {
     pub choice: ChoiceId,
     pub label: String,
+    /// The label, where it has holes.
+    pub worded: Option<Expr>,
     pub options: Expr,
     /// The type of one option.
     pub ty: Type,
@@ -180,9 +182,9 @@ macro_rules! exprs_of {
             Does::Assign(place, expr) => (vec![expr], Some(place)),
             Does::Branch { test: expr, .. } | Does::Tell(_, expr) | Does::Retire(expr) | Does::Focus(expr) => (vec![expr], None),
             Does::Choose(choose) => {
-                let Choose { options, count, default, prefer, into, .. } = &$($mut)? **choose;
+                let Choose { options, count, default, prefer, into, worded, .. } = &$($mut)? **choose;
                 let prefer = IntoIterator::into_iter(prefer).map(|(Preference::Highest(_, expr) | Preference::Earliest(expr))| expr);
-                ([options].into_iter().chain(count).chain(default).chain(prefer).collect(), Some(into))
+                ([options].into_iter().chain(count).chain(default).chain(prefer).chain(worded).collect(), Some(into))
             }
             Does::Input(input) => {
                 let Input { min, max, default, place, .. } = &$($mut)? **input;

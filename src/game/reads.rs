@@ -66,6 +66,13 @@ impl Game {
                 }),
                 Op::Field(_, field) => note(Read::Field(*field)),
                 Op::RollBonus(roll) => note(Read::RollBonus(*roll)),
+                Op::Property(things, Property::Name) if self.own_state.name.is_some() => self
+                    .named_things(things)
+                    .into_iter()
+                    .flatten()
+                    .filter(|&thing| self.things[thing].is_named)
+                    .map(Read::Thing)
+                    .for_each(note),
                 Op::Purse(_) => self.money.map(Read::Stored).into_iter().for_each(note),
                 Op::Property(_, Property::Usable) => note(Read::AnyRequirement),
                 Op::Property(_, Property::ForSale) => note(Read::Field(FieldId::FOR_SALE)),
@@ -73,7 +80,12 @@ impl Game {
                 | Op::Held(things)
                 | Op::Property(
                     things,
-                    Property::Count | Property::Rank | Property::Equipped | Property::EquippedCount | Property::Slot,
+                    Property::Count
+                    | Property::Rank
+                    | Property::Equipped
+                    | Property::EquippedCount
+                    | Property::Slot
+                    | Property::Fills,
                 ) => match self.named_things(things) {
                     Some(things) => things.into_iter().map(Read::Thing).for_each(note),
                     None => note(Read::AnyThing),
@@ -98,7 +110,10 @@ impl Game {
                 | Op::RollDice(_)
                 | Op::BuildDice(_)
                 | Op::HasField(..)
-                | Op::Property(_, Property::Name | Property::Like | Property::StatName | Property::Label)
+                | Op::Property(
+                    _,
+                    Property::Name | Property::Like | Property::SoldIn | Property::StatName | Property::Label,
+                )
                 | Op::RowNumber(..)
                 | Op::Sorted(_)
                 | Op::List(_)

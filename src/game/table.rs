@@ -24,6 +24,8 @@ pub struct Table {
     /// What a lookup gives: an entry, or a row.
     pub gives: Type,
     pub signed: bool,
+    /// Whether a row's text rolls on this table again.
+    pub rolls_itself: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -125,7 +125,7 @@ impl Additions {
             .order
             .iter()
             .map(|&id| &game.values[id])
-            .filter(|value| value.ty.is_numeric() && value.owner == Owner::Member);
+            .filter(|value| value.ty.is_numeric() && value.owner == Owner::Member && !value.is_hidden);
         let names: Vec<String> = values.map(|value| value.name.clone()).collect();
         names.into_iter().map(|name| Ok((name.clone(), self.typed_formula("the name", &name, None)?))).collect()
     }

@@ -158,8 +158,17 @@ fn deal_in(turn: &mut Turn, it: i64, deal: &Deal) -> Outcome<()> {
         }
         GearVerb::Use => (0..count).try_for_each(|_| use_once(turn, it)),
         GearVerb::MoveTo(to) => {
+            let was_in_slot = eval.world.subject == MemberId::PARTY || eval.world.member().equipped(id) > 0;
             let receiver = receiver(turn, to)?;
-            hand_over(turn, it, count, receiver).map(drop)
+            let pieces = hand_over(turn, it, count, receiver)?;
+            // What has a choice of slots is carried in one, so it takes one that is free.
+            let usable = |eval: &mut crate::eval::Evaluator, copy| match eval.unmet_requirement(copy)? {
+                None if thing.ways.len() > 1 && receiver != MemberId::PARTY && was_in_slot => {
+                    equipping::equip(eval, copy, 1, Inside::Any)
+                }
+                _ => Ok(()),
+            };
+            turn.eval.as_member(receiver, |eval| pieces.into_iter().try_for_each(|copy| usable(eval, copy)))
         }
     }
 }

@@ -110,6 +110,9 @@ impl Narrator<'_> {
                 ));
             }
             Happened::Tested { holds, .. } => format!("{} is {holds}", game.sources.quote(event.span)),
+            Happened::Set { stat, .. } if game.values[*stat].is_hidden => {
+                return (!totals.is_empty()).then(|| totals.join(", "));
+            }
             Happened::Set { stat, old, new, wanted, .. } => {
                 let (label, show) = (&game.values[*stat].name, |value| world.show_value(*stat, value));
                 let was_told = step
@@ -128,6 +131,8 @@ impl Narrator<'_> {
                 match *old {
                     _ if was_told || old == new && totals.is_empty() && wanted == new => return None,
                     UNSET => format!("{label} {}{bound}", show(*new)),
+                    _ if show(*old).is_empty() => format!("{label} {}", show(*new)),
+                    _ if show(*new).is_empty() => format!("{label} is cleared"),
                     _ if old == new => format!("{label} stays {}{bound}", show(*new)),
                     _ => format!("{label} {} -> {}{bound}", show(*old), show(*new)),
                 }
@@ -165,7 +170,12 @@ impl Narrator<'_> {
             }
             Happened::StateSet { name: thing, field, old, new } => {
                 let Field { name, ty, .. } = &game.fields[*field];
-                format!("{thing} {} {} -> {}", name.replace('_', " "), world.show(*old, ty), world.show(*new, ty))
+                match (name.replace('_', " "), world.show(*old, ty), world.show(*new, ty)) {
+                    (.., new) if Some(*field) == game.own_state.name => format!("{thing} is now called {new}"),
+                    (name, old, new) if old == new => format!("{thing} {name} stays {new}"),
+                    (name, old, new) if old.is_empty() => format!("{thing} {name}: {new}"),
+                    (name, old, new) => format!("{thing} {name} {old} -> {new}"),
+                }
             }
             Happened::Told(Telling::Restart, reason) => format!("starts over: {reason}"),
             Happened::Told(_, text) => text.clone(),

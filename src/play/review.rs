@@ -210,7 +210,7 @@ fn value_changes(world: &World, before: &Glance, now: &Glance) -> Vec<String> {
         let show = |value| words::clip(&world.show_value(id, value), 60).into_owned();
         // The stored value's own change has a line already.
         let aside = if before.stats.get(id.index()) == now.stats.get(id.index()) { "" } else { " with bonuses" };
-        (old != new && !was_told)
+        (old != new && !was_told && !world.game.values[id].is_hidden)
             .then(|| format!("{}{aside} {} -> {}", world.game.values[id].name, show(old), show(new)))
     };
     now.values.iter().filter_map(change).collect()

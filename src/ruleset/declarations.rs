@@ -96,6 +96,10 @@ record! {
         signed "signed": bool,
                 /// Makes it a track of this many boxes, which starts empty.
         boxes "boxes": Option<Formula>,
+        /// How many marks fill one box, if more than one.
+        ticks "ticks": Option<Formula>,
+        /// Keeps a working value out of what commands say, and off the default sheet.
+        hidden "hidden": bool,
         /// A table of names for its numbers.
         ladder "ladder": Option<Text>,
 /// Its type, where the steps that set it do not show that.
@@ -108,6 +112,8 @@ record! {
     Derived("a formula", short: "formula") {
         /// How it is worked out.
         formula "formula": Formula,
+        /// Keeps a working value out of what commands say, and off the default sheet.
+        hidden "hidden": bool,
         /// A table of names for its numbers.
         ladder "ladder": Option<Text>,
         /// What the sheet calls it.
@@ -134,7 +140,9 @@ record! {
         by "by": Vec<Text>,
         /// Rolls the dice in its text, as in `2d6 goblins`, and fills in its `{holes}`.
         roll_text "roll_text": bool,
-        /// The types of single columns: `{ xp = "number" }`.
+                /// What words stand for in a pasted table's columns of numbers: `{ T = 1, No = 21 }`.
+        words "words": Map<Formula>,
+/// The types of single columns: `{ xp = "number" }`.
         types "types": Map<TypeName>,
 /// The type of the entries, where they do not show it; `steps` for rows that act.
         type_name "type": Option<TypeName>,

@@ -2,10 +2,8 @@
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
-use super::RowRange;
+use super::cell::{Cells, dice_in, is_key, key, unmarked};
 use crate::diagnostic::{Code, Problem, Text};
-
-pub type Cells = Vec<Text>;
 
 pub struct Grid {
     pub headings: Option<Cells>,
@@ -22,15 +20,22 @@ pub enum Ending {
 
 impl Grid {
     pub fn read(text: &Text, ending: Ending) -> Result<Self, Problem> {
+        let text = &without_wrapping(text);
         let lines: Vec<&str> = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).collect();
         let all_have = |sign| lines.len() > 1 && lines.iter().skip(1).all(|line| line.contains(sign));
         let has_bars = all_have('|') || lines.iter().any(|line| line.starts_with('|') || is_rule(line));
-        let has_tabs = lines.iter().take(2).any(|line| line.contains('\t'));
+        let has_tabs = match ending {
+            Ending::Csv => lines.first().is_some_and(|first| first.contains('\t') && !first.contains([',', ';'])),
+            _ => lines.iter().take(2).any(|line| line.contains('\t')),
+        };
         match ending {
             Ending::Other if has_bars => markdown(text),
             Ending::Tsv => separated(text, b'\t'),
             _ if has_tabs => separated(text, b'\t'),
-            Ending::Other if !is_keyed_csv(&lines) => listed(text, &lines),
+            Ending::Other if !is_keyed_csv(&lines) => match super::numbered::read(text)? {
+                (None, rows) => Ok(Self::guessed(rows)),
+                (headings, rows) => Ok(Self { headings, rows }),
+            },
             _ => match lines.first().and_then(|first| first.strip_prefix("sep=")?.bytes().next()) {
                 Some(separator) if separator.is_ascii() => {
                     separated(&text.part(text.split_once(['\n', '\r']).unwrap_or_default().1), separator)
@@ -70,29 +75,18 @@ impl Grid {
     }
 }
 
-fn is_key(text: &str) -> bool {
-    !RowRange::parse_all(text).is_empty()
-}
-
-/// A row's key without what books put around it, as in `3.` or `3rd`.
-pub fn key(cell: &Text) -> Text {
-    let marked = cell.trim_start_matches(['\'', '=']).trim_matches('"').trim_end_matches([')', ':']);
-    let marked = marked.strip_suffix('.').filter(|rest| !rest.ends_with('.')).unwrap_or(marked);
-    let bare = ["st", "nd", "rd", "th"].into_iter().find_map(|ending| marked.strip_suffix(ending)).unwrap_or(marked);
-    if is_key(bare) { cell.part(bare) } else { cell.clone() }
-}
-
-/// The dice in a heading such as `d20`, `2d6 + 1` or `Roll (d%)`.
-pub fn dice_in(heading: &Text) -> Option<Text> {
-    let is_dice = |text: &Text| {
-        let has_name = |syntax: &crate::formula::Syntax| {
-            syntax
-                .any(&mut |part| matches!(part.form, crate::formula::Form::Name(_) | crate::formula::Form::Amounts(_)))
-        };
-        text.len() < 30 && crate::formula::parse(text).is_ok_and(|syntax| syntax.has_dice() && !has_name(&syntax))
-    };
-    let words = heading.split([' ', '(', ')', ':', '*']).filter(|word| !word.is_empty());
-    std::iter::once(&**heading).chain(words).map(|word| heading.part(word)).find(is_dice)
+/// A note's text without its front matter, or what is inside its code fence.
+fn without_wrapping(text: &Text) -> Text {
+    let matter = text
+        .strip_prefix("---")
+        .filter(|rest| rest.starts_with(['\n', '\r']))
+        .and_then(|rest| rest.split_once("\n---"));
+    let body = matter.map_or(&**text, |(_, body)| body);
+    let fenced =
+        body.trim_start().strip_prefix("```").and_then(|rest| rest.split_once('\n')?.1.trim_end().strip_suffix("```"));
+    let body = fenced.unwrap_or(body);
+    let start = body.as_ptr() as usize - text.as_ptr() as usize;
+    text.slice(start..start + body.len())
 }
 
 /// The line under a Markdown table's headings.
@@ -132,12 +126,11 @@ fn barred(text: &Text, line: &str) -> Cells {
     let line = line.strip_prefix('|').unwrap_or(line);
     let (line, mut last) = (line.strip_suffix('|').filter(|rest| !rest.ends_with('\\')).unwrap_or(line), ' ');
     let cell = |cell: &str| {
-        let cell = cell.trim();
-        let unmarked = ["**", "__", "*", "_", "`"].into_iter().find_map(|mark| {
-            cell.strip_prefix(mark)?.strip_suffix(mark).filter(|inner| !inner.is_empty() && !inner.contains(mark))
-        });
-        let cell = text.part(unmarked.unwrap_or(cell));
-        if cell.contains("\\|") { Text::new(&cell.replace("\\|", "|"), cell.span) } else { cell }
+        let cell = unmarked(&text.part(cell));
+        let plain = [("\\|", "|"), ("<br>", " "), ("<br/>", " "), ("<br />", " "), ("**", "")]
+            .into_iter()
+            .filter(|(mark, _)| cell.contains(mark));
+        plain.fold(cell.clone(), |cell, (mark, meant)| Text::new(&cell.replace(mark, meant), cell.span))
     };
     line.split(|c| std::mem::replace(&mut last, c) != '\\' && c == '|').map(cell).collect()
 }
@@ -184,9 +177,18 @@ fn separated(text: &Text, separator: u8) -> Result<Grid, Problem> {
                 rows.extend(record_end.then(|| std::mem::take(&mut row)));
                 (start, length) = (at, 0);
             }
-            ReadFieldResult::End | ReadFieldResult::OutputFull => return Ok(Grid::guessed(rows)),
+            ReadFieldResult::End | ReadFieldResult::OutputFull => break,
         }
     }
+    let mut grid = Grid::guessed(rows);
+    // Any other word at the top of a single column is as likely to be an entry.
+    let is_heading = |row: &Cells| {
+        ["name", "result", "item", "entry", "text", "description"].contains(&row[0].key().trim_end_matches('s'))
+    };
+    if grid.is_plain_lines() && grid.rows.first().is_some_and(is_heading) {
+        grid.headings = Some(grid.rows.remove(0));
+    }
+    Ok(grid)
 }
 
 /// A cell of a spreadsheet, given what the reader made of it.
@@ -203,66 +205,4 @@ fn unquoted(raw: Text, value: &str) -> Result<Text, Problem> {
         Some(inner) => raw.part(inner),
         None => raw,
     })
-}
-
-/// The key that a line of a numbered list starts with, and the rest of it.
-fn numbered(line: &Text) -> Option<[Text; 2]> {
-    let is_joint = |word: &str| matches!(word, "-" | "–" | "—" | "to" | "or" | "and" | "less" | "more" | "up");
-    let (mut found, mut last) = (None, None::<&str>);
-    for word in line.split_whitespace().take(12) {
-        if last.is_some_and(|last| {
-            last.ends_with(['.', ')', ':']) || !(last.ends_with(',') || is_joint(last) || is_joint(word))
-        }) {
-            break;
-        }
-        let (start, rest) = line.split_at(word.as_ptr() as usize - line.as_ptr() as usize + word.len());
-        let start = key(&line.part(start));
-        if is_key(&start) && !rest.trim().is_empty() && !matches!(word, "-" | "–" | "—") {
-            let rest = rest.trim_start();
-            let rest = ["- ", "– ", "— "].into_iter().find_map(|dash| rest.strip_prefix(dash)).unwrap_or(rest);
-            found = Some([start, line.part(rest)]);
-        }
-        last = Some(word);
-    }
-    found
-}
-
-fn listed(text: &Text, lines: &[&str]) -> Result<Grid, Problem> {
-    let is_title = |line: &&str| line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
-    let lines: Vec<Text> = (lines.iter().copied().skip_while(is_title))
-        .map(|line| {
-            text.part(["- ", "* ", "• "].into_iter().find_map(|bullet| line.strip_prefix(bullet)).unwrap_or(line))
-        })
-        .collect();
-    let parts: Vec<Option<[Text; 2]>> = lines.iter().map(numbered).collect();
-    let keys: Vec<Vec<RowRange>> = parts.iter().flatten().map(|[key, _]| RowRange::parse_all(key)).collect();
-    let is_marked = |(line, parts): (&Text, &Option<[Text; 2]>)| {
-        parts.as_ref().is_some_and(|[key, _]| {
-            key.parse::<u64>().is_err() || line.get(key.len()..).is_some_and(|rest| rest.starts_with(['.', ')', ':']))
-        })
-    };
-    // `10 ft pole` and `2 rations` are entries. Keys are marked as such, or follow one another.
-    let following = keys
-        .windows(2)
-        .filter(|pair| pair[0].last().and_then(|last| last.high.checked_add(1)) == Some(pair[1][0].low))
-        .count();
-    let marked = lines.iter().zip(&parts).filter(|&pair| is_marked(pair)).count();
-    if keys.len() < 2 || marked.max(following + 1) * 3 < lines.len().saturating_sub(1) * 2 || marked + following == 0 {
-        return Ok(Grid::guessed(lines.into_iter().map(|line| vec![line]).collect()));
-    }
-    let headings = lines.first().filter(|_| parts[0].is_none()).map(|first| match dice_in(first) {
-        Some(dice) => vec![dice, first.slice(0..0)],
-        None => vec![first.slice(0..0); 2],
-    });
-    // Markdown counts for itself, so each of its entries can be number 1.
-    let is_uncounted = parts.iter().flatten().all(|[key, _]| &**key == "1");
-    let row = |(number, (line, parts)): (usize, (&Text, Option<[Text; 2]>))| match parts {
-        Some([key, rest]) if is_uncounted => Ok(vec![Text::new(&number.to_string(), key.span), rest]),
-        Some(parts) => Ok(parts.into()),
-        None => Err(Problem::new(Code::BadRow, "this line has no number, as the others do")
-            .at(line.span)
-            .help("give it one, or join it to the line above")),
-    };
-    let rows = (1..).zip(lines.iter().zip(parts).skip(usize::from(headings.is_some()))).map(row);
-    Ok(Grid { rows: rows.collect::<Result<_, _>>()?, headings })
 }

@@ -105,8 +105,9 @@ impl Loader<'_> {
     fn game_under(&self, top: FileId) -> Option<Base> {
         let (last, bases) = self.layers.split_last()?;
         let has_rules = last.entries().iter().any(|entry| !matches!(&*entry.key, "game" | "tests"));
+        let is_game = |layer: &Node| layer.get("create").or(layer.get("stats")).is_some();
         let named = bases.iter().find(|layer| layer.get("game").is_some_and(|game| game.get("name").is_some()));
-        let file = named.or(bases.first().filter(|_| has_rules))?.span.file;
+        let file = named.or(bases.first().filter(|first| has_rules && (is_game(first) || !is_game(last))))?.span.file;
         let origin = self.done.iter().find(|(_, done)| **done == Some(file) && file != top)?.0.clone();
         Some(Base { origin, files: self.ancestors.get(&file)?.iter().copied().chain([file]).collect() })
     }
@@ -190,9 +191,7 @@ impl Loader<'_> {
             }
             _ => {
                 let problem = refusal(format!("`{written}` is not the name of a table's file"));
-                return Err(problem.help(
-                    "it has to end in `.csv`, `.tsv`, `.md` or `.txt`; a row that is called file is written `File`",
-                ));
+                return Err(problem.help("it has to end in `.csv`, `.tsv`, `.md` or `.txt`"));
             }
         };
         let file = ruleset.table_file(written, self.files).and_then(|origin| self.read(&origin));

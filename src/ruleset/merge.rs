@@ -144,7 +144,8 @@ impl<'a> Merger<'a> {
         if path.strip_prefix("tables.").is_some_and(|name| !name.contains('.'))
             && entries.iter().any(|entry| &*entry.key == "file")
         {
-            let is_setting = |entry: &Entry| matches!(&*entry.key, "label" | "signed" | "type" | "types" | "roll_text");
+            let is_setting =
+                |entry: &Entry| matches!(&*entry.key, "label" | "signed" | "type" | "types" | "roll_text" | "words");
             for old in base.extract_if(.., |entry| !is_setting(entry)).collect::<Vec<_>>() {
                 self.discards(&join(path, &old.key), &old.node, entries[0].key.span);
             }

@@ -6,6 +6,7 @@
 #[macro_use]
 mod shape;
 
+mod cell;
 pub mod declarations;
 mod files;
 mod grid;
@@ -14,6 +15,7 @@ mod list_kind;
 mod load;
 mod merge;
 mod node;
+mod numbered;
 mod printed;
 mod row_key;
 mod schema;

@@ -2,8 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cell::{Cells, dice_in, key};
 use super::declarations::Table;
-use super::grid::{Cells, Ending, Grid, dice_in, key};
+use super::grid::{Ending, Grid};
 use super::{Entry, Kind, Node, RowRange};
 use crate::diagnostic::{Code, Key, Problem, Problems, Span, Text, words};
 
@@ -74,7 +75,7 @@ fn take_rows(
             Some(grid) => {
                 let is_named = grid.headings.iter().flatten().any(|heading| Key::loose(heading) == Key::loose(inner));
                 let rows = rows(grid, &Vec::from_iter(is_named.then(|| inner.clone())), false, node.span)?;
-                let rows = rows.into_iter().filter(|row| &*row.key != "roll").collect();
+                let rows = rows.into_iter().filter(|row| !matches!(&*row.key, "roll" | "by")).collect();
                 groups.push(Entry { key, node: Node { kind: Kind::Table(rows), span: node.span } });
             }
             None => entries.push(Entry { key, node }),
@@ -93,18 +94,50 @@ fn span_of(row: &Cells) -> Span {
 
 /// Books set a long table in several parts, side by side.
 fn one_below_another(grid: &mut Grid) {
-    let Some(headings) = &mut grid.headings else { return };
-    let repeats = |&width: &usize| {
-        headings.len().is_multiple_of(width)
-            && headings.iter().zip(&headings[width..]).all(|(one, other)| **one == **other)
+    let (Some(top), Some(bottom)) = (grid.rows.first(), grid.rows.last()) else { return };
+    let whole = grid.headings.as_ref().unwrap_or(top).len();
+    let range = |row: &Cells, column: usize| RowRange::parse_all(&key(row.get(column)?)).last().copied();
+    let repeats = |&width: &usize| match &grid.headings {
+        Some(headings) => {
+            !headings[0].is_empty() && headings.iter().zip(&headings[width..]).all(|(one, other)| **one == **other)
+        }
+        // Without headings, the second part's numbers go on from the first's.
+        None => {
+            [top, bottom].into_iter().any(|row| {
+                range(row, 0)
+                    .zip(range(top, width))
+                    .is_some_and(|(last, next)| last.high.checked_add(1) == Some(next.low))
+            }) && range(top, 1).is_none()
+        }
     };
-    let Some(width) = (2..=headings.len().min(100) / 2).find(repeats).filter(|_| !headings[0].is_empty()) else {
+    let Some(width) = (2..=whole.min(100) / 2).filter(|&width| whole.is_multiple_of(width)).find(repeats) else {
         return;
     };
     let part = |part: usize| grid.rows.iter().filter_map(move |row| Some(row.chunks(width).nth(part)?.to_vec()));
     let parts = grid.rows.iter().map(|row| row.len().div_ceil(width)).max().unwrap_or(0).min(100);
     grid.rows = (0..parts).flat_map(part).collect();
-    headings.truncate(width);
+    grid.headings.iter_mut().for_each(|headings| headings.truncate(width));
+}
+
+/// Makes a column of chances into the keys of one die, beside its own heading.
+fn chances_as_keys(grid: &mut Grid) -> Option<()> {
+    let headings = grid
+        .headings
+        .as_mut()
+        .filter(|headings| headings.len() > 1 && headings.iter().all(|heading| dice_in(heading).is_none()))?;
+    let column =
+        headings.iter().position(|heading| ["chance", "probability", "frequency"].contains(&&*Key::loose(heading)))?;
+    let chance =
+        |row: &Cells| row.get(column)?.trim_end_matches('%').trim().parse::<u32>().ok().filter(|&chance| chance > 0);
+    let is_named = |row: &Cells| column == 0 || RowRange::parse_all(&row[0]).is_empty();
+    let (chances, mut total): (Vec<u32>, u64) =
+        (grid.rows.iter().map(|row| chance(row).filter(|_| is_named(row))).collect::<Option<_>>()?, 0);
+    for (row, chance) in grid.rows.iter_mut().zip(chances) {
+        row[column] = Text::new(&format!("{}-{}", total + 1, total + u64::from(chance)), row[column].span);
+        total += u64::from(chance);
+    }
+    headings[column] = Text::new(&format!("1d{total}"), headings[column].span);
+    Some(())
 }
 
 /// The headings, with its number for a column that has none.
@@ -137,6 +170,9 @@ fn rows(mut grid: Grid, by: &[Text], has_roll: bool, at: Span) -> Result<Vec<Ent
     if grid.rows.is_empty() {
         return Err(Problem::new(Code::BadRow, "this table has no rows").at(at).help("put each on a line of its own"));
     }
+    if by.is_empty() && !has_roll {
+        chances_as_keys(&mut grid);
+    }
     let names = column_names(&grid)?;
     let column = |name: &Text| {
         let problem = || Problem::new(Code::UnknownName, format!("this table has no column `{name}`")).at(name.span);
@@ -146,9 +182,13 @@ fn rows(mut grid: Grid, by: &[Text], has_roll: bool, at: Span) -> Result<Vec<Ent
             .ok_or_else(|| problem().among(name, names.iter().map(|name| &**name)))
     };
     let mut keyed: Vec<usize> = by.iter().take(2).map(column).collect::<Result<_, _>>()?;
-    let is_numbered = grid.rows.iter().any(|row| !RowRange::parse_all(&key(&row[0])).is_empty());
-    if keyed.is_empty() && names.len() > 1 && (is_numbered || !has_roll) {
-        keyed.push(0);
+    let is_numbered = |column: usize| {
+        grid.rows.iter().filter_map(|row| row.get(column)).any(|cell| !RowRange::parse_all(&key(cell)).is_empty())
+    };
+    if keyed.is_empty() && names.len() > 1 {
+        let under_dice =
+            (0..names.len()).find(|&column| is_numbered(column) && (column == 0 || dice_in(&names[column]).is_some()));
+        keyed.extend(under_dice.or((!has_roll).then_some(0)));
     }
     let is_unnamed =
         |(index, _): &(usize, &Text)| grid.headings.as_ref().is_none_or(|headings| headings[*index].is_empty());
@@ -171,6 +211,9 @@ fn rows(mut grid: Grid, by: &[Text], has_roll: bool, at: Span) -> Result<Vec<Ent
     if !has_roll && keyed.len() < 2 {
         let heading = &names[keyed.first().copied().unwrap_or(0)];
         let dice = dice_in(heading).or_else(|| implied_dice(heading, &entries));
+        if dice.is_none() && by.is_empty() && !keyed.is_empty() && &**heading != "#" {
+            entries.push(entry("by", heading.span, Kind::List(vec![Node::quoted(heading.clone())])));
+        }
         entries.extend(dice.map(|dice| entry("roll", dice.span, Kind::Quoted(dice))));
     }
     Ok(entries)
@@ -201,6 +244,13 @@ fn keyed_rows(rows: Vec<(Text, Node)>) -> Result<Vec<Entry>, Problem> {
             return Err(Problem::new(Code::BadRow, "this row has no key")
                 .at(node.span)
                 .help("fill in its first cell, or join it to the row above"));
+        }
+        if dice_in(&key).is_some_and(|dice| dice.len() == key.len())
+            && !seen.is_empty()
+            && seen.keys().any(|known: &Key| &**known == "1")
+        {
+            let problem = Problem::new(Code::BadRow, "a second table starts here").at(key.span);
+            return Err(problem.help("give each table a file, or a name, of its own"));
         }
         if is_date(&key) {
             let problem =

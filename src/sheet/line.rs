@@ -28,7 +28,12 @@ pub fn sheet(sheet: &Sheet) -> String {
         ),
         Body::Text(_) | Body::Story(_) => None,
     };
-    let parts = sheet.sections.iter().filter_map(|section| part(&section.body)).map(|entries| entries.join(", "));
+    let parts = sheet
+        .sections
+        .iter()
+        .filter_map(|section| part(&section.body))
+        .filter(|entries| !entries.is_empty())
+        .map(|entries| entries.join(", "));
     let subtitle = if sheet.subtitle.is_empty() { String::new() } else { format!(" ({})", sheet.subtitle) };
     format!(
         "{}{subtitle}: {}\n",

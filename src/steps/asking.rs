@@ -56,7 +56,7 @@ pub(super) fn ask_among<S: Source>(
         let default = default.map(|default| eval.write(default)).transpose()?;
         let leaving = (!offers.iter().any(|offer| Some(&offer.name) == default.as_ref())).then(|| BY_CHANCE.to_owned());
         let barred = barred(eval, choose, &options);
-        Ok((choose.label.clone(), QuestionKind::Pick { options: offers, barred, count, leaving }))
+        Ok((label(eval, choose)?, QuestionKind::Pick { options: offers, barred, count, leaving }))
     };
     let read = |_: &mut Evaluator<S>, reply: &Reply| {
         let places = reply.places(count, options.len() + usize::from(choose.is_open))?;
@@ -67,6 +67,10 @@ pub(super) fn ask_among<S: Source>(
         .into_iter()
         .map(|option| if option.is_some() { Ok(option) } else { ask_words(eval, choose, None, false) })
         .collect()
+}
+
+pub(super) fn label<S: Source>(eval: &mut Evaluator<S>, choose: &Choose) -> Outcome<String> {
+    choose.worded.as_ref().map_or_else(|| Ok(choose.label.clone()), |worded| eval.unseen(|eval| eval.write(worded)))
 }
 
 /// A person's own words.
@@ -81,7 +85,7 @@ pub(super) fn ask_words<S: Source>(
         (false, true) => "your own words, or nothing to leave it blank",
         (false, false) => "your own words",
     };
-    let question = |_: &mut Evaluator<S>| Ok((choose.label.clone(), QuestionKind::Text { hint: hint.to_owned() }));
+    let question = |eval: &mut Evaluator<S>| Ok((label(eval, choose)?, QuestionKind::Text { hint: hint.to_owned() }));
     ask(eval, default, can_be_left, question, |eval, reply| read_words(eval, choose, reply.text()?))
 }
 

@@ -50,8 +50,9 @@ impl<S: Source> Chooser<'_, '_, S> {
                 (self.eval.world.keep(Object::List(flat)), how)
             }
         };
+        let label = self.eval.trace.is_some().then(|| asking::label(self.eval, self.choose)).transpose()?;
         self.eval.record(|world| Happened::Chose {
-            label: self.choose.label.clone(),
+            label: label.unwrap_or_default(),
             answer: world.show(value, ty),
             how,
         });
@@ -298,7 +299,13 @@ impl<S: Source> Chooser<'_, '_, S> {
         }
         let problem = Problem::new(code, format!("`{}` is not an option for `{name}`", words::clip(text, 60)));
         let offered = all.filter(|_| code == Code::BadAnswer).unwrap_or(options);
-        Err(self.eval.world.with_options(problem, text, offered, &self.choose.ty))
+        let filter = if let Op::For(each) = &self.choose.options.op {
+            each.filter.as_ref().filter(|_| known.is_some())
+        } else {
+            None
+        };
+        let need = filter.map(|filter| format!("an option needs `{}`", self.eval.game().sources.quote(filter.span)));
+        Err(need.into_iter().fold(self.eval.world.with_options(problem, text, offered, &self.choose.ty), Problem::also))
     }
 
     /// Several options are given with commas between them, or in several answers.

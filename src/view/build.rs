@@ -23,6 +23,8 @@ struct Builder<'c, 'p, 'g> {
     /// The things that a section has shown, and those that a table has given in detail.
     shown: FxHashSet<ThingId>,
     tabled: FxHashSet<ThingId>,
+    /// The one thing that the list at hand has copies of.
+    pattern: Option<ThingId>,
 }
 
 fn section(title: &str, body: Body) -> Section {
@@ -37,6 +39,7 @@ impl Character<'_, '_> {
             depth,
             shown: FxHashSet::default(),
             tabled: FxHashSet::default(),
+            pattern: None,
         }
         .sheet()
     }
@@ -85,6 +88,7 @@ impl<'g> Builder<'_, '_, 'g> {
         if kind == KindId::PARTY && sections.is_empty() {
             let is_off = |(id, value): &(ValueId, Option<i64>)| {
                 matches!(game.values[*id].source, ValueSource::Switch) && *value == Some(0)
+                    || game.values[*id].is_hidden
             };
             let lines = self
                 .character
@@ -231,18 +235,19 @@ impl<'g> Builder<'_, '_, 'g> {
         let count = definition
             .bounds()
             .max
-            .filter(|_| definition.has_boxes)
+            .filter(|_| definition.ticks.is_some())
             .map(|max| if_any(eval.call(max, &[])))
             .transpose()?
             .flatten();
-        let boxes = count.and_then(|count| Boxes::new(String::new(), value, count, 1));
+        let boxes =
+            count.zip(definition.ticks).and_then(|(most, ticks)| Boxes::new(String::new(), value, most / ticks, ticks));
         let coins = (Some(id) == game.money && game.currency.keeps_coins)
             .then(|| game.currency.show_purse(&eval.world.purse(eval.world.member())));
         let value = smooth(coins.flatten().unwrap_or_else(|| eval.world.show_value(id, value)));
         let most = definition
             .bounds()
             .max
-            .filter(|&max| definition.has_boxes || matches!(game.functions[max].body.op, Op::Value(_)));
+            .filter(|&max| definition.ticks.is_some() || matches!(game.functions[max].body.op, Op::Value(_)));
         let most = most.map(|max| self.text(max, &[])).transpose()?.flatten();
         let beside = beside.map(|beside| self.text(beside, &[id.value()])).transpose()?.flatten();
         let why = (self.depth == Depth::Explained).then(|| self.character.why_value(id)).transpose()?;
@@ -286,7 +291,14 @@ impl<'g> Builder<'_, '_, 'g> {
                 .iter()
                 .filter(|&&(_, entry)| !(is_gear && self.tabled.contains(&ThingId::of(entry))))
                 .collect::<Vec<_>>();
+            self.pattern = match &game.functions[list].body.unfiltered().op {
+                Op::Held(things) => {
+                    game.named_things(things).filter(|things| things.len() == 1).map(|things| things[0])
+                }
+                _ => None,
+            };
             let entries = ranked.into_iter().map(|&(_, entry)| self.listed(entry, ty)).collect::<Outcome<_>>()?;
+            self.pattern = None;
             return Ok(if is_gear { Body::Gear(entries) } else { Body::List(entries) });
         }
         let has_headings = columns.iter().any(|(heading, _)| !heading.is_empty());
@@ -336,6 +348,9 @@ impl<'g> Builder<'_, '_, 'g> {
             let (id, state) = (ThingId::of(entry), things::state(eval, entry)?);
             let holding = eval.world.member().find(entry).filter(|_| game.things[id].nature == Nature::RankedFeature);
             name.extend(holding.map(|index| format!(" {}", eval.world.member().held[index].count)));
+            // A copy's own name says what it is only among others of its pattern.
+            let has_own_name = eval.world.thing_name(entry) != game.things[id].name;
+            notes.extend((has_own_name && self.pattern != Some(id)).then(|| game.things[id].name.clone()));
             notes.extend(things::readiness(eval, entry, true)?.into_iter().chain(state.0));
             boxes = state.1;
             let note = game.things[id].field(FieldId::NOTE);

@@ -144,7 +144,15 @@ impl Rules {
         };
         let things =
             |is_item| game.things.iter().filter(move |thing| thing.is_item() == is_item).map(|thing| thing.id.clone());
-        let stat = game.money.or(game.layout.order.get(1).copied()).map_or("stat", |stat| &game.values[stat].name);
+        let stat = game
+            .money
+            .or(game
+                .layout
+                .order
+                .iter()
+                .copied()
+                .find(|stat| stat.index() < game.stat_count && game.values[*stat].ty == Type::Number))
+            .map_or("stat", |stat| &game.values[stat].name);
         Contents {
             name: game.name.clone(),
             about: game.about.clone(),

@@ -36,7 +36,11 @@ pub fn readiness(eval: &mut Evaluator, item: i64, is_listed: bool) -> Outcome<Op
         containers::holding(world, world.member().reference(index)).into_iter().map(packed).collect();
     let waits = thing.needs_equipping() && !thing.changes.is_empty() || is_listed && !thing.ways.is_empty();
     let worn = match (holding.equipped, world.way_of(holding).filter(|_| thing.ways.len() > 1)) {
-        (_, Some(way)) => Some(way.name.replace('_', " ")),
+        (_, Some(way)) => {
+            let slots =
+                way.slots.chunk_by(PartialEq::eq).map(|same| times(&world.game.slots[same[0]].name, same.len() as i64));
+            Some(words::list(slots, "and").replace('_', " "))
+        }
         (0, _) => match eval.unmet_requirement(item)? {
             Some(condition) => Some(format!("cannot use: {}", conditions::need_in_words(eval, condition, &[item])?)),
             None => (waits && packed.is_empty())
@@ -70,10 +74,16 @@ pub fn state(eval: &mut Evaluator, thing: i64) -> Outcome<(Vec<String>, Vec<Boxe
     for (field, value) in state_of(eval, thing)?.into_iter().filter(|&(field, _)| !game.own_state.has(field)) {
         let (Field { ty, .. }, name) = (&game.fields[field], game.fields[field].name.replace('_', " "));
         let Some(gauge) = game.gauge(thing, field) else {
-            let value = eval.world.show(value, ty);
-            notes.extend(
-                (!value.is_empty()).then(|| format!("{name}{} {value}", if *ty == Type::Text { ":" } else { "" })),
-            );
+            let note = game.things[ThingId::of(thing)].field(FieldId::NOTE).map(|note| &game.functions[note].body);
+            let mut is_in_note = false;
+            note.into_iter().for_each(|note| {
+                note.walk(&mut |part| is_in_note |= matches!(part.op, Op::Field(_, read) if read == field))
+            });
+            notes.extend(match (ty, eval.world.show(value, ty)) {
+                (_, shown) if is_in_note || shown.is_empty() || value == crate::value::NONE => None,
+                (Type::Flag, _) => (value != 0).then_some(name),
+                (ty, shown) => Some(format!("{name}{} {shown}", if ty.is_numeric() { "" } else { ":" })),
+            });
             continue;
         };
         let most = eval.unseen(|eval| eval.most(thing, gauge))?;

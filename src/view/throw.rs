@@ -167,9 +167,11 @@ impl Thrower<'_> {
         let result = match body.ty {
             Type::Flag => format!("is {}", total != 0),
             Type::Row(table) if !cells.is_empty() => {
+                let is_unnamed = (1..).zip(columns).all(|(place, (heading, _))| heading.parse() == Ok(place));
                 let shown = cells.iter().map(|&(heading, value, ty)| (heading, eval.world.show(value, ty)));
-                let shown =
-                    shown.filter(|(_, value)| !value.is_empty()).map(|(heading, value)| format!("{heading}: {value}"));
+                let shown = shown
+                    .filter(|(_, value)| !value.is_empty())
+                    .map(|(heading, value)| if is_unnamed { value } else { format!("{heading}: {value}") });
                 let key = (!game.tables[table].is_numbered()).then(|| eval.world.id_of(total, &body.ty));
                 format!("= {}", key.into_iter().chain(shown).collect::<Vec<_>>().join("; "))
             }

@@ -9,11 +9,14 @@ use serde_json::{Value as Json, json};
 
 use crate::support::{Table, project};
 
+fn files_under(folder: PathBuf) -> Vec<PathBuf> {
+    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_under(path) } else { vec![path] }).collect()
+}
+
 fn bundled_files() -> Vec<PathBuf> {
-    let entries = ["rulesets", "rulesets/srd5", "rulesets/variants"]
-        .into_iter()
-        .flat_map(|folder| project(folder).read_dir().unwrap());
-    entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect()
+    let is_ruleset = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "toml");
+    files_under(project("rulesets")).into_iter().filter(is_ruleset).collect()
 }
 
 #[test]
@@ -287,12 +290,11 @@ fn keystrokes_that_wait_share_a_compilation() {
 #[test]
 fn each_bundled_file_is_plain_toml_and_opens_without_an_error() {
     let mut editor = Editor::start();
-    let files = bundled_files();
     let name = |path: &PathBuf| path.strip_prefix(project("rulesets")).unwrap().to_string_lossy().into_owned();
-    for path in &files {
+    for path in &files_under(project("rulesets")) {
         editor.table.write(&name(path), std::fs::read(path).unwrap());
     }
-    for path in &files {
+    for path in &bundled_files() {
         let text = std::fs::read_to_string(path).unwrap();
         let found = editor.open(&name(path), &text);
         assert!(found.as_array().unwrap().iter().all(|problem| problem["severity"] != 1), "{path:?}: {found}");

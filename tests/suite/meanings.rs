@@ -76,7 +76,7 @@ fn keys_that_could_do_nothing_are_errors() {
         ("items.axe.damage = 'd4-d8'", "a range of dice"),
         ("stats.a = 'A'\ncreate.steps = ['a = 1-6 x 10']", "could be a range"),
         ("items.a.slot = 'none'", "leave out `slot`"),
-        ("tables.t = { file = 'loot.csv' }", "looks like a file"),
+        ("tables.t = { from = 'loot.csv' }", "looks like a file"),
         ("rolls.half = '1/2 d6'", "1d6 / 2"),
         ("rolls.best = '(1d6+1d8)kh1'", "max(1d6, 1d8)"),
         (

@@ -6,7 +6,7 @@
 
 use serde_json::Value as Json;
 
-use crate::support::{GAMES, Table, project, project_text};
+use crate::support::{Table, project, project_text};
 
 /// Whether all of `old` is in `new`. A later release may add keys.
 fn is_within(old: &Json, new: &Json) -> bool {
@@ -74,7 +74,8 @@ fn a_steps_dice_follow_from_the_seed_and_its_name() {
 
 #[test]
 fn saves_of_every_format_open_whole() {
-    for (format, game) in [1, 2].into_iter().flat_map(|format| GAMES.map(|game| (format, game))) {
+    let saved = ["hyrule", "adventure", "knave", "cairn", "srd5", "lifepath"];
+    for (format, game) in [1, 2].into_iter().flat_map(|format| saved.map(|game| (format, game))) {
         let table = Table::new();
         std::fs::copy(project(&format!("tests/data/format-{format}/{game}.toml")), table.path("hero.toml")).unwrap();
         let known = stored(&format!("format-{format}/{game}.json"));

@@ -7,7 +7,18 @@ use proptest::test_runner::{Config, RngSeed};
 use rulekit::{Character, Generator, Options, Rules, Value};
 use serde_json::Value as Json;
 
-pub const GAMES: [&str; 6] = ["hyrule", "adventure", "knave", "cairn", "srd5", "lifepath"];
+pub const GAMES: [&str; 10] = [
+    "hyrule",
+    "adventure",
+    "knave",
+    "cairn",
+    "srd5",
+    "lifepath",
+    "basic-fantasy",
+    "mausritter",
+    "ironsworn",
+    "fate-accelerated",
+];
 
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)

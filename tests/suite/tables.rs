@@ -26,6 +26,13 @@ fn every_form_of_one_table_reads_alike() {
             "i.md",
             "| d20 | Find | d20 | Find |\n|-|-|-|-|\n| 1-3 | Rope, frayed | 6-20 | {gem} |\n| 4-5 | 2d6 rats | | |",
         ),
+        ("j.md", "| | | | |\n|-|-|-|-|\n| 1-3 | Rope, frayed | 6-20 | {gem} |\n| 4-5 | 2d6 rats | | |"),
+        (
+            "k.md",
+            "---\ntitle: x\n---\n# Loot (d20)\n\nRoll when they dig.\n\n1-3. Rope,\n     frayed\n4-5. 2d6 rats\n6-20. {gem}",
+        ),
+        ("l.csv", "Find,d20\n\"Rope, frayed\",1-3\n2d6 rats,4-5\n{gem},6-20"),
+        ("m.csv", "Find,Chance\n\"Rope, frayed\",3\n2d6 rats,2\n{gem},15"),
     ];
     let table = Table::new();
     for (file, text) in forms {
@@ -35,6 +42,9 @@ fn every_form_of_one_table_reads_alike() {
             json!(["Rope, frayed", "2d6 rats", "2d6 rats", "{gem}", "{gem}"]),
             "{file}"
         );
+        if ["l.csv", "m.csv"].contains(&file) {
+            continue;
+        }
         table.write(
             "pasted.toml",
             format!(
@@ -97,6 +107,16 @@ fn dice_in_text_are_rolled_where_that_is_asked() {
     table.write("a.md", "1. 1d4+1 orcs and d6 x 1,000gp - 2 each\n2. 1d4 +1 arrows for R2d2");
     let rolled = |faces| table.json(&format!("roll --table a.md --roll-text --dice {faces}"))["total"].take();
     assert_eq!([rolled("1,3,2"), rolled("2,4")], ["4 orcs and 2000gp - 2 each", "4 +1 arrows for R2d2"]);
+}
+
+#[test]
+fn a_row_can_roll_twice_and_a_list_follows_its_dice() {
+    let table = Table::new();
+    table.write("g.toml", "[tables]\nt = { roll = '1d6', 1-3 = 'A', 4-5 = 'B', 6 = '{t} and {t}' }\nu = { roll = '2d2', list = ['X', 'Y', 'Z'] }");
+    assert_eq!(table.json("roll t --in g.toml --dice 6,6,1,4,5")["total"], "A and B and B");
+    assert_eq!(table.json("roll u --in g.toml --dice 2,2")["total"], "Z");
+    assert!((table.json("odds \"roll(t) == 'A'\" --in g.toml")["mean"].as_f64().unwrap() - 0.5).abs() < 0.01);
+    table.write("w.csv", "Find,Weight\nRope,9\nGem,1").fails("roll --table w.csv", "does not say how it is rolled");
 }
 
 #[test]

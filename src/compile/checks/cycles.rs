@@ -59,8 +59,10 @@ pub fn check_cycles(draft: &mut Draft, looped_at: Option<Span>) {
 fn reads_for_cycles(draft: &Draft, read: Read, found: &mut Vec<(Read, Span)>) {
     let roll =
         if let Read::Table(table) = read { draft.game.tables.get(table).and_then(|table| table.roll) } else { None };
+    // Rolling a table again comes to an end by chance.
+    let is_rolled_again = |inner| matches!((read, inner), (Read::Table(table), Read::Function(row)) if draft.game.tables.get(table).is_some_and(|table| table.rolls_itself) && draft.game.functions[row].body.rolls);
     draft.game.reads_of(read, &mut |inner, at| {
-        found.extend((Some(inner) != roll.map(Read::Function)).then_some((inner, at)))
+        found.extend((Some(inner) != roll.map(Read::Function) && !is_rolled_again(inner)).then_some((inner, at)))
     });
 }
 

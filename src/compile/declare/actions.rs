@@ -36,7 +36,11 @@ pub fn declare_actions(draft: &mut Draft, ruleset: &Ruleset) {
         }
         let input = |(name, input): &(Text, declarations::Input)| ActionInput {
             name: name.to_string(),
-            ty: input.type_name.map_or(Type::Number, named_type),
+            ty: match (input.type_name, input.default.as_ref().and_then(|default| default.text()).map(|text| &**text)) {
+                (Some(name), _) => named_type(name),
+                (None, Some("true" | "false")) => Type::Flag,
+                (None, _) => Type::Number,
+            },
             has_default: input.default.is_some(),
             choice: draft.choice(name),
         };

@@ -90,12 +90,12 @@ pub fn declare_fields(
             if is_steps { Written::Steps(steps_in(node, &mut draft.problems)) } else { Written::Value(node.clone()) },
         ));
     }
-    let mut mosts = Vec::new();
+
     for (field, name, state) in states {
         let (overruled, takers): (Vec<ThingId>, Vec<ThingId>) =
             things.iter().partition(|&&thing| taken.contains(&(thing, field)));
         written.extend(super::state::declare(draft, (field, name), state, &takers));
-        mosts.extend(draft.game.fields[field].gauge.map(|gauge| gauge.most));
+
         // A thing that has this state from nearer by does not take its number of uses from here.
         taken.extend(
             draft.game.fields[field]
@@ -107,11 +107,12 @@ pub fn declare_fields(
     for (field, key, written) in written {
         let things: smallvec::SmallVec<[ThingId; 4]> =
             things.iter().copied().filter(|&thing| taken.insert((thing, field))).collect();
-        let is_most = mosts.contains(&field);
+
         for &thing in &things {
             draft.game.things[thing].has_state |= draft.game.fields[field].is_state;
             let has_when = draft.known.things[thing].iter().any(|layer| layer.when.is_some());
-            draft.game.things[thing].is_only_when |= has_when && is_most && !draft.game.things[thing].is_item();
+            draft.game.things[thing].is_only_when |=
+                has_when && draft.game.fields[field].is_state && draft.game.things[thing].nature == Nature::Feature;
         }
         std::sync::Arc::make_mut(&mut draft.known.fields[field].definitions).push(Definition { key, written, things });
     }

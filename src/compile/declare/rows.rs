@@ -29,6 +29,14 @@ pub fn is_plain_list(table: &declarations::Table) -> bool {
     table.list.is_some() && table.roll.is_none()
 }
 
+/// What plain dice such as `2d6` or `d66` can come to, in order.
+fn totals_of(roll: &Text) -> Option<Vec<i64>> {
+    let (count, sides) = roll.trim().split_once(['d', 'D'])?;
+    let (count, sides): (i64, i64) = (if count.is_empty() { 1 } else { count.parse().ok()? }, sides.parse().ok()?);
+    let totals = count..=count.checked_mul(sides).filter(|&most| most <= limits::LIST_LENGTH as i64)?;
+    Some(totals.filter(|total| (count, sides) != (1, 66) || *total > 10 && (1..=6).contains(&(total % 10))).collect())
+}
+
 pub fn rows(draft: &mut Draft, table: &mut Table, declaration: &declarations::Table) -> Vec<(Heading, Node)> {
     let forms = [!declaration.rows.is_empty(), !declaration.weights.is_empty(), declaration.list.is_some()];
     if forms.iter().filter(|&&used| used).count() != 1 || declaration.roll.is_some() && forms[1] {
@@ -56,7 +64,17 @@ pub fn rows(draft: &mut Draft, table: &mut Table, declaration: &declarations::Ta
             return vec![(Heading::default(), Node { kind: Kind::List(nodes), span: table.span })];
         }
         let numbered = |(number, node): (i64, Node)| (heading(&Text::new(&number.to_string(), node.span)), node);
-        return (1..).zip(nodes).map(numbered).collect();
+        let totals = declaration
+            .roll
+            .as_ref()
+            .and_then(|roll| totals_of(roll.text()?))
+            .filter(|totals| totals.len() == nodes.len());
+        return totals
+            .unwrap_or_else(|| (1..=nodes.len() as i64).collect())
+            .into_iter()
+            .zip(nodes)
+            .map(numbered)
+            .collect();
     }
     for (_, weight) in declaration.weights.iter() {
         let number = weight
@@ -153,6 +171,9 @@ pub fn check_settings(draft: &mut Draft, declaration: &declarations::Table, colu
         draft.problems.push(problem.among(name, known).or_help("for a table without columns, write `type = \"...\"`"));
     }
     let (at, why) = match (&declaration.by[..], &declaration.roll) {
+        _ if !is_printed && let Some((word, _)) = declaration.words.first() => {
+            (word.span, "`words` is for the cells of a pasted table")
+        }
         ([only], _) if !is_printed => {
             (only.span, "one name in `by` picks a column of a pasted table, and this one has its keys already")
         }

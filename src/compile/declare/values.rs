@@ -112,11 +112,18 @@ fn add_stat(draft: &mut Draft, name: &Text, stat: &Stat, owner: Owner) -> ValueI
         is_plain: false,
         is_tallied: false,
         ladder: None,
-        has_boxes: false,
+        ticks: None,
+        is_hidden: false,
         set_by: Vec::new(),
         bonuses: Vec::new(),
     };
-    let (value, stat) = (ValueDef { has_boxes: stat.boxes.is_some(), ..value }, as_bounds(draft, stat));
+    let ticks = stat.boxes.as_ref().map(|_| draft.plain_count(stat.ticks.as_ref(), "ticks"));
+    if let (Some(stray), None) = (&stat.ticks, ticks) {
+        draft.problems.push(
+            Problem::new(Code::NoEffect, "there are no boxes for these ticks").at(stray.span).help("add `boxes = 10`"),
+        );
+    }
+    let (value, stat) = (ValueDef { ticks, is_hidden: stat.hidden, ..value }, as_bounds(draft, stat));
     add_value(draft, name, value, Declaration::Stat(Box::new(stat)))
 }
 
@@ -174,11 +181,17 @@ fn add_formula(draft: &mut Draft, name: &Text, derived: &Derived) {
         is_plain: false,
         is_tallied: false,
         ladder: None,
-        has_boxes: false,
+        ticks: None,
+        is_hidden: false,
         set_by: Vec::new(),
         bonuses: Vec::new(),
     };
-    add_value(draft, name, value, Declaration::Formula(derived.formula.clone()));
+    add_value(
+        draft,
+        name,
+        ValueDef { is_hidden: derived.hidden, ..value },
+        Declaration::Formula(derived.formula.clone()),
+    );
 }
 
 fn add_template(draft: &mut Draft, key: &Text, derived: &Derived, may_roll: bool) {

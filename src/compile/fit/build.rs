@@ -69,7 +69,7 @@ pub fn ladder_of(draft: &Draft, expr: &Expr) -> Option<TableId> {
         Op::Arithmetic(operator @ (Arithmetic::Add | Arithmetic::Subtract), sides) if expr.rolls => {
             // The difference of two is no place on the ladder.
             let [left, right] = [0, 1].map(|side| ladder_of(draft, &sides[side]));
-            left.xor(right).filter(|_| *operator == Arithmetic::Add || left.is_some())
+            if *operator == Arithmetic::Add { left.or(right) } else { left.filter(|_| right.is_none()) }
         }
         _ => None,
     }

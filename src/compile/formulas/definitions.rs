@@ -118,6 +118,7 @@ impl Typer<'_> {
     fn compile_definitions(&mut self, field: FieldId) {
         let FieldState { definitions, declared, .. } = &self.draft.known.fields[field];
         let (definitions, declared) = (definitions.clone(), declared.clone());
+        let is_stat = declared == Some(Type::Stat);
         let (mut nodes, mut steps) = (Vec::new(), Vec::new());
         for definition in definitions.iter() {
             match &definition.written {
@@ -157,12 +158,12 @@ impl Typer<'_> {
             }
         }
         // State starts at the roll of its dice, and is a number from then on.
-        let ty = if is_state && matches!(ty, Type::Dice | Type::Stat) { Type::Number } else { ty };
+        let ty = if is_state && matches!(ty, Type::Dice | Type::Stat) && !is_stat { Type::Number } else { ty };
         let ty = if let (Type::Link(target), true) = (&ty, is_state) { (**target).clone() } else { ty };
         for &formula in formulas.iter().filter(|_| is_state) {
             let body = std::mem::take(&mut self.draft.game.functions[formula].body);
             let can_be_kept = ty.is_numeric()
-                || matches!(ty, Type::Flag | Type::Text | Type::Thing)
+                || matches!(ty, Type::Flag | Type::Text | Type::Thing | Type::Stat)
                 || self.draft.game.own_state.has(field);
             let wanted = if can_be_kept { &ty } else { &Type::Number };
             self.draft.game.functions[formula].body = coerce::coerce(self.draft, body, wanted);

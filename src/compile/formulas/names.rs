@@ -105,6 +105,9 @@ impl Typer<'_> {
                 Expr::new(Op::Of(Box::new([owner, inner])), ty, span)
             }
             Type::Thing => match THING_PROPERTIES.iter().find(|(known, ..)| **known == *key) {
+                Some((_, Property::Fills, entry)) => {
+                    Expr::new(Op::Property(Box::new(owner), Property::Fills), entry.clone().list(), span)
+                }
                 Some((_, property, ty)) => Expr::new(Op::Property(Box::new(owner), *property), ty.clone(), span),
                 None => self.thing_field(owner, name, span),
             },
@@ -240,6 +243,13 @@ fn purse_fact(draft: &mut Draft, name: &Text, span: Span) -> Expr {
 pub fn cell(draft: &mut Draft, row: Expr, table: TableId, name: &Text, span: Span) -> Expr {
     let Table { columns, name: table_name, .. } = &draft.game.tables[table];
     let Some(index) = draft.game.tables[table].column(name) else {
+        // A row that goes by a word is shown as that word.
+        let is_key = |key: &str| crate::diagnostic::Key::loose(key) == crate::diagnostic::Key::loose(name);
+        if !draft.game.tables[table].is_numbered()
+            && (is_key("name") || draft.known.tables[table].declaration.by.iter().any(|key| is_key(key)))
+        {
+            return Expr::new(Op::Text(vec![row]), Type::Text, span);
+        }
         let known = || columns.iter().map(|column| column.heading.written.replace(' ', "_"));
         return draft.fail(
             Problem::new(Code::UnknownName, format!("`{table_name}` has no column `{name}`"))

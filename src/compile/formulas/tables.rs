@@ -24,7 +24,7 @@ fn naming_columns(table: &Table, are_ordered: bool) -> Vec<usize> {
 
 impl Typer<'_> {
     pub fn table_type(&mut self, id: TableId, at: Span) -> Type {
-        if self.draft.known.tables[id].progress == Progress::Compiling {
+        if self.draft.known.tables[id].progress == Progress::Compiling && !self.draft.game.tables[id].rolls_itself {
             self.looped_at = Some(at);
         }
         self.table(id);
@@ -69,6 +69,23 @@ impl Typer<'_> {
         let (headings, cells) = rows::cells(self.draft, &declaration, &rows);
         table.rows = rows.iter().map(|(heading, _)| Row { heading: heading.clone(), cells: Vec::new() }).collect();
         rows::check_settings(self.draft, &declaration, &headings, is_printed);
+        table.roll = declaration
+            .roll
+            .as_ref()
+            .map(|roll| self.function(Scope::default(), |typer| typer.typed(roll, &Type::Number)));
+        // "Roll twice" names the table in a hole of its own text, and so its type is known before its rows are.
+        let hole = format!("{{{}}}", &*Key::new(&table.name));
+        table.rolls_itself = table.roll.is_some()
+            && cells.len() == 1
+            && (!is_printed || declaration.roll_text)
+            && cells[0]
+                .iter()
+                .flatten()
+                .filter_map(|cell| cell.text())
+                .any(|text| text.contains('{') && text.key().contains(&hole));
+        if table.rolls_itself {
+            self.draft.game.tables[id] = Table { gives: Type::Text, ..table.clone() };
+        }
         let scope = Scope { rolls_text: declaration.roll_text, ..Scope::default() };
         for (heading, mut cells) in headings.into_iter().zip(cells) {
             let own = declaration.types.iter().find(|(name, _)| heading.is_called(name)).map(|(_, ty)| *ty);
@@ -78,7 +95,11 @@ impl Typer<'_> {
             if declared != Some(Type::Text) {
                 cells.iter_mut().for_each(|cell| *cell = cell.filter(|cell| !is_blank(cell)));
             }
-            let nodes: Vec<&Node> = cells.iter().flatten().copied().collect();
+            let meant = |cell: &Node| {
+                declaration.words.get(cell.text().filter(|_| cell.is_verbatim() && declared != Some(Type::Text))?)
+            };
+            let nodes: Vec<&Node> =
+                cells.iter().flatten().map(|&cell| meant(cell).map_or(cell, |meant| &meant.0)).collect();
             let (functions, ty, rolls) = if declared == Some(Type::Steps) || heading.written == "do" && !is_verbatim {
                 let steps = nodes.iter().map(|node| (steps_in(node, &mut self.draft.problems), node.span)).collect();
                 (self.step_column(steps, &Scope::default()), Type::Steps, false)
@@ -109,10 +130,6 @@ impl Typer<'_> {
                 )
                 .ty;
         }
-        table.roll = declaration
-            .roll
-            .as_ref()
-            .map(|roll| self.function(Scope::default(), |typer| typer.typed(roll, &Type::Number)));
         self.draft.game.tables[id] = table;
         self.draft.known.tables[id].progress = Progress::Done;
     }

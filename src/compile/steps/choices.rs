@@ -41,7 +41,7 @@ pub fn choose(coder: &mut Coder, keys: &StepKeys, span: Span) {
     let answer_type =
         if count.is_some() && ty != Type::Unknown { ty.entry().unwrap_or(&ty).clone().list() } else { ty.clone() };
     let default =
-        keys.default.as_ref().map(|default| default_answer(coder.typer, default, &options, &answer_type, keys.other));
+        keys.default.as_ref().map(|default| default_answer(coder.typer, default, &options, &answer_type, keys));
     if keys.other && !matches!(ty, Type::Text | Type::Unknown) || keys.repeats && count.is_none() {
         let (why, help) = match keys.repeats && count.is_none() {
             true => ("a choice of one has nothing to repeat", "say how many with `count`"),
@@ -87,6 +87,10 @@ pub fn choose(coder: &mut Coder, keys: &StepKeys, span: Span) {
     }
     let stat_label = coder.typer.draft.game.value(target).map(|stat| coder.typer.draft.game.values[stat].label.clone());
     let label = keys.label.as_ref().map(Text::to_string).or(stat_label).unwrap_or_else(|| label(None, name));
+    let worded = keys.label.as_ref().filter(|label| label.contains('{')).map(|label| {
+        let label = coder.typer.template(label);
+        coerce::without_dice(coder.typer.draft, label, "")
+    });
     let Some(into) = statements::destination(coder.typer, target, &answer_type) else { return };
     let answer = match into {
         Place::Local(local) => {
@@ -107,6 +111,7 @@ pub fn choose(coder: &mut Coder, keys: &StepKeys, span: Span) {
         Does::Choose(Box::new(Choose {
             choice,
             label,
+            worded,
             options,
             ty,
             answer_type: answer_type.clone(),
@@ -227,7 +232,8 @@ fn check_preferred(typer: &mut Typer, order: &Expr, options: Option<Vec<i64>>) {
     }
 }
 
-fn default_answer(typer: &mut Typer, default: &Formula, options: &Expr, ty: &Type, is_open: bool) -> Expr {
+fn default_answer(typer: &mut Typer, default: &Formula, options: &Expr, ty: &Type, keys: &StepKeys) -> Expr {
+    let (is_open, is_optional) = (keys.other, keys.optional);
     let words = typer.draft.game.constant_list(options).filter(|_| *ty == Type::Text).map(|options| {
         options.iter().filter_map(|&option| typer.draft.game.heap.get(option)?.text()).collect::<Vec<_>>()
     });
@@ -236,6 +242,9 @@ fn default_answer(typer: &mut Typer, default: &Formula, options: &Expr, ty: &Typ
         .and_then(|written| words.as_ref()?.iter().find(|word| Key::same(word, written)).map(|&word| word.to_owned()));
     let answer = match (word, default.text().map(Text::key).as_deref()) {
         (Some(word), _) => typer.draft.text_const(&word, default.span),
+        (_, Some("none")) if *ty == Type::Text && is_optional => {
+            Expr::constant(crate::value::NONE, Type::Text, default.span)
+        }
         (_, Some(word @ ("yes" | "no"))) if *ty == Type::Flag => {
             Expr::constant((word == "yes").into(), Type::Flag, default.span)
         }

@@ -53,6 +53,7 @@ fn creation_routine(typer: &mut Typer, routine: RoutineId, steps: &[Step]) {
                 weights: None,
                 optional: false,
                 is_open: true,
+                worded: None,
                 repeats: false,
                 may_require: false,
                 into: Place::Stat(ValueId::NAME),

@@ -2,6 +2,7 @@
 
 mod document;
 mod steps;
+mod tables;
 
 pub use document::Handout;
 use document::{Block, Cell};
@@ -111,6 +112,14 @@ impl Writer<'_> {
                 .collect::<Vec<_>>()
                 .join(", "),
             Kind::Verbatim(text) => text.to_string(),
+            Kind::Quoted(text)
+                if let Some(words) = text
+                    .strip_prefix('\'')
+                    .and_then(|rest| rest.strip_suffix('\''))
+                    .filter(|words| !words.contains('\'')) =>
+            {
+                words.to_owned()
+            }
             _ => node.text().map_or_else(String::new, |text| {
                 let (count, id) =
                     text.split_once(' ').filter(|(count, _)| count.parse::<u32>().is_ok()).unwrap_or(("", text));
@@ -210,86 +219,6 @@ impl Writer<'_> {
         );
     }
 
-    fn tables(&mut self) {
-        self.blocks.extend((!self.game.tables.is_empty()).then(|| Block::Heading("Tables".to_owned())));
-        for (table, (name, declared)) in self.game.tables.iter().zip(self.ruleset.tables.iter()) {
-            let title = declared.label.as_ref().map_or_else(|| words::title(name), |label| format!("{label} ({name})"));
-            if let Some(list) = &declared.list {
-                let number = |index: usize| {
-                    if declared.roll.is_some() { format!("{}.\u{a0}", index + 1) } else { String::new() }
-                };
-                let entries: Vec<String> = list
-                    .iter()
-                    .enumerate()
-                    .map(|(index, entry)| {
-                        number(index)
-                            + &if table.gives == Type::Steps { self.in_one_line(entry) } else { self.written(entry) }
-                    })
-                    .collect();
-                let dice =
-                    declared.roll.as_ref().map(|roll| format!("Roll {}: ", self.written(roll))).unwrap_or_default();
-                self.blocks.extend([
-                    Block::Subheading(title),
-                    Block::Paragraph(
-                        Cell::plain(dice + &entries.join("; ")).marked(self.is_changed(&["tables", name])),
-                    ),
-                ]);
-                continue;
-            }
-            let first = Cell::plain(
-                declared.roll.as_ref().map_or_else(|| words::list(&declared.by, "and"), |roll| self.written(roll)),
-            )
-            .marked(self.is_changed(&["tables", name, "roll"]));
-            let mut rows = vec![
-                std::iter::once(first)
-                    .chain(table.columns.iter().map(|column| Cell::plain(column.heading.written.replace('_', " "))))
-                    .collect::<Vec<_>>(),
-            ];
-            let all_weights: u64 = table.weights.iter().sum();
-            for (index, Row { heading, .. }) in table.rows.iter().enumerate() {
-                let key = table
-                    .weights
-                    .get(index)
-                    .map_or_else(|| heading.written.clone(), |weight| format!("{weight} in {}", all_weights));
-                let in_group = |group: &RowGroup| {
-                    let (key, _) = group.rows.iter().find(|(key, _)| key.span == heading.span)?;
-                    declared.rows.get(&group.heading.written)?.get(&key.written)
-                };
-                let node = table.groups.iter().find_map(in_group).or_else(|| declared.rows.get(&heading.written));
-                let cell =
-                    |(column, Column { heading: name, ty, .. }): (usize, &Column)| {
-                        let node = node.and_then(|node| {
-                            if name.written.is_empty() {
-                                Some(node)
-                            } else if node.is_table() {
-                                node.get(&name.written)
-                            } else {
-                                node.list().get(column)
-                            }
-                        });
-                        Cell::plain(match node {
-                            Some(node) if *ty == Type::Steps => self.in_one_line(node),
-                            Some(node) => Some(self.written(node))
-                                .map(|text| {
-                                    if table.signed && text.parse::<u64>().is_ok() { format!("+{text}") } else { text }
-                                })
-                                .unwrap_or_default(),
-                            None if table.weights.is_empty() => String::new(),
-                            None => heading.written.clone(),
-                        })
-                    };
-                let is_changed = self.is_changed(&["tables", name, &heading.written])
-                    || self.is_changed(&["tables", name, "weights", &heading.written]);
-                rows.push(
-                    std::iter::once(Cell::plain(key).marked(is_changed))
-                        .chain(table.columns.iter().enumerate().map(cell))
-                        .collect(),
-                );
-            }
-            self.table(Block::Subheading(title), rows);
-        }
-    }
-
     fn things(&mut self) {
         let game = self.game;
         let mut groups: std::collections::BTreeMap<(bool, String), Vec<Vec<Cell>>> = Default::default();
@@ -354,9 +283,18 @@ impl Writer<'_> {
         let gauge = |&(field, _): &(FieldId, FunctionId)| {
             let (name, gauge) = (game.fields[field].name.replace('_', " "), game.gauge(id.value(), field)?);
             let most = game.sources.quote(game.functions[thing.field(gauge.most)?].body.span);
-            let when = words::list(self.rules.restored_by(id, field).map(|word| word.replace('_', " ")), "or");
-            let when = if when.is_empty() { when } else { format!(", back with {when}") };
-            Some(format!("{name}: {most}{}{when}", if gauge.is_uses { "" } else { " boxes" }))
+            let when: Vec<String> = self.rules.restored_by(id, field).map(|word| word.replace('_', " ")).collect();
+            let when = if when.is_empty() { String::new() } else { format!(", back with {}", words::list(when, "or")) };
+            Some(format!(
+                "{name}: {most}{}{when}",
+                if gauge.is_uses {
+                    ""
+                } else if most == "1" {
+                    " box"
+                } else {
+                    " boxes"
+                }
+            ))
         };
         slots.into_iter().chain(thing.fields.iter().filter_map(gauge)).collect()
     }

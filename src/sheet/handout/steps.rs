@@ -145,6 +145,7 @@ impl Writer<'_> {
         let extras =
             [(keys.other, ", or one of your own"), (keys.repeats, ", and the same more than once if you like")];
         let extras: String = extras.into_iter().filter(|(is_so, _)| *is_so).map(|(_, words)| words).collect();
-        format!("{question} {count}{options}{filter}{extras}.")
+        let default = keys.default.as_ref().map(|default| format!(" If you do not, it is {}.", self.written(default)));
+        format!("{question} {count}{options}{filter}{extras}.{}", default.unwrap_or_default())
     }
 }
