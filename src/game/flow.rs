@@ -119,9 +119,19 @@ impl Game {
     /// Whether characters have to be made together, since their creation or the party's touches the others.
     pub fn creation_is_shared(&self) -> bool {
         let [party, character] = [KindId::PARTY, KindId::CHARACTER].map(|kind| self.kinds[kind].create);
+        // Without naming another member, a character can reach only itself and its own recruits.
+        let mut names_others = false;
+        for expr in self.instructions_from(character).flat_map(|instruction| instruction.does.exprs()) {
+            expr.walk(&mut |part| {
+                let is_member = *part.ty.entry().unwrap_or(&part.ty) == Type::Member;
+                names_others |= is_member && !matches!(part.op, Op::Me | Op::Local(_));
+            });
+        }
         let changes_party = |instruction: &Instruction| {
-            matches!(instruction.does, Does::Call { as_party: true, .. } | Does::Focus(_) | Does::Share { .. })
-                || matches!(instruction.does.place(), Some(Place::Named { member: Some(_), .. }))
+            let turns_to_member = matches!(instruction.does, Does::Focus(_))
+                || matches!(instruction.does.place(), Some(Place::Named { member: Some(_), .. }));
+            matches!(instruction.does, Does::Call { as_party: true, .. } | Does::Share { .. })
+                || turns_to_member && names_others
                 || instruction.does.stats_set().iter().any(|&stat| self.values[stat].owner == Owner::Party)
         };
         let mut reads = Vec::new();

@@ -16,6 +16,7 @@ pub struct Stride {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly every stride sets, and a box would cost each a load")]
 pub enum Plain {
     Set(Setting),
     /// Deals the name, from these.

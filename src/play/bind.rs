@@ -36,7 +36,7 @@ impl Binder<'_, '_> {
                 .as_ref()
                 .map_or(Some(KindId::CHARACTER), |kind| game.kind(kind).filter(|&kind| kind != KindId::PARTY));
             self.eval.work = 0;
-            let id = members::add_member(&mut self.eval, kind.unwrap_or(KindId::CHARACTER))?;
+            let id = members::add_member(self.eval, kind.unwrap_or(KindId::CHARACTER))?;
             self.binding.numbers.push(number);
             self.eval.world.run.members[id].stats[ValueId::NAME.index()] = self.eval.world.keep_text(&member.name);
             self.eval.world.run.members[id].retired = member.retired;
@@ -227,7 +227,7 @@ impl Binder<'_, '_> {
                 .filter(|&thing| thing != NONE)
                 .filter(|&thing| {
                     let Thing { id, .. } = &game.things[ThingId::of(thing)];
-                    crate::diagnostic::Key::loose(&id) == crate::diagnostic::Key::loose(&held.id)
+                    crate::diagnostic::Key::loose(id) == crate::diagnostic::Key::loose(&held.id)
                 })
                 .ok_or_else(unknown)?,
         );
@@ -241,7 +241,7 @@ impl Binder<'_, '_> {
         if count == 0 && definition.nature != Nature::RankedFeature {
             return Ok(Vec::new());
         }
-        let mut state = state::start_state(&mut self.eval, thing)?;
+        let mut state = state::start_state(self.eval, thing)?;
         for (field, kept) in state.iter_mut().filter(|(field, _)| Some(*field) != game.own_state.contents) {
             if let Some((_, value)) =
                 held.state.iter().find(|(name, _)| crate::diagnostic::Key::same(name, &game.fields[*field].name))
@@ -261,10 +261,8 @@ impl Binder<'_, '_> {
         };
         let stow = |copy| {
             let equipped = if copies == 1 { held.equipped.min(each) } else { (copy < held.equipped).into() };
-            let index = stacks::stow(
-                &mut self.eval,
-                Holding { thing, count: each, equipped, state: state.clone(), serial: 0 },
-            )?;
+            let index =
+                stacks::stow(self.eval, Holding { thing, count: each, equipped, state: state.clone(), serial: 0 })?;
             Ok((thing, self.eval.world.member().held[index].serial))
         };
         (0..copies).map(stow).collect()

@@ -71,7 +71,7 @@ pub(super) struct Updater<'p> {
 
 impl Updater<'_> {
     /// `stored` is what it takes the place of.
-    fn to_json(&self, value: i64, ty: &Type, stored: Option<&Json>) -> Json {
+    fn json_of(&self, value: i64, ty: &Type, stored: Option<&Json>) -> Json {
         let currency = &self.world.game.currency;
         match ty {
             _ if value == NONE => "none".into(),
@@ -85,7 +85,7 @@ impl Updater<'_> {
             Type::Number | Type::Money => value.into(),
             Type::Flag => (value != 0).into(),
             Type::Member => self.binding.number(MemberId::of(value)).into(),
-            Type::List(entry) => self.world.entries(value).iter().map(|&one| self.to_json(one, entry, None)).collect(),
+            Type::List(entry) => self.world.entries(value).iter().map(|&one| self.json_of(one, entry, None)).collect(),
             Type::Decimal if let Some(whole) = Decimal(value).whole() => whole.into(),
             Type::Decimal
                 if Decimal::parse(&Json::from(Decimal(value).approximate()).to_string()) == Some(Decimal(value)) =>
@@ -145,7 +145,7 @@ impl Updater<'_> {
                 let name = stored.unwrap_or(&definition.name);
                 let coins = purse.and_then(|purse| game.currency.show_purse(&purse)).map(Json::from);
                 let value = coins
-                    .unwrap_or_else(|| self.to_json(now.stats[stat.index()], &definition.ty, record.stats.get(name)));
+                    .unwrap_or_else(|| self.json_of(now.stats[stat.index()], &definition.ty, record.stats.get(name)));
                 record.stats.insert(name.clone(), value);
             }
         }
@@ -184,7 +184,7 @@ impl Updater<'_> {
                 let value = match value {
                     _ if is_contents => self.contents_json(self.world.entries(value)),
                     Gauge::FULL if self.world.game.fields[field].gauge.is_some() => "all".into(),
-                    _ => self.to_json(value, ty, record.state.get(&name)),
+                    _ => self.json_of(value, ty, record.state.get(&name)),
                 };
                 if is_unsaid {
                     record.state.shift_remove(&name)

@@ -149,7 +149,7 @@ fn check_edits(file: &SaveFile, campaign: &Campaign, snapshot: &Snapshot) -> Res
     {
         let mut problem = problem.clone();
         problem.labels.clear();
-        problems.push(problem.at(place(*member, &spot)));
+        problems.push(problem.at(place(*member, spot)));
     }
     for (id, report) in &campaign.unfit {
         let declared = |record: &Record| record.custom_items.get(id).or(record.custom_features.get(id)).cloned();

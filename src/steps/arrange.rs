@@ -92,7 +92,7 @@ impl<S: Source> Arranger<'_, '_, S> {
             Ok((self.arrange.label.clone(), QuestionKind::Pick { options, barred: Vec::new(), count: 2, leaving }))
         };
         let pair = match self.answers.next(self.arrange.choice, &mut self.eval.world.run) {
-            Some(answer) => read(self, &answer)?,
+            Some(answer) => read(self, answer)?,
             None => asking::ask(self.eval, None, true, question, |_, reply| {
                 let places = reply.places(2, self.arrange.stats.len())?;
                 Ok([places[0], places[1]].map(|place| self.arrange.stats[place]))
@@ -188,7 +188,7 @@ impl<S: Source> Arranger<'_, '_, S> {
             })
         };
         let answered = match self.answers.next(self.arrange.choice, &mut self.eval.world.run) {
-            Some(answer) => Some(read(self, &answer)?),
+            Some(answer) => Some(read(self, answer)?),
             None => asking::ask_each(self.eval, self.arrange, |taken| numbers_left(&numbers, taken))?,
         };
         match answered {
@@ -225,7 +225,7 @@ impl<S: Source> Arranger<'_, '_, S> {
             check(this, parts(text).map(Decimal::parse_whole).collect::<Option<_>>().unwrap_or_default(), text)
         };
         let answered = match self.answers.next(self.arrange.choice, &mut self.eval.world.run) {
-            Some(answer) => Some(read(self, &answer)?),
+            Some(answer) => Some(read(self, answer)?),
             None => asking::ask_each(self.eval, self.arrange, |taken| {
                 affordable(&costs, points, taken, self.arrange.stats.len())
             })?,

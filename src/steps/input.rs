@@ -37,7 +37,7 @@ pub(super) fn input<S: Source>(eval: &mut Evaluator<S>, answers: &Answers, input
     };
     let question = |_: &mut Evaluator<S>| Ok((input.label.clone(), QuestionKind::Text { hint: range.clone() }));
     let answered = match answers.next(input.choice, &mut eval.world.run) {
-        Some(answer) => Some(read(eval, &answer)?),
+        Some(answer) => Some(read(eval, answer)?),
         None => asking::ask(eval, input.default.as_ref(), input.default.is_some(), question, |eval, reply| {
             let value = eval.world.read(reply.text()?, ty)?;
             check(eval, value)

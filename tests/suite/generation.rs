@@ -35,6 +35,19 @@ fn a_seed_gives_the_same_character_saved_or_not() {
 }
 
 #[test]
+fn a_batch_whose_characters_bring_companions_is_not_one_party() {
+    let table = Table::new();
+    table.write(
+        "pets.toml",
+        r#"stats.STR = {}
+        kinds.pet.steps = ["STR = 1"]
+        create.steps = ["STR = 9", { recruit = "pet", into = "mine" }, { as = "mine", do = ["STR += 1"] }]"#,
+    );
+    let rows = table.ok("gen pets.toml -n 2000 --format csv");
+    assert_eq!(["Pet,2", ",9"].map(|row| rows.lines().filter(|line| line.ends_with(row)).count()), [2000; 2]);
+}
+
+#[test]
 fn the_sheet_ends_with_a_seed_that_repeats_it() {
     let table = Table::new();
     let sheet = table.ok("gen hyrule");

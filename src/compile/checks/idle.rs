@@ -181,10 +181,10 @@ fn never_given(draft: &Draft, possible: &Possible) -> Vec<Problem> {
         (game.reachable(game.kinds.iter().map(|kind| kind.create)), FxHashSet::default());
     for (routine, step) in steps(draft) {
         if let Does::Handle { handling: Handling::Give | Handling::Buy, things, .. } = &step.does {
-            let known = possible.known_things(&things, Some(routine)).unwrap_or_default();
+            let known = possible.known_things(things, Some(routine)).unwrap_or_default();
             given_at_first.extend(known.iter().copied().filter(|_| creation.contains(&routine)));
             given.extend(known);
-            game.reads_of_expr(&things, &mut |read, _| handed_on.push(read));
+            game.reads_of_expr(things, &mut |read, _| handed_on.push(read));
         }
     }
     let handed_on = game.all_reads(handed_on);
@@ -287,7 +287,7 @@ fn read_from(
                 let things = if matches!(thing.op, Op::Local(LocalId::IT)) && routine.is_none() {
                     owners.cloned()
                 } else {
-                    possible.known_things(&thing, routine)
+                    possible.known_things(thing, routine)
                 };
                 *found = found.take().zip(things).map(|(mut found, things)| {
                     found.extend(things);

@@ -18,7 +18,7 @@ impl Typer<'_> {
                 self.draft.known.values[id].progress = Progress::Compiling;
                 let declaration = self.draft.known.values[id].declaration.clone();
                 self.draft.game.values[id].ty = match (&*declaration, self.draft.game.values[id].formula()) {
-                    (Declaration::Formula(formula), Some(function)) => self.derive(id, function, &formula),
+                    (Declaration::Formula(formula), Some(function)) => self.derive(id, function, formula),
                     _ => self.start_type(id).unwrap_or_else(|| {
                         self.draft.known.values[id].is_guess = true;
                         if self.starts_empty(id) { Type::Text.list() } else { Type::Number }

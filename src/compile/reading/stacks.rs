@@ -60,7 +60,7 @@ pub fn check_stacks(draft: &Draft, fold: Fold, syntax: &Syntax, part: &Expr, cal
         _ => return Ok(()),
     };
     let reads = |expr: &Expr, wanted: &[Property]| {
-        origins::uses(draft, expr, |part| matches!(&part.op, Op::Property(_, property) if wanted.contains(&property)))
+        origins::uses(draft, expr, |part| matches!(&part.op, Op::Property(_, property) if wanted.contains(property)))
     };
     let only_equipped = filter.is_some_and(|filter| reads(filter, &[Property::Equipped]));
     let summed = match (&part.op, fold) {
