@@ -11,7 +11,8 @@ use crate::compile::known::Symbol;
 use crate::compile::scope::Scope;
 use crate::diagnostic::{Code, Key, Problem, Span, Text};
 use crate::game::*;
-use crate::ruleset::declarations::{self, Requirement, Ruleset};
+use crate::ruleset::Requirement;
+use crate::ruleset::declarations::{self, Ruleset};
 
 /// The value or field that a bonus changes, its type, and for a field the things that have it.
 pub type BonusTarget = (Result<ValueId, FieldId>, Type, Option<Vec<ThingId>>);

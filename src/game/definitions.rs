@@ -175,6 +175,8 @@ pub struct Thing {
     pub like: ThingId,
     /// Whether each copy has a name of its own.
     pub is_named: bool,
+    /// Whether only steps can take it away or move it.
+    pub stays: bool,
     /// Whether it is a feature that only its `when` gives, and is kept among what is held just for its state.
     pub is_only_when: bool,
     pub container: Option<Container>,

@@ -117,6 +117,8 @@ pub struct Choose {
     pub label: String,
     /// The label, where it has holes.
     pub worded: Option<Expr>,
+    /// What to say of an option that its `where` keeps out.
+    pub why_not: Option<Expr>,
     pub options: Expr,
     /// The type of one option.
     pub ty: Type,
@@ -182,9 +184,9 @@ macro_rules! exprs_of {
             Does::Assign(place, expr) => (vec![expr], Some(place)),
             Does::Branch { test: expr, .. } | Does::Tell(_, expr) | Does::Retire(expr) | Does::Focus(expr) => (vec![expr], None),
             Does::Choose(choose) => {
-                let Choose { options, count, default, prefer, into, worded, .. } = &$($mut)? **choose;
+                let Choose { options, count, default, prefer, into, worded, why_not, .. } = &$($mut)? **choose;
                 let prefer = IntoIterator::into_iter(prefer).map(|(Preference::Highest(_, expr) | Preference::Earliest(expr))| expr);
-                ([options].into_iter().chain(count).chain(default).chain(prefer).chain(worded).collect(), Some(into))
+                ([options].into_iter().chain(count).chain(default).chain(prefer).chain(worded).chain(why_not).collect(), Some(into))
             }
             Does::Input(input) => {
                 let Input { min, max, default, place, .. } = &$($mut)? **input;

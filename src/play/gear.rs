@@ -114,6 +114,9 @@ fn deal_in(turn: &mut Turn, it: i64, deal: &Deal) -> Outcome<()> {
     {
         return Err(Problem::refusal(format!("{} is a feature, not an item", thing.name)));
     }
+    if matches!(deal.verb, GearVerb::Drop | GearVerb::Sell | GearVerb::Unequip | GearVerb::MoveTo(_)) && eval.has(it)? {
+        equipping::check_can_go(&eval.world, id)?;
+    }
     match deal.verb {
         GearVerb::Buy | GearVerb::Give => {
             if thing.nature == Nature::Feature && !thing.is_named && eval.has(it)?
@@ -179,6 +182,9 @@ fn equip(turn: &mut Turn, it: i64, count: i64, place: Option<&str>) -> Outcome<(
     let is_slot = |name: &str| thing.slots().any(|slot| Key::loose(&game.slots[slot].name) == Key::loose(name));
     let container =
         place.filter(|name| !is_slot(name)).and_then(|name| meant(&eval.world, name, &GearVerb::Equip).ok());
+    if container.is_some() {
+        equipping::check_can_go(&eval.world, ThingId::of(it))?;
+    }
     let inside = container.map(Inside::Container).or(place.map(Inside::Slot)).unwrap_or_default();
     let before = eval.world.member().clone();
     holdings::handle(eval, Handling::Equip, &[it], count, Wishes { inside, ..Wishes::default() })?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Formula, Map, Node, Step};
+use super::{Formula, Map, Node, Requirement, Step};
 use crate::diagnostic::Text;
 
 record! {
@@ -94,7 +94,7 @@ record! {
         set_by "set_by": Vec<Text>,
         /// Shows it with its sign, as in +2.
         signed "signed": bool,
-                /// Makes it a track of this many boxes, which starts empty.
+        /// Makes it a track of this many boxes, which starts empty.
         boxes "boxes": Option<Formula>,
         /// How many marks fill one box, if more than one.
         ticks "ticks": Option<Formula>,
@@ -102,7 +102,7 @@ record! {
         hidden "hidden": bool,
         /// A table of names for its numbers.
         ladder "ladder": Option<Text>,
-/// Its type, where the steps that set it do not show that.
+        /// Its type, where the steps that set it do not show that.
         type_name "type": Option<TypeName>,
     }
 }
@@ -134,17 +134,17 @@ record! {
         list "list": Option<Vec<Node>>,
         /// The column names, when each row is written as a list.
         columns "columns": Vec<Text>,
-                /// A file of its rows, in the ruleset's folder or below: CSV, TSV, Markdown, or a list.
+        /// A file of its rows, in the ruleset's folder or below: CSV, TSV, Markdown, or a list.
         file "file": Option<Text>,
         /// What it is looked up by: one column of a pasted table, or two keys such as `["class", "level"]`.
         by "by": Vec<Text>,
         /// Rolls the dice in its text, as in `2d6 goblins`, and fills in its `{holes}`.
         roll_text "roll_text": bool,
-                /// What words stand for in a pasted table's columns of numbers: `{ T = 1, No = 21 }`.
+        /// What words stand for in a pasted table's columns of numbers: `{ T = 1, No = 21 }`.
         words "words": Map<Formula>,
-/// The types of single columns: `{ xp = "number" }`.
+        /// The types of single columns: `{ xp = "number" }`.
         types "types": Map<TypeName>,
-/// The type of the entries, where they do not show it; `steps` for rows that act.
+        /// The type of the entries, where they do not show it; `steps` for rows that act.
         type_name "type": Option<TypeName>,
         /// What the handout calls it.
         label "label": Option<Text>,
@@ -197,7 +197,8 @@ record! {
     Thing("an item or feature", short: "name") {
         /// What the sheet calls it.
         name "name": Option<Text>,
-                /// Another thing, which it has all the keys of unless it gives its own.
+
+        /// Another thing, which it has all the keys of unless it gives its own.
         like "like": Option<Text>,
         /// Makes it a pattern: each one that is gained is a copy with a name of its own.
         named "named": Option<bool>,
@@ -205,7 +206,9 @@ record! {
         container "container": Option<Container>,
         /// How many of it the price buys.
         sold_in "sold_in": Option<Formula>,
-/// Groups that it belongs to. `#weapon` is every thing tagged `weapon`.
+        /// Only a step or `--force` takes it off or away, and nothing pushes it out of its slot.
+        stays "stays": Option<bool>,
+        /// Groups that it belongs to. `#weapon` is every thing tagged `weapon`.
         tags "tags": Vec<Text>,
         /// A few words shown beside it.
         note "note": Option<Node>,
@@ -213,7 +216,7 @@ record! {
         price "price": Option<Formula>,
         /// When it can be bought.
         for_sale "for_sale": Option<Formula>,
-                /// The slot or slots that it fills when equipped, or a choice such as `hand or belt`.
+        /// The slot or slots that it fills when equipped, or a choice such as `hand or belt`.
         slot "slot": Vec<Text>,
         /// What it takes to equip or use it, or to choose it if it is a feature.
         requires "requires": Vec<Requirement>,
@@ -225,7 +228,7 @@ record! {
         ranked "ranked": Option<bool>,
         /// Makes it a bundle: whoever gains it gets these things in its place.
         contains "contains": Option<Formula>,
-                /// What each copy keeps: a number, text, `{ uses = 3 }` or `{ boxes = 10 }`.
+        /// What each copy keeps: a number, text, `{ uses = 3 }` or `{ boxes = 10 }`.
         state "state": Map<State>,
         /// Steps that run when it is gained.
         on_gain "on_gain": Option<Vec<Step>>,
@@ -272,11 +275,11 @@ record! {
         add "add": Option<Formula>,
         /// Replaces the value before anything is added. The highest wins.
         set "set": Option<Formula>,
-                /// Another way to work out the value before anything is added. The best counts.
+        /// Another way to work out the value before anything is added. The best counts.
         base "base": Option<Formula>,
         /// Multiplies the total after the additions, rounding down.
         times "times": Option<Formula>,
-/// Raises the total to this.
+        /// Raises the total to this.
         min "min": Option<Formula>,
         /// Lowers the total to this.
         max "max": Option<Formula>,
@@ -284,16 +287,6 @@ record! {
         when "when": Option<Formula>,
         /// Of one group, only the best bonus and the worst penalty are added.
         group "group": Option<Text>,
-    }
-}
-
-record! {
-    /// Something that has to be true. The rule alone will do.
-    Requirement("a requirement", short: "rule") {
-        /// The test.
-        rule "rule": Formula,
-        /// What to say when it is false.
-        message "message": Option<Text>,
     }
 }
 
@@ -398,7 +391,7 @@ record! {
         list "list": Option<Formula>,
         /// Makes the list a table. Each is `Heading: text with {holes}`, where `it` is the entry.
         columns "columns": Vec<Text>,
-                /// Empty lines to fill in by hand.
+        /// Empty lines to fill in by hand.
         blank "blank": Option<Formula>,
         /// What the list is ordered by: a number, lowest first, or text.
         sort "sort": Option<Formula>,

@@ -117,7 +117,7 @@ fn markdown(text: &Text) -> Result<Grid, Problem> {
     let is_headed = |first: &Cells| first.iter().any(|cell| !cell.is_empty()) && !is_key(&key(&first[0]));
     Ok(match rule.is_some_and(|rule| rule > 0) && rows.first().is_some_and(is_headed) {
         true => Grid { headings: Some(rows.remove(0)), rows },
-        false => Grid::guessed(rows),
+        false => Grid::guessed(super::numbered::set_in_columns(&rows).unwrap_or(rows)),
     })
 }
 

@@ -104,7 +104,7 @@ impl Loader<'_> {
     /// just gathers the parts of one game.
     fn game_under(&self, top: FileId) -> Option<Base> {
         let (last, bases) = self.layers.split_last()?;
-        let has_rules = last.entries().iter().any(|entry| !matches!(&*entry.key, "game" | "tests"));
+        let has_rules = last.entries().iter().any(|entry| !matches!(&*entry.key, "game" | "sheet" | "tests"));
         let is_game = |layer: &Node| layer.get("create").or(layer.get("stats")).is_some();
         let named = bases.iter().find(|layer| layer.get("game").is_some_and(|game| game.get("name").is_some()));
         let file = named.or(bases.first().filter(|first| has_rules && (is_game(first) || !is_game(last))))?.span.file;

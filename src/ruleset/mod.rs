@@ -31,6 +31,6 @@ pub use node::{Entry, Kind, Node};
 pub use row_key::RowRange;
 pub use schema::json_schema;
 pub use shape::{Declared, Formula, Key as ShapeKey, Map, Record, Shape};
-pub use step::{Step, StepKeys, Then, Verb};
+pub use step::{Requirement, Step, StepKeys, Then, Verb};
 pub use tidy::steps_in;
 pub use toml_tree::parse_toml;

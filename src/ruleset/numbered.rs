@@ -25,6 +25,12 @@ fn numbered(line: &Text) -> Option<[Text; 2]> {
     found
 }
 
+/// The key and the rest of each cell, if they are all numbered, as where a list is set in columns.
+pub fn set_in_columns(rows: &[Cells]) -> Option<Vec<Cells>> {
+    let lines = rows.iter().flatten().filter(|cell| !cell.is_empty()).map(|cell| Line::new(cell, cell));
+    lines.map(|line| line.parts.clone().filter(|_| line.is_marked()).map(Cells::from)).collect()
+}
+
 struct Line {
     text: Text,
     parts: Option<[Text; 2]>,

@@ -4,6 +4,16 @@ use super::{Declared, Formula, Kind, Map, Node, Shape};
 use crate::diagnostic::{Code, Problem, Problems, Span, Text, words};
 
 record! {
+    /// Something that has to be true. The rule alone will do.
+    Requirement("a requirement", short: "rule") {
+        /// The test.
+        rule "rule": Formula,
+        /// What to say when it is false.
+        message "message": Option<Text>,
+    }
+}
+
+record! {
     /// A step that does more than set a stat.
     StepKeys("a step") {
         /// Its name, for variants and for its own stream of dice.
@@ -16,7 +26,7 @@ record! {
         otherwise "else": Vec<Step>,
         /// Runs `do` with this name standing for each entry of `in`.
         each "each": Option<Text>,
-                /// The list for `each`, the stats for `place`, or the slot or container for `equip`.
+        /// The list for `each`, the stats for `place`, or the slot or container for `equip`.
         among "in": Option<Formula>,
         /// Runs `do` this many times.
         repeat "repeat": Option<Formula>,
@@ -26,7 +36,7 @@ record! {
         until "until": Option<Formula>,
         /// A choice by this name. Its answer goes to the stat of that name, or else to a local value.
         choose "choose": Option<Text>,
-                /// Asks for the player's own words, under this name.
+        /// Asks for the player's own words, under this name.
         ask "ask": Option<Text>,
         /// Allows an answer that is not among the options.
         other "other": bool,
@@ -34,10 +44,10 @@ record! {
         repeats "repeats": bool,
         /// Fills the uses, and clears the tracks, that are `restored_by` this word.
         restore "restore": Vec<Text>,
-/// The options. Without them the choice is yes or no.
+        /// The options. Without them the choice is yes or no.
         from "from": Option<Formula>,
         /// Which options are allowed, where `it` is the option.
-        filter "where": Option<Formula>,
+                filter "where": Option<Requirement>,
         /// How many to choose, give, take or buy.
         count "count": Option<Formula>,
         /// The answer when none is given.
@@ -74,7 +84,7 @@ record! {
         unequip "unequip": Option<Formula>,
         /// An action to run, a table of steps to roll on, or a thing's steps.
         run "run": Option<Text>,
-                /// The inputs for `run`, or the name and state of what is given.
+        /// The inputs for `run`, or the name and state of what is given.
         with "with": Map<Formula>,
         /// A message for the player.
         say "say": Option<Text>,

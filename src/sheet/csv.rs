@@ -19,7 +19,8 @@ pub fn cell(text: &str) -> Cow<'_, str> {
 }
 
 pub fn value_columns(game: &Game) -> Vec<ValueId> {
-    game.layout.order.iter().copied().filter(|&id| game.values[id].owner == Owner::Member).collect()
+    let is_shown = |&id: &ValueId| game.values[id].owner == Owner::Member && !game.values[id].is_hidden;
+    game.layout.order.iter().copied().filter(is_shown).collect()
 }
 
 /// One cell that is safe in a spreadsheet, with any quotes that it needs.

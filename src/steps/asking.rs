@@ -73,6 +73,11 @@ pub(super) fn label<S: Source>(eval: &mut Evaluator<S>, choose: &Choose) -> Outc
     choose.worded.as_ref().map_or_else(|| Ok(choose.label.clone()), |worded| eval.unseen(|eval| eval.write(worded)))
 }
 
+/// The ruleset's own words for why an option is kept out.
+pub(super) fn why_not<S: Source>(eval: &mut Evaluator<S>, choose: &Choose) -> Option<String> {
+    eval.unseen(|eval| eval.write(choose.why_not.as_ref()?).ok())
+}
+
 /// A person's own words.
 pub(super) fn ask_words<S: Source>(
     eval: &mut Evaluator<S>,
@@ -110,7 +115,10 @@ fn barred<S: Source>(eval: &mut Evaluator<S>, choose: &Choose, open: &indexmap::
             choose.may_require && game.things.get(ThingId::of(option)).is_some_and(|thing| !thing.is_item());
         let unmet = is_feature.then(|| eval.unmet_requirement(option).ok().flatten()).flatten();
         let why = unmet.and_then(|condition| conditions::why_unmet(eval, condition, &[option]).ok());
-        let note = why.or_else(|| Some(format!("needs {}", game.sources.quote(filter?.span)))).unwrap_or_default();
+        let note = why
+            .or_else(|| why_not(eval, choose))
+            .or_else(|| Some(format!("needs {}", game.sources.quote(filter?.span))))
+            .unwrap_or_default();
         Offer { name: eval.world.show(option, &choose.ty), note }
     };
     barred.into_iter().map(offer).collect()

@@ -187,7 +187,10 @@ impl<S: Source> Chooser<'_, '_, S> {
         Ok((chosen, How::Random))
     }
 
-    fn too_few(&self, options: usize, count: usize) -> Problem {
+    fn too_few(&mut self, options: usize, count: usize) -> Problem {
+        if let Some(message) = asking::why_not(self.eval, self.choose) {
+            return Problem::new(Code::NoOptions, message);
+        }
         let message = format!(
             "`{}` has {} left, and needs {count}",
             self.eval.game().choices[self.choose.choice].name,
@@ -249,7 +252,8 @@ impl<S: Source> Chooser<'_, '_, S> {
     }
 
     fn answered_one(&mut self, options: &[i64]) -> Outcome<Option<i64>> {
-        match self.answers.next(self.choose.choice, &mut self.eval.world.run) {
+        let is_for_another = self.choose.choice == ChoiceId::NAME && self.leader_is_unnamed();
+        match (!is_for_another).then(|| self.answers.next(self.choose.choice, &mut self.eval.world.run)).flatten() {
             Some(answer) => self.read_option(options, &answer.text).map(Some),
             None if self.choose.choice == ChoiceId::NAME || self.choose.is_open && options.is_empty() => {
                 let default = self.choose.default.as_ref();
@@ -261,6 +265,17 @@ impl<S: Source> Chooser<'_, '_, S> {
             }
             None => Ok(None),
         }
+    }
+
+    /// Whether the subject comes with a new member who has no name yet, and so has the first claim to one.
+    fn leader_is_unnamed(&self) -> bool {
+        let (world, name) = (&self.eval.world, ValueId::NAME.index());
+        let leader =
+            world.run.frames.iter().filter_map(|frame| frame.creating).find(|&member| member != MemberId::PARTY);
+        leader
+            .filter(|&leader| leader != world.subject)
+            .map(|leader| &world.run.members[leader])
+            .is_some_and(|leader| leader.stats[name] == world.game.kinds[leader.kind].blank[name])
     }
 
     fn read_option(&mut self, options: &[i64], text: &str) -> Outcome {
@@ -304,7 +319,10 @@ impl<S: Source> Chooser<'_, '_, S> {
         } else {
             None
         };
-        let need = filter.map(|filter| format!("an option needs `{}`", self.eval.game().sources.quote(filter.span)));
+        let need = filter.map(|filter| {
+            asking::why_not(self.eval, self.choose)
+                .unwrap_or_else(|| format!("an option needs `{}`", self.eval.game().sources.quote(filter.span)))
+        });
         Err(need.into_iter().fold(self.eval.world.with_options(problem, text, offered, &self.choose.ty), Problem::also))
     }
 

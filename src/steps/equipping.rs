@@ -3,7 +3,7 @@
 use super::stacks::{set_apart, unequip};
 use super::{containers, slots};
 use crate::diagnostic::{Key, Problem, words};
-use crate::eval::{Evaluator, Happened, Holding, Outcome, Source, conditions};
+use crate::eval::{Evaluator, Happened, Holding, Outcome, Source, World, conditions};
 use crate::game::*;
 use crate::limits;
 use crate::value::NONE;
@@ -29,6 +29,15 @@ pub fn check_requirements<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Out
         }
         None => Ok(()),
     }
+}
+
+pub fn check_can_go(world: &World, id: ThingId) -> Outcome<()> {
+    let thing = &world.game.things[id];
+    if !thing.stays || world.overruled.rules {
+        return Ok(());
+    }
+    let message = format!("{} stays with {} until the rules take it away", thing.name, world.name_of(world.subject));
+    Err(Problem::refusal(message).help("the game master can overrule this with `--force`"))
 }
 
 pub fn equip<S: Source>(eval: &mut Evaluator<S>, thing: i64, count: i64, inside: Inside) -> Outcome<()> {
@@ -123,11 +132,13 @@ fn fill<S: Source>(eval: &mut Evaluator<S>, index: usize, way: Option<&Way>) -> 
             let held = &eval.world.member().held;
             match held
                 .iter()
-                .position(|other| in_the_way(other) && other.thing != id)
+                .position(|other| in_the_way(other) && other.thing != id && !game.things[other.thing].stays)
+                .or_else(|| held.iter().position(|other| in_the_way(other) && other.thing == id))
                 .or_else(|| held.iter().position(in_the_way))
             {
                 Some(other) if other == index => return Ok(()),
                 Some(other) => {
+                    check_can_go(&eval.world, held[other].thing)?;
                     unequip(eval, eval.world.member().reference(other), 1);
                     pushed_out.push(other);
                 }

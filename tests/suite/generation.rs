@@ -45,6 +45,7 @@ fn a_batch_whose_characters_bring_companions_is_not_one_party() {
     );
     let rows = table.ok("gen pets.toml -n 2000 --format csv");
     assert_eq!(["Pet,2", ",9"].map(|row| rows.lines().filter(|line| line.ends_with(row)).count()), [2000; 2]);
+    assert_eq!(table.ok("gen pets.toml --set name=Ada --format csv"), "name,STR\nAda,9\nPet,2\n");
 }
 
 #[test]

@@ -31,6 +31,7 @@ fn every_form_of_one_table_reads_alike() {
             "k.md",
             "---\ntitle: x\n---\n# Loot (d20)\n\nRoll when they dig.\n\n1-3. Rope,\n     frayed\n4-5. 2d6 rats\n6-20. {gem}",
         ),
+        ("n.md", "1-3. Rope, frayed | 4-5. 2d6 rats\n6-19. {gem} | 20. {gem}"),
         ("l.csv", "Find,d20\n\"Rope, frayed\",1-3\n2d6 rats,4-5\n{gem},6-20"),
         ("m.csv", "Find,Chance\n\"Rope, frayed\",3\n2d6 rats,2\n{gem},15"),
     ];

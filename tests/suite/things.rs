@@ -172,6 +172,43 @@ fn a_custom_thing_is_like_another_and_can_be_corrected() {
 }
 
 #[test]
+fn what_stays_goes_only_by_steps_or_force() {
+    let table = hero(
+        r#"items = { curse = { stays = true, slot = "hand" }, sword.slot = "hand", ring.stays = true }
+        create.steps = [{ give = "curse", then = "equip" }, { give = ["sword", "ring"] }]
+        actions.cure = [{ take = "curse" }]"#,
+    );
+    for command in ["drop", "unequip"].map(|verb| format!("{verb} hero.toml curse")) {
+        table.fails(&command, "Curse stays with Ada");
+    }
+    table.fails("move hero.toml curse --to party", "Curse stays with Ada");
+    table.fails("equip hero.toml sword", "Curse stays with Ada");
+    table.play(&["do cure", "equip sword", "drop ring --force"]);
+    assert_eq!(of(&table, "count(different(items))"), 1);
+}
+
+#[test]
+fn a_where_can_say_why_an_option_is_kept_out() {
+    let table = hero(
+        r#"stats.reach.start = 2
+        actions.leap = [{ choose = "far", from = [1, 2, 3], where = { rule = "it <= reach", message = "{name} reaches {reach}" } }]"#,
+    );
+    table.fails("do hero.toml leap far=3", "Ada reaches 2");
+    table.play(&["do leap far=2", "do 'reach = 0'"]);
+    table.fails("do hero.toml leap", "Ada reaches 0");
+}
+
+#[test]
+fn a_default_names_a_row_by_its_word() {
+    let table = hero(
+        r#"stats.pace = {}
+        tables.ranks = { columns = ["ticks"], Mild = [12], Grave = [4] }
+        create.steps = [{ choose = "level", from = "ranks", default = "Grave" }, "pace = level.ticks"]"#,
+    );
+    assert_eq!(table.number("pace"), 4);
+}
+
+#[test]
 fn why_traces_a_rank() {
     let table = hero("features.stealth.ranked = true\ncreate.steps = [{ give = 'stealth', count = 2 }]");
     table.play(&["give stealth"]);

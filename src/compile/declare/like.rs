@@ -86,6 +86,7 @@ fn over(own: &Declared, base: &Declared) -> Declared {
         state: merged(&own.state, &base.state),
         fields: merged(&own.fields, &base.fields),
         named: own.named.or(base.named),
+        stays: own.stays.or(base.stays),
         container: own.container.or(base.container),
         sold_in: own.sold_in.or(base.sold_in),
         note: own.note.or(base.note),

@@ -127,6 +127,7 @@ fn add_thing(draft: &mut Draft, id: &Text, layers: Layers, is_item: bool, tags: 
         ways,
         like: draft.game.things.next_idx(),
         is_named: layers.iter().find_map(|layer| layer.named) == Some(true),
+        stays: layers.iter().find_map(|layer| layer.stays) == Some(true),
         is_only_when: false,
         container: None,
         sold_in,

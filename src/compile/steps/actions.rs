@@ -12,7 +12,7 @@ use crate::diagnostic::{Code, Problem, Text};
 use crate::game::*;
 use crate::ruleset::declarations::{self, Ruleset};
 
-fn require(coder: &mut Coder, action: usize, requirement: &declarations::Requirement, owner: &Text, inputs: usize) {
+fn require(coder: &mut Coder, action: usize, requirement: &crate::ruleset::Requirement, owner: &Text, inputs: usize) {
     let scope = Scope { locals: coder.typer.draft.scope.locals.clone(), frame: inputs, ..Scope::default() };
     let condition = bonuses::required(coder.typer, requirement, owner, &scope);
     if inputs == 0 {

@@ -53,7 +53,7 @@ pub fn choose(coder: &mut Coder, keys: &StepKeys, span: Span) {
         coder.typer.draft.problems.push(Problem::new(Code::NoEffect, why).at(name.span).help(help));
     }
     if let Some(filter) = &keys.filter {
-        let (entry, filter) = coder.typer.with_it(ty.clone(), |typer| typer.typed(filter, &Type::Flag));
+        let (entry, filter) = coder.typer.with_it(ty.clone(), |typer| typer.typed(&filter.rule, &Type::Flag));
         let (list_type, each) =
             (options.ty.clone(), Expr::new(Op::Local(entry), ty.clone(), Span { end: span.start, ..span }));
         options = Expr {
@@ -87,10 +87,12 @@ pub fn choose(coder: &mut Coder, keys: &StepKeys, span: Span) {
     }
     let stat_label = coder.typer.draft.game.value(target).map(|stat| coder.typer.draft.game.values[stat].label.clone());
     let label = keys.label.as_ref().map(Text::to_string).or(stat_label).unwrap_or_else(|| label(None, name));
-    let worded = keys.label.as_ref().filter(|label| label.contains('{')).map(|label| {
-        let label = coder.typer.template(label);
-        coerce::without_dice(coder.typer.draft, label, "")
-    });
+    let mut wording = |text: &Text| {
+        let text = coder.typer.template(text);
+        coerce::without_dice(coder.typer.draft, text, "")
+    };
+    let worded = keys.label.as_ref().filter(|label| label.contains('{')).map(&mut wording);
+    let why_not = keys.filter.as_ref().and_then(|filter| filter.message.as_ref()).map(wording);
     let Some(into) = statements::destination(coder.typer, target, &answer_type) else { return };
     let answer = match into {
         Place::Local(local) => {
@@ -112,6 +114,7 @@ pub fn choose(coder: &mut Coder, keys: &StepKeys, span: Span) {
             choice,
             label,
             worded,
+            why_not,
             options,
             ty,
             answer_type: answer_type.clone(),
@@ -247,6 +250,14 @@ fn default_answer(typer: &mut Typer, default: &Formula, options: &Expr, ty: &Typ
         }
         (_, Some(word @ ("yes" | "no"))) if *ty == Type::Flag => {
             Expr::constant((word == "yes").into(), Type::Flag, default.span)
+        }
+        (_, Some(name))
+            if let Type::Row(table) = ty
+                && let Some(row) =
+                    typer.draft.game.tables[*table].rows.iter().position(|row| row.heading.is_called(name))
+                && !typer.draft.game.tables[*table].is_numbered() =>
+        {
+            Expr::constant(row as i64, ty.clone(), default.span)
         }
         _ => typer.text_or_formula(default, Some(ty)),
     };

@@ -200,7 +200,7 @@ impl Writer<'_> {
                     Cell::code(self.written(&derived.formula)),
                 ]
             };
-            let mut entries: Vec<_> = entries.iter().collect();
+            let mut entries: Vec<_> = entries.iter().filter(|(_, derived)| !derived.hidden).collect();
             entries.sort_by_cached_key(|(name, _)| self.game.value(name).map(|id| places[&id]));
             self.table(
                 Block::Heading(title.to_owned()),

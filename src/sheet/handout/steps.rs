@@ -141,7 +141,8 @@ impl Writer<'_> {
             (Some(from), _) => format!("any of {}", self.written(from)),
             (None, _) => "anything".to_owned(),
         };
-        let filter = keys.filter.as_ref().map(|filter| format!(", where {}", self.written(filter))).unwrap_or_default();
+        let filter =
+            keys.filter.as_ref().map(|filter| format!(", where {}", self.written(&filter.rule))).unwrap_or_default();
         let extras =
             [(keys.other, ", or one of your own"), (keys.repeats, ", and the same more than once if you like")];
         let extras: String = extras.into_iter().filter(|(is_so, _)| *is_so).map(|(_, words)| words).collect();
