@@ -6,11 +6,9 @@ cargo build --release --quiet
 export PATH="$PWD/target/release:$PATH"
 
 hyperfine --shell=none --warmup 20 \
-  'rulekit --version' 'rulekit gen rulesets/hyrule.toml' 'rulekit gen srd5 --level 20'
+  'rulekit --version' 'rulekit gen rulesets/hyrule.toml' 'rulekit gen srd5 --level 20' 'rulekit gen ironsworn'
 hyperfine --shell=none --runs 5 --ignore-failure \
-  'rulekit gen hyrule -n 1000000 --format csv' \
-  'rulekit gen hyrule --where "STR > 18"' \
+    'rulekit gen hyrule --where "STR > 18"' \
   'rulekit odds max_hp --in hyrule' \
-  'rulekit odds max_lp --in adventure' \
-  'rulekit odds STR --in adventure --set age=25 --level 7' \
+  
   'rulekit odds max_lp --in adventure --level 7'
