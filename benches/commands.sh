@@ -8,7 +8,6 @@ export PATH="$PWD/target/release:$PATH"
 hyperfine --shell=none --warmup 20 \
   'rulekit --version' 'rulekit gen rulesets/hyrule.toml' 'rulekit gen srd5 --level 20' 'rulekit gen ironsworn'
 hyperfine --shell=none --runs 5 --ignore-failure \
-    'rulekit gen hyrule --where "STR > 18"' \
+  'rulekit gen hyrule --where "STR > 18"' \
   'rulekit odds max_hp --in hyrule' \
-  
   'rulekit odds max_lp --in adventure --level 7'
