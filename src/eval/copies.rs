@@ -1,7 +1,7 @@
 //! One copy among several: its own state, its name, and how a person picks it out.
 
-use super::{Holding, Member, World};
-use crate::diagnostic::Key;
+use super::{Holding, Member, Outcome, World};
+use crate::diagnostic::{Key, Problem, words};
 use crate::game::*;
 
 impl Holding {
@@ -51,6 +51,33 @@ impl<'g> World<'g> {
             .filter(has_twin)
             .and_then(|member| member.copy_number(thing))
             .map_or_else(|| name.to_owned(), |number| format!("{name} #{number}"))
+    }
+
+    /// Refuses a pattern where one copy is needed, if the subject has several.
+    pub fn check_one_copy(&self, thing: i64) -> Outcome<()> {
+        let definition = &self.game.things[ThingId::of(thing)];
+        let is_pattern = definition.is_named && self.member().copy(thing).is_none();
+        self.check_alone(&definition.name, self.member().copies(ThingId::of(thing)).filter(|_| is_pattern))
+    }
+
+    /// Refuses a name that several of the subject's copies have.
+    pub fn check_one_called(&self, text: &str) -> Outcome<()> {
+        let (member, text) = (self.member(), text.trim());
+        let is_called = |&index: &usize| self.own_name(&member.held[index]).is_some_and(|name| Key::same(name, text));
+        self.check_alone(text, (0..member.held.len()).filter(is_called).map(|index| member.reference(index)))
+    }
+
+    fn check_alone(&self, name: &str, copies: impl Iterator<Item = i64>) -> Outcome<()> {
+        let copies: Vec<i64> = copies.collect();
+        if copies.len() < 2 {
+            return Ok(());
+        }
+        let number = |&copy: &i64| {
+            let (id, number) = (&self.game.things[ThingId::of(copy)].id, self.member().copy_number(copy).unwrap_or(1));
+            Some(self.copy_name(copy)).filter(|own| !Key::same(own, name)).unwrap_or_else(|| format!("{id} #{number}"))
+        };
+        let problem = Problem::refusal(format!("it is not clear which {name} is meant"));
+        Err(problem.help(format!("it could be {}", words::names(copies.iter().map(number), "or"))))
     }
 
     /// The subject's copy that is meant by its own name, or by a number, as in `wand #2`.

@@ -58,7 +58,7 @@ impl<'g, S: Source> Evaluator<'g, S> {
         let value = self
             .game()
             .gauge(thing, id)
-            .map_or(Ok(value), |gauge| self.most(thing, gauge).map(|most| value.clamp(0, most)))?;
+            .map_or(Ok(value), |gauge| self.unseen(|eval| eval.most(thing, gauge)).map(|most| value.clamp(0, most)))?;
         if field.bonuses.is_empty() {
             Ok(value)
         } else {

@@ -120,6 +120,8 @@ pub struct Choose {
     /// What to say of an option that its `where` keeps out.
     pub why_not: Option<Expr>,
     pub options: Expr,
+    /// The formulas that are listed among the options.
+    pub formulas: Vec<ValueId>,
     /// The type of one option.
     pub ty: Type,
     /// With a count, this is a list.

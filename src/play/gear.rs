@@ -15,7 +15,7 @@ use crate::value::{Arithmetic, Decimal, Ratio, Rounding};
 fn meant(world: &World, name: &str, verb: &GearVerb) -> Outcome {
     let is_held = !matches!(verb, GearVerb::Buy | GearVerb::Give);
     if let Some(copy) = world.copy_called(name).filter(|_| is_held && world.game.thing(name).is_none()) {
-        return Ok(copy);
+        return world.check_one_called(name).map(|()| copy);
     }
     let numbered = name.rsplit_once('#').filter(|(_, number)| is_held && number.trim().parse::<u32>().is_ok());
     let thing = thing_named(world, name).or_else(|unknown| {
@@ -28,10 +28,8 @@ fn meant(world: &World, name: &str, verb: &GearVerb) -> Outcome {
             number.trim()
         )))
     })?;
-    let copies = || world.member().copies(thing).map(|copy| world.copy_name(copy));
-    if is_held && world.game.things[thing].is_named && copies().count() > 1 {
-        let problem = Problem::refusal(format!("it is not clear which {} is meant", world.game.things[thing].name));
-        return Err(problem.help(format!("write {}", crate::diagnostic::words::names(copies(), "or"))));
+    if is_held {
+        world.check_one_copy(thing.value())?;
     }
     Ok(thing.value())
 }

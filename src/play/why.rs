@@ -45,7 +45,33 @@ impl Character<'_, '_> {
     }
 }
 
+impl Character<'_, '_> {
+    /// What one copy of a thing keeps.
+    fn why_copy(&mut self, copy: i64) -> Outcome<Why> {
+        let (game, mut parts) = (self.party.game(), Vec::new());
+        let thing = &game.things[ThingId::of(copy)];
+        for &(field, _) in &thing.fields {
+            let Field { name, ty, is_state, .. } = &game.fields[field];
+            if *is_state && !game.own_state.has(field) {
+                let value = self.eval().field(copy, field)?;
+                parts.push(Why::line(format!("{name} {}", self.eval().world.show(value, ty))));
+            }
+        }
+        let text = format!("{}: {}", self.eval().world.copy_name(copy), thing.name);
+        Ok(Why { parts, place: game.sources.place(thing.span), ..Why::line(text) })
+    }
+}
+
 impl Campaign {
+    /// Explains the copy that has this name or number, if one does.
+    fn why_copy(&self, what: &str, who: Option<&str>) -> Result<Option<Why>, Report> {
+        let mut party = self.party()?;
+        let Ok(member) = party.roster().select_one(who) else { return Ok(None) };
+        let mut character = party.member(member);
+        let Some(copy) = character.eval().world.copy_called(what) else { return Ok(None) };
+        let why = character.eval().world.check_one_called(what).and_then(|()| character.why_copy(copy));
+        why.map(Some).map_err(|problem| self.rules().report(problem))
+    }
     /// Explains a stat, a formula, or a sum of them. `who` can be left out where it is clear.
     pub fn why(self, what: &str, who: Option<&str>) -> Result<Why, Report> {
         let game = self.rules().game();
@@ -58,6 +84,12 @@ impl Campaign {
             thing.nature == Nature::RankedFeature
                 && [&thing.id, &thing.name].iter().any(|name| Key::loose(name) == Key::loose(what))
         });
+        if value.is_none()
+            && ranked.is_none()
+            && let Some(why) = self.why_copy(what, who)?
+        {
+            return Ok(why);
+        }
         let what =
             &ranked.filter(|_| value.is_none()).map_or_else(|| what.to_owned(), |thing| format!("{}.rank", thing.id));
         let (text, is_shared) =

@@ -66,6 +66,7 @@ fn thing_changes(old: &MemberRecord, new: &MemberRecord) -> Vec<String> {
             let (old, new) = old.iter().zip(&new).find(|(old, new)| old.state != new.state)?;
             let key =
                 new.state.keys().chain(old.state.keys()).find(|key| old.state.get(*key) != new.state.get(*key))?;
+            let id = old.state.get("name").filter(|_| key != "name").map_or_else(|| id.to_owned(), json_text);
             let [old, new] = [old, new].map(|held| held.state.get(key).map_or("as at first".to_owned(), json_text));
             Some(format!("{id} {key} {old} -> {new}"))
         };

@@ -49,6 +49,14 @@ impl Grid {
     fn guessed(mut rows: Vec<Cells>) -> Self {
         let filled = |row: &Cells| row.iter().filter(|cell| !cell.is_empty()).count();
         rows.retain(|row| filled(row) > 0);
+        let is_keyed = |row: &Cells| row.first().is_some_and(|first| is_key(&key(first)));
+        // Notes can stand above headings that start with dice, and have numbered rows below them.
+        if let Some(headings) = rows.iter().position(is_keyed).and_then(|first| first.checked_sub(1))
+            && dice_in(&rows[headings][0]).is_some()
+            && rows[..headings].iter().all(|note| filled(note) < filled(&rows[headings]))
+        {
+            rows.drain(..headings);
+        }
         let width = rows.iter().map(Vec::len).max().unwrap_or(0);
         let mut is_used = vec![false; width];
         rows.iter().flat_map(|row| row.iter().enumerate()).for_each(|(at, cell)| is_used[at] |= !cell.is_empty());
@@ -56,7 +64,6 @@ impl Grid {
             let mut used = is_used.iter();
             row.retain(|_| used.next() == Some(&true));
         }
-        let is_keyed = |row: &Cells| row.first().is_some_and(|first| is_key(&key(first)));
         if matches!(&rows[..], [title, next, ..] if filled(title) == 1 && !is_keyed(title) && filled(next) > 1 && !is_keyed(next))
         {
             rows.remove(0);
@@ -95,7 +102,7 @@ fn is_rule(line: &str) -> bool {
 }
 
 fn markdown(text: &Text) -> Result<Grid, Problem> {
-    let lines: Vec<&str> = text.lines().map(str::trim).collect();
+    let lines: Vec<&str> = text.lines().flat_map(|line| line.split('\r')).map(str::trim).collect();
     let rule = lines.iter().position(|line| is_rule(line));
     let first =
         rule.map_or_else(|| lines.iter().position(|line| line.contains('|')), |rule| Some(rule.saturating_sub(1)));
@@ -144,8 +151,9 @@ fn is_keyed_csv(lines: &[&str]) -> bool {
             .unwrap_or_default();
         is_key(first) && !rest.strip_prefix(' ').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
+    let headings = lines.iter().skip(1).position(starts_so).unwrap_or(0);
     lines.len() > 1
-        && lines[0].contains([',', ';'])
+        && [0, headings].into_iter().any(|line| lines[line].contains([',', ';']))
         && lines[1..].iter().filter(|line| starts_so(line)).count() * 2 >= lines.len()
 }
 
@@ -158,7 +166,9 @@ fn separator(lines: &[&str]) -> u8 {
                 || first.contains(", ") && is_key(first)
         })
     };
-    if lines.iter().take(2).all(starts_so) { b';' } else { b',' }
+    let first_row = lines.iter().position(|line| line.split_once(';').is_some_and(|(first, _)| is_key(first)));
+    let starts = [0, first_row.unwrap_or(0).saturating_sub(1)];
+    if starts.into_iter().any(|start| lines.iter().skip(start).take(2).all(starts_so)) { b';' } else { b',' }
 }
 
 fn separated(text: &Text, separator: u8) -> Result<Grid, Problem> {

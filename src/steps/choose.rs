@@ -285,7 +285,13 @@ impl<S: Source> Chooser<'_, '_, S> {
             let listed = listed.filter(|_| self.choose.choice != ChoiceId::NAME);
             return listed.map_or_else(|| asking::read_words(self.eval, self.choose, text), |&option| Ok(option));
         }
+        if self.choose.ty == Type::Thing {
+            self.eval.world.check_one_called(text)?;
+        }
         if let Some(option) = self.eval.world.find_option(text, options, &self.choose.ty) {
+            return Ok(option);
+        }
+        if let Some(option) = self.formula_called(text)?.filter(|value| options.contains(value)) {
             return Ok(option);
         }
         if self.choose.optional && Key::same(text.trim(), "none") {
@@ -324,6 +330,16 @@ impl<S: Source> Chooser<'_, '_, S> {
                 .unwrap_or_else(|| format!("an option needs `{}`", self.eval.game().sources.quote(filter.span)))
         });
         Err(need.into_iter().fold(self.eval.world.with_options(problem, text, offered, &self.choose.ty), Problem::also))
+    }
+
+    /// An option that is a formula is its value, and can be asked for by name.
+    fn formula_called(&mut self, text: &str) -> Outcome<Option<i64>> {
+        let values = &self.eval.game().values;
+        let is_called = |id: &&ValueId| {
+            [&values[**id].name, &values[**id].label].iter().any(|name| Key::loose(name) == Key::loose(text))
+        };
+        let called = self.choose.formulas.iter().find(is_called);
+        called.map(|&id| self.eval.unseen(|eval| eval.value(id, values[id].span))).transpose()
     }
 
     /// Several options are given with commas between them, or in several answers.

@@ -27,6 +27,7 @@ fn keeper<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Outcome<usize> {
 }
 
 pub fn set<S: Source>(eval: &mut Evaluator<S>, thing: i64, field: FieldId, wanted: i64) -> Outcome<()> {
+    eval.world.check_one_copy(thing)?;
     let index = keeper(eval, thing)?;
     let (copy, definition) = (eval.world.member().reference(index), &eval.game().fields[field]);
     let Some(old) = eval.world.member().held[index].state_of(Some(field)) else {

@@ -32,6 +32,9 @@ fn every_form_of_one_table_reads_alike() {
             "---\ntitle: x\n---\n# Loot (d20)\n\nRoll when they dig.\n\n1-3. Rope,\n     frayed\n4-5. 2d6 rats\n6-20. {gem}",
         ),
         ("n.md", "1-3. Rope, frayed | 4-5. 2d6 rats\n6-19. {gem} | 20. {gem}"),
+        ("o.md", "| d20 | Find |\r|-|-|\r| 1-3 | Rope, frayed |\r| 4-5 | 2d6 rats |\r| 6-20 | {gem} |\r"),
+        ("p.csv", "Loot\nSaved on Monday\n\nd20,Find\n1-3,\"Rope, frayed\"\n4-5,2d6 rats\n6-20,{gem}"),
+        ("q.csv", "Loot\nSaved on Monday\n\nd20;Find\n1-3;Rope, frayed\n4-5;2d6 rats\n6-20;{gem}"),
         ("l.csv", "Find,d20\n\"Rope, frayed\",1-3\n2d6 rats,4-5\n{gem},6-20"),
         ("m.csv", "Find,Chance\n\"Rope, frayed\",3\n2d6 rats,2\n{gem},15"),
     ];

@@ -208,6 +208,45 @@ fn a_default_names_a_row_by_its_word() {
     assert_eq!(table.number("pace"), 4);
 }
 
+const CLOCKS: &str = r#"features.clock = { named = true, state.progress.boxes = 8 }
+    features.armor = { state.uses.uses = 3, on_use = "it.uses -= 1" }
+    create.steps = [{ give = "armor" }, { give = "clock", with = { name = "Alarm", progress = 2 } }]
+    actions.tick = [{ choose = "which", from = "held(clock)" }, "which.progress += 1"]"#;
+
+#[test]
+fn why_gives_what_is_left_of_uses_and_tracks() {
+    let table = hero(CLOCKS);
+    table.play(&["use armor"]);
+    let why = |what: &str| table.json(&format!("why hero.toml {what}"));
+    assert_eq!([&why("armor.uses")["text"], &why("clock.progress")["text"]], ["armor.uses 2", "clock.progress 2"]);
+    assert_eq!(why("alarm")["parts"][0]["text"], "progress 2");
+}
+
+#[test]
+fn one_of_several_copies_is_never_guessed() {
+    let table = hero(CLOCKS);
+    table.play(&["give clock --name Alarm"]);
+    for command in ["do hero.toml 'clock.progress += 1'", "do hero.toml tick which=alarm", "drop hero.toml alarm"] {
+        table.fails(command, "it is not clear which");
+    }
+    table.play(&["do tick 'which=Alarm #2'"]);
+    assert_eq!(of(&table, "held(clock).progress"), json!([2, 1]));
+}
+
+#[test]
+fn an_option_that_is_a_formula_goes_by_its_name_too() {
+    let table = hero(
+        r#"stats.pool.start = 0
+        formulas = { insight = 1, prowess = 3 }
+        actions.resist = [{ choose = "by", from = ["insight", "prowess"] }, "pool += 10 * by"]
+        create.steps = [{ choose = "knack", from = ["insight", "prowess"], default = 1 }, "pool = knack"]"#,
+    );
+    table.play(&["do resist by=prowess"]);
+    assert_eq!(table.number("pool"), 31);
+    let rows = table.ok("gen game.toml -n 3000 --set knack=prowess --format csv");
+    assert_eq!(rows.lines().filter(|row| row.split(',').nth(1) == Some("3")).count(), 3000);
+}
+
 #[test]
 fn why_traces_a_rank() {
     let table = hero("features.stealth.ranked = true\ncreate.steps = [{ give = 'stealth', count = 2 }]");

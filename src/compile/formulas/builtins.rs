@@ -205,7 +205,7 @@ impl Typer<'_> {
             }
             _ => Err(Problem::new(Code::WrongArguments, "this looks at each die, so it needs the dice written here")
                 .at(syntax.span)
-                .help("write them like `4d10` or `(skill)d10`")),
+                .help("write them like `4d10` or `(skill)d10`; for a list, write `count(die >= 6 for die in LIST)`")),
         }
     }
 }

@@ -37,6 +37,14 @@ pub fn choose(coder: &mut Coder, keys: &StepKeys, span: Span) {
     }
     let weights = rolled.as_ref().and_then(|rolled| uneven_chances(coder.typer, rolled, &options));
     let ty = options.ty.entry().cloned().unwrap_or_default();
+    let mut formulas = Vec::new();
+    options.children(&mut |option| {
+        if let Op::Value(id) = option.op
+            && option.ty == ty
+        {
+            formulas.push(id);
+        }
+    });
     let count = keys.count.as_ref().map(|count| coder.typer.typed(count, &Type::Number));
     let answer_type =
         if count.is_some() && ty != Type::Unknown { ty.entry().unwrap_or(&ty).clone().list() } else { ty.clone() };
@@ -115,6 +123,7 @@ pub fn choose(coder: &mut Coder, keys: &StepKeys, span: Span) {
             label,
             worded,
             why_not,
+            formulas,
             options,
             ty,
             answer_type: answer_type.clone(),

@@ -54,6 +54,7 @@ fn creation_routine(typer: &mut Typer, routine: RoutineId, steps: &[Step]) {
                 optional: false,
                 is_open: true,
                 worded: None,
+                formulas: Vec::new(),
                 why_not: None,
                 repeats: false,
                 may_require: false,
