@@ -68,7 +68,7 @@ pub struct ActionInfo {
     pub name: String,
     /// One line on what it does.
     pub about: String,
-    /// In the order that they are asked for.
+    /// Its inputs in the order that they are asked for, and then the words that its steps ask for.
     pub inputs: Vec<InputInfo>,
 }
 
@@ -93,12 +93,25 @@ pub struct OpenAction {
     pub barred: Option<String>,
 }
 
-fn action_info(action: &Action) -> ActionInfo {
+fn action_info(game: &Game, action: &Action) -> ActionInfo {
+    let (mut asked, mut may_be_skipped) = (indexmap::IndexMap::new(), false);
+    for instruction in &game.routines[action.routine].code {
+        may_be_skipped |= matches!(instruction.does, Does::Branch { .. });
+        if let Does::Choose(choose) = &instruction.does
+            && choose.is_open
+            && game.constant_list(&choose.options).is_some_and(<[i64]>::is_empty)
+        {
+            let has_default = may_be_skipped || choose.optional || choose.default.is_some();
+            asked
+                .entry(choose.choice)
+                .or_insert(InputInfo { name: game.choices[choose.choice].name.clone(), has_default });
+        }
+    }
     let input = |input: &ActionInput| InputInfo { name: input.name.clone(), has_default: input.has_default };
     ActionInfo {
         name: action.name.clone(),
         about: action.about.clone(),
-        inputs: action.inputs.iter().map(input).collect(),
+        inputs: action.inputs.iter().map(input).chain(asked.into_values()).collect(),
     }
 }
 
@@ -160,7 +173,7 @@ impl Rules {
             values: game.layout.order[1..].iter().map(value).collect(),
             functions: declared.formulas.iter().filter(|(name, _)| name.contains('(')).map(written).collect(),
             rolls: declared.rolls.iter().map(written).collect(),
-            actions: game.open_actions().map(action_info).collect(),
+            actions: game.open_actions().map(|action| action_info(game, action)).collect(),
             assignment: format!("{stat} += {}", game.money.map_or("1".to_owned(), |_| game.currency.spell(20))),
             items: things(true).collect(),
             features: things(false).collect(),
@@ -179,7 +192,7 @@ impl Character<'_, '_> {
                     barred = Some(conditions::need_in_words(eval, condition, &[])?);
                 }
             }
-            Ok(OpenAction { action: action_info(action), barred })
+            Ok(OpenAction { action: action_info(game, action), barred })
         };
         let actions: Outcome<_> = game.open_actions().filter(|action| action.kinds.contains(&kind)).map(open).collect();
         actions.map_err(|problem| game.sources.report(problem))

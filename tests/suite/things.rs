@@ -248,6 +248,16 @@ fn an_option_that_is_a_formula_goes_by_its_name_too() {
 }
 
 #[test]
+fn an_action_is_listed_with_the_words_that_it_asks_for() {
+    let table = hero(
+        r#"[actions.harm]
+        inputs.level = {}
+        steps = [{ ask = "what" }, { if = "level > 2", ask = "scar" }]"#,
+    );
+    assert!(table.ok("do hero.toml").contains("harm level= what= [scar=]"));
+}
+
+#[test]
 fn why_traces_a_rank() {
     let table = hero("features.stealth.ranked = true\ncreate.steps = [{ give = 'stealth', count = 2 }]");
     table.play(&["give stealth"]);
