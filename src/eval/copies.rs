@@ -56,8 +56,10 @@ impl<'g> World<'g> {
     /// Refuses a pattern where one copy is needed, if the subject has several.
     pub fn check_one_copy(&self, thing: i64) -> Outcome<()> {
         let definition = &self.game.things[ThingId::of(thing)];
-        let is_pattern = definition.is_named && self.member().copy(thing).is_none();
-        self.check_alone(&definition.name, self.member().copies(ThingId::of(thing)).filter(|_| is_pattern))
+        if !definition.is_named || self.member().copy(thing).is_some() {
+            return Ok(());
+        }
+        self.check_alone(&definition.name, self.member().copies(ThingId::of(thing)))
     }
 
     /// Refuses a name that several of the subject's copies have.

@@ -119,29 +119,35 @@ impl Game {
     /// Whether characters have to be made together, since their creation or the party's touches the others.
     pub fn creation_is_shared(&self) -> bool {
         let [party, character] = [KindId::PARTY, KindId::CHARACTER].map(|kind| self.kinds[kind].create);
-        // Without naming another member, a character can reach only itself and its own recruits.
-        let mut names_others = false;
-        for expr in self.instructions_from(character).flat_map(|instruction| instruction.does.exprs()) {
-            expr.walk(&mut |part| {
-                let is_member = *part.ty.entry().unwrap_or(&part.ty) == Type::Member;
-                names_others |= is_member && !matches!(part.op, Op::Me | Op::Local(_));
-            });
-        }
-        let changes_party = |instruction: &Instruction| {
-            let turns_to_member = matches!(instruction.does, Does::Focus(_))
-                || matches!(instruction.does.place(), Some(Place::Named { member: Some(_), .. }));
+        let own: Vec<&Instruction> = self.instructions_from(character).collect();
+        let changes_party = |instruction: &&Instruction| {
             matches!(instruction.does, Does::Call { as_party: true, .. } | Does::Share { .. })
-                || turns_to_member && names_others
                 || instruction.does.stats_set().iter().any(|&stat| self.values[stat].owner == Owner::Party)
         };
-        let mut reads = Vec::new();
-        for expr in self
-            .instructions_from(party)
-            .chain(self.instructions_from(character))
-            .flat_map(|instruction| instruction.does.exprs())
+        let turns_to_member = |instruction: &&Instruction| {
+            matches!(instruction.does, Does::Focus(_))
+                || matches!(instruction.does.place(), Some(Place::Named { member: Some(_), .. }))
+        };
+        // Without naming another member, a character can reach only itself and its own recruits.
+        if own.iter().any(changes_party)
+            || own.iter().any(turns_to_member) && own.iter().copied().any(names_another_member)
         {
+            return true;
+        }
+        let mut reads = Vec::new();
+        for expr in self.instructions_from(party).chain(own).flat_map(|instruction| instruction.does.exprs()) {
             self.reads_of_expr(expr, &mut |read, _| reads.push(read));
         }
-        self.instructions_from(character).any(changes_party) || self.all_reads(reads).contains(&Read::Members)
+        self.all_reads(reads).contains(&Read::Members)
     }
+}
+
+fn names_another_member(instruction: &Instruction) -> bool {
+    let mut found = false;
+    for expr in instruction.does.exprs() {
+        expr.walk(&mut |part| {
+            found |= *part.ty.entry().unwrap_or(&part.ty) == Type::Member && !matches!(part.op, Op::Me | Op::Local(_));
+        });
+    }
+    found
 }

@@ -1,6 +1,6 @@
 //! Steps, compiled to a flat list.
 
-use super::{ChoiceId, Condition, Expr, FieldId, KindId, LocalId, StreamId, ThingId, Type, ValueId};
+use super::{ChoiceId, Condition, Expr, FieldId, KindId, LocalId, Op, StreamId, ThingId, Type, ValueId};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -138,6 +138,13 @@ pub struct Choose {
     /// Whether an option may be a feature with requirements.
     pub may_require: bool,
     pub into: Place,
+}
+
+impl Choose {
+    /// The test that its options have to pass.
+    pub fn filter(&self) -> Option<&Expr> {
+        if let Op::For(each) = &self.options.op { each.filter.as_ref() } else { None }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -43,9 +43,7 @@ impl Character<'_, '_> {
         let parts = self.party.explainer().explain_parts(Default::default(), &seen);
         Ok(self.party.past.complete(Why { parts, ..Why::line(self.party.eval.world.text(value).to_owned()) }))
     }
-}
 
-impl Character<'_, '_> {
     /// What one copy of a thing keeps.
     fn why_copy(&mut self, copy: i64) -> Outcome<Why> {
         let (game, mut parts) = (self.party.game(), Vec::new());
@@ -65,6 +63,9 @@ impl Character<'_, '_> {
 impl Campaign {
     /// Explains the copy that has this name or number, if one does.
     fn why_copy(&self, what: &str, who: Option<&str>) -> Result<Option<Why>, Report> {
+        if self.rules().game().own_state.name.is_none() && !what.contains('#') {
+            return Ok(None);
+        }
         let mut party = self.party()?;
         let Ok(member) = party.roster().select_one(who) else { return Ok(None) };
         let mut character = party.member(member);

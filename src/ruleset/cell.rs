@@ -1,7 +1,7 @@
 //! What one cell of a printed table can be: a key, dice, or words with emphasis.
 
 use super::RowRange;
-use crate::diagnostic::Text;
+use crate::diagnostic::{Code, Problem, Text};
 
 pub type Cells = Vec<Text>;
 
@@ -10,6 +10,12 @@ pub fn unmarked(cell: &Text) -> Text {
     let inner =
         |mark| cell.strip_prefix(mark)?.strip_suffix(mark).filter(|inner| !inner.is_empty() && !inner.contains(mark));
     cell.part(["**", "__", "*", "_", "`"].into_iter().find_map(inner).unwrap_or(cell))
+}
+
+pub fn second_table(start: &Text) -> Problem {
+    Problem::new(Code::BadRow, "a second table starts here")
+        .at(start.span)
+        .help("give each table a file, or a name, of its own")
 }
 
 pub fn is_key(text: &str) -> bool {

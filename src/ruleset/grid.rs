@@ -2,7 +2,7 @@
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
-use super::cell::{Cells, dice_in, is_key, key, unmarked};
+use super::cell::{Cells, dice_in, is_key, key, second_table, unmarked};
 use crate::diagnostic::{Code, Problem, Text};
 
 pub struct Grid {
@@ -111,8 +111,7 @@ fn markdown(text: &Text) -> Result<Grid, Problem> {
     let rules: Vec<&&str> = lines.iter().filter(|line| is_rule(line)).collect();
     let has_text_between = lines.iter().any(|line| !line.contains('|'));
     if let (Some(second), true) = (rules.get(1), has_text_between) {
-        let problem = Problem::new(Code::BadRow, "a second table starts here").at(text.part(second).span);
-        return Err(problem.help("give each table a file, or a name, of its own"));
+        return Err(second_table(&text.part(second)));
     }
     if let Some(stray) = lines.iter().find(|line| !line.is_empty() && !line.contains('|')) {
         let problem =

@@ -1,7 +1,7 @@
 //! Lines that are numbered, have bullets or are plain, as the cells of a table.
 
 use super::RowRange;
-use super::cell::{Cells, dice_in, is_key, key, unmarked};
+use super::cell::{Cells, dice_in, is_key, key, second_table, unmarked};
 use crate::diagnostic::{Code, Problem, Text};
 
 /// The key that a line starts with, and the rest of it.
@@ -93,21 +93,16 @@ pub fn read(text: &Text) -> Result<(Option<Cells>, Vec<Cells>), Problem> {
     let (above, lines) = lines.split_at(lines.iter().position(is_entry).unwrap_or(lines.len()));
     let mut rows: Vec<Cells> = Vec::new();
     for line in lines {
-        let refusal =
-            |message: &str, help: &str| Err(Problem::new(Code::BadRow, message).at(line.text.span).help(help));
         match (line.parts.clone().filter(|_| is_numbered), rows.last_mut().and_then(|row| row.last_mut())) {
-            _ if line.is_title() => {
-                return refusal("a second table starts here", "give each table a file, or a name, of its own");
-            }
+            _ if line.is_title() => return Err(second_table(&line.text)),
             (Some(parts), _) => rows.push(parts.into()),
             (None, Some(last)) if !is_entry(line) && line.indent > lines[0].indent => {
                 *last = Text::new(&format!("{last} {}", line.text), last.span.to(line.text.span));
             }
             _ if is_numbered => {
-                return refusal(
-                    "this line has no number, as the others do",
-                    "give it one, or indent it to go on from the line above",
-                );
+                let problem =
+                    Problem::new(Code::BadRow, "this line has no number, as the others do").at(line.text.span);
+                return Err(problem.help("give it one, or indent it to go on from the line above"));
             }
             _ => rows.push(vec![line.text.clone()]),
         }

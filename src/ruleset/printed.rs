@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cell::{Cells, dice_in, key};
+use super::cell::{Cells, dice_in, key, second_table};
 use super::declarations::Table;
 use super::grid::{Ending, Grid};
 use super::{Entry, Kind, Node, RowRange};
@@ -249,8 +249,7 @@ fn keyed_rows(rows: Vec<(Text, Node)>) -> Result<Vec<Entry>, Problem> {
             && !seen.is_empty()
             && seen.keys().any(|known: &Key| &**known == "1")
         {
-            let problem = Problem::new(Code::BadRow, "a second table starts here").at(key.span);
-            return Err(problem.help("give each table a file, or a name, of its own"));
+            return Err(second_table(&key));
         }
         if is_date(&key) {
             let problem =

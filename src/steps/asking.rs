@@ -108,7 +108,7 @@ pub(super) fn read_words<S: Source>(eval: &mut Evaluator<S>, choose: &Choose, te
 fn barred<S: Source>(eval: &mut Evaluator<S>, choose: &Choose, open: &indexmap::IndexSet<i64>) -> Vec<Offer> {
     let game = eval.game();
     let all = game.constant_list(choose.options.unfiltered()).unwrap_or_default();
-    let filter = if let Op::For(each) = &choose.options.op { each.filter.as_ref() } else { None };
+
     let barred: indexmap::IndexSet<i64> = all.iter().copied().filter(|option| !open.contains(option)).collect();
     let offer = |option: i64| {
         let is_feature =
@@ -117,7 +117,7 @@ fn barred<S: Source>(eval: &mut Evaluator<S>, choose: &Choose, open: &indexmap::
         let why = unmet.and_then(|condition| conditions::why_unmet(eval, condition, &[option]).ok());
         let note = why
             .or_else(|| why_not(eval, choose))
-            .or_else(|| Some(format!("needs {}", game.sources.quote(filter?.span))))
+            .or_else(|| Some(format!("needs {}", game.sources.quote(choose.filter()?.span))))
             .unwrap_or_default();
         Offer { name: eval.world.show(option, &choose.ty), note }
     };

@@ -320,12 +320,7 @@ impl<S: Source> Chooser<'_, '_, S> {
         }
         let problem = Problem::new(code, format!("`{}` is not an option for `{name}`", words::clip(text, 60)));
         let offered = all.filter(|_| code == Code::BadAnswer).unwrap_or(options);
-        let filter = if let Op::For(each) = &self.choose.options.op {
-            each.filter.as_ref().filter(|_| known.is_some())
-        } else {
-            None
-        };
-        let need = filter.map(|filter| {
+        let need = self.choose.filter().filter(|_| known.is_some()).map(|filter| {
             asking::why_not(self.eval, self.choose)
                 .unwrap_or_else(|| format!("an option needs `{}`", self.eval.game().sources.quote(filter.span)))
         });

@@ -100,30 +100,15 @@ fn add_stat(draft: &mut Draft, name: &Text, stat: &Stat, owner: Owner) -> ValueI
             Problem::new(Code::WrongType, "a stat cannot hold steps").at(name.span).help("put them in an action"),
         );
     }
-    let (label, source) = (label(stat.label.as_ref(), name), ValueSource::Stat(Bounds::default()));
-    let value = ValueDef {
-        name: name.to_string(),
-        label,
-        span: name.span,
-        ty,
-        signed: stat.signed,
-        owner,
-        source,
-        is_plain: false,
-        is_tallied: false,
-        ladder: None,
-        ticks: None,
-        is_hidden: false,
-        set_by: Vec::new(),
-        bonuses: Vec::new(),
-    };
+    let value = bare_value(name, stat.label.as_ref(), ValueSource::Stat(Bounds::default()));
     let ticks = stat.boxes.as_ref().map(|_| draft.plain_count(stat.ticks.as_ref(), "ticks"));
     if let (Some(stray), None) = (&stat.ticks, ticks) {
         draft.problems.push(
             Problem::new(Code::NoEffect, "there are no boxes for these ticks").at(stray.span).help("add `boxes = 10`"),
         );
     }
-    let (value, stat) = (ValueDef { ticks, is_hidden: stat.hidden, ..value }, as_bounds(draft, stat));
+    let value = ValueDef { ty, owner, ticks, signed: stat.signed, is_hidden: stat.hidden, ..value };
+    let stat = as_bounds(draft, stat);
     add_value(draft, name, value, Declaration::Stat(Box::new(stat)))
 }
 
@@ -168,14 +153,19 @@ pub fn declare_boosted_rolls(draft: &mut Draft, ruleset: &Ruleset) {
 
 fn add_formula(draft: &mut Draft, name: &Text, derived: &Derived) {
     naming::require_formula(draft, name, &derived.formula, "formula");
-    let (label, source) =
-        (label(derived.label.as_ref(), name), ValueSource::Formula(draft.game.functions.push(Function::default())));
-    let value = ValueDef {
+    let source = ValueSource::Formula(draft.game.functions.push(Function::default()));
+    let value = bare_value(name, derived.label.as_ref(), source);
+    let value = ValueDef { signed: derived.signed, is_hidden: derived.hidden, ..value };
+    add_value(draft, name, value, Declaration::Formula(derived.formula.clone()));
+}
+
+fn bare_value(name: &Text, written_label: Option<&Text>, source: ValueSource) -> ValueDef {
+    ValueDef {
         name: name.to_string(),
-        label,
+        label: label(written_label, name),
         span: name.span,
         ty: Type::Unknown,
-        signed: derived.signed,
+        signed: false,
         owner: Owner::Member,
         source,
         is_plain: false,
@@ -185,13 +175,7 @@ fn add_formula(draft: &mut Draft, name: &Text, derived: &Derived) {
         is_hidden: false,
         set_by: Vec::new(),
         bonuses: Vec::new(),
-    };
-    add_value(
-        draft,
-        name,
-        ValueDef { is_hidden: derived.hidden, ..value },
-        Declaration::Formula(derived.formula.clone()),
-    );
+    }
 }
 
 fn add_template(draft: &mut Draft, key: &Text, derived: &Derived, may_roll: bool) {
