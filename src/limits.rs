@@ -76,6 +76,8 @@ pub const SEARCH_WORK: u64 = 400_000_000;
 pub const QUALIFYING_WORK: u64 = 100_000_000;
 /// Problems reported in one run.
 pub const PROBLEMS: usize = 100;
+/// Items that `version_of` makes.
+pub const VERSIONS: usize = 10_000;
 /// Times that one command repeats `advance`.
 pub const ADVANCES: u32 = 1_000;
 /// Names, numbers and signs in one tag of a user's template.

@@ -1,5 +1,7 @@
 //! What things require, when they come, and what they change.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::naming;
@@ -14,8 +16,16 @@ use crate::game::*;
 use crate::ruleset::Requirement;
 use crate::ruleset::declarations::{self, Ruleset};
 
-/// The value or field that a bonus changes, its type, and for a field the things that have it.
-pub type BonusTarget = (Result<ValueId, FieldId>, Type, Option<Vec<ThingId>>);
+/// What a bonus changes.
+#[derive(Clone, Copy)]
+enum Aim {
+    Value(ValueId),
+    Field(FieldId),
+    Roll(RollId),
+}
+
+/// With its type, and for a field the things that have it.
+type BonusTarget = (Aim, Type, Option<Arc<[ThingId]>>);
 
 pub fn condition(
     typer: &mut Typer,
@@ -38,6 +48,7 @@ pub fn finish_things(typer: &mut Typer, ruleset: &Ruleset) {
     let scope = Scope::about(Type::Thing);
     // What many things get from one `[every]` is compiled once.
     let (mut conditions, mut whens, mut groups) = (FxHashMap::default(), FxHashMap::default(), Vec::new());
+    let mut compiled: FxHashMap<Span, Vec<(Aim, Bonus)>> = FxHashMap::default();
     for thing in typer.draft.known.things.indices() {
         let layers = typer.draft.known.things[thing].clone();
         let owner = Text::new(&typer.draft.game.things[thing].id, typer.draft.game.things[thing].span);
@@ -68,7 +79,11 @@ pub fn finish_things(typer: &mut Typer, ruleset: &Ruleset) {
         for (target, bonuses) in
             layers.iter().flat_map(|layer| layer.bonus.iter()).filter(|(target, _)| targets.insert(target.key()))
         {
-            bonuses.iter().for_each(|bonus| add_bonus(typer, thing, target, bonus, &mut groups));
+            let compile =
+                || bonuses.iter().flat_map(|bonus| compile_bonus(typer, thing, target, bonus, &mut groups)).collect();
+            for (aim, bonus) in compiled.entry(target.span).or_insert_with(compile) {
+                add_bonus(&mut typer.draft.game, *aim, Bonus { from: thing, ..bonus.clone() });
+            }
         }
     }
     slot_capacities(typer, ruleset);
@@ -91,14 +106,35 @@ fn slot_capacities(typer: &mut Typer, ruleset: &Ruleset) {
     }
 }
 
-fn add_bonus(typer: &mut Typer, from: ThingId, target: &Text, bonus: &declarations::Bonus, groups: &mut Vec<Key>) {
+fn add_bonus(game: &mut Game, aim: Aim, bonus: Bonus) {
+    match aim {
+        Aim::Value(value) => {
+            game.things[bonus.from].changes.push(value);
+            game.things[bonus.from].changes.dedup();
+            game.values[value].bonuses.push(bonus);
+        }
+        Aim::Field(field) => game.fields[field].bonuses.push(bonus),
+        Aim::Roll(roll) => game.rolls[roll].bonuses.push(bonus),
+    }
+}
+
+fn compile_bonus(
+    typer: &mut Typer,
+    from: ThingId,
+    target: &Text,
+    bonus: &declarations::Bonus,
+    groups: &mut Vec<Key>,
+) -> Vec<(Aim, Bonus)> {
     if let Some((Symbol::Template(template), name)) = typer.draft.known.symbols.get(&target.key())
         && let Some((roll, _)) = typer.draft.known.templates[*template].boosted
     {
         typer.draft.refer_to_change(target.span, name.span);
-        return add_to_roll(typer, from, roll, bonus, target);
+        return Vec::from_iter(roll_bonus(typer, from, bonus, target).map(|bonus| (Aim::Roll(roll), bonus)));
     }
-    let Some((target_of, ty, aimed_at)) = bonus_target(typer, target) else { return };
+    let Some((aim, ty, aimed_at)) = bonus_target(typer, target) else { return Vec::new() };
+    if ty == Type::Dice && aimed_at.is_some() {
+        return Vec::from_iter(roll_bonus(typer, from, bonus, target).map(|bonus| (aim, Bonus { aimed_at, ..bonus })));
+    }
     let scope = Scope { is_steady: true, ..Scope::about(Type::Thing) };
     let when = bonus.when.as_ref().map(|when| typer.steady(scope.clone(), when, &Type::Flag));
     idle::check_bonus_keys(typer.draft, bonus, &ty);
@@ -124,7 +160,7 @@ fn add_bonus(typer: &mut Typer, from: ThingId, target: &Text, bonus: &declaratio
                 .help("give it `add`, `times`, `base`, `set`, `min` or `max`"),
         );
     }
-    for (effect, amount) in effects.into_iter().filter_map(|(effect, amount)| Some((effect, amount.as_ref()?))) {
+    let compile = |(effect, amount): (Effect, &crate::ruleset::Formula)| {
         // A value that is not a number can only be replaced.
         let effect = if ty.is_numeric() { effect } else { Effect::Set };
         let amount = typer.function(scope.clone(), |typer| {
@@ -132,39 +168,26 @@ fn add_bonus(typer: &mut Typer, from: ThingId, target: &Text, bonus: &declaratio
                 typer.text_or_formula(amount, Some(if effect == Effect::Times { &Type::Decimal } else { &ty }));
             coerce::without_dice(typer.draft, amount, "")
         });
-        let bonus = Bonus { from, effect, amount, when, group, aimed_at: aimed_at.clone() };
-        match target_of {
-            Ok(value) => {
-                typer.draft.game.values[value].bonuses.push(bonus);
-                typer.draft.game.things[from].changes.push(value);
-                typer.draft.game.things[from].changes.dedup();
-            }
-            Err(field) => typer.draft.game.fields[field].bonuses.push(bonus),
-        }
-    }
+        (aim, Bonus { from, effect, amount, when, group, aimed_at: aimed_at.clone() })
+    };
+    effects.into_iter().filter_map(|(effect, amount)| Some((effect, amount.as_ref()?))).map(compile).collect()
 }
 
-fn add_to_roll(typer: &mut Typer, from: ThingId, roll: RollId, bonus: &declarations::Bonus, target: &Text) {
+fn roll_bonus(typer: &mut Typer, from: ThingId, bonus: &declarations::Bonus, target: &Text) -> Option<Bonus> {
     let others = [&bonus.set, &bonus.base, &bonus.times, &bonus.min, &bonus.max];
     let other =
         others.into_iter().flatten().map(|other| other.span).chain(bonus.group.as_ref().map(|group| group.span)).next();
     let (Some(add), None) = (&bonus.add, other) else {
-        let problem = Problem::new(Code::NoEffect, format!("`{target}` is a roll, so a bonus can only add to it"));
-        return typer.draft.problems.push(
+        let problem = Problem::new(Code::NoEffect, format!("`{target}` is rolled, so a bonus can only add to it"));
+        typer.draft.problems.push(
             problem.at(other.unwrap_or(target.span)).help("give it dice or a number, and a `when` if it needs one"),
         );
+        return None;
     };
     let scope = Scope::about(Type::Thing);
     let when = bonus.when.as_ref().map(|when| typer.steady(scope.clone(), when, &Type::Flag));
     let amount = typer.function(scope, |typer| typer.typed(add, &Type::Dice));
-    typer.draft.game.rolls[roll].bonuses.push(Bonus {
-        from,
-        effect: Effect::Add,
-        amount,
-        when,
-        group: None,
-        aimed_at: None,
-    });
+    Some(Bonus { from, effect: Effect::Add, amount, when, group: None, aimed_at: None })
 }
 
 /// A value, or a field of one thing (`stealth.total`) or of all with a tag (`#bow.attack`).
@@ -179,7 +202,7 @@ fn bonus_target(typer: &mut Typer, target: &Text) -> Option<BonusTarget> {
             }
             Some(value) => {
                 typer.draft.refer_to_change(target.span, typer.draft.game.values[value].span);
-                return Some((Ok(value), typer.value_type(value, target.span), None));
+                return Some((Aim::Value(value), typer.value_type(value, target.span), None));
             }
             None if typer.draft.is_excused(target) && typer.draft.problems.errors() > 0 => return None,
             None if typer.draft.known.symbols.contains_key(&target.key()) => Problem::new(
@@ -196,11 +219,15 @@ fn bonus_target(typer: &mut Typer, target: &Text) -> Option<BonusTarget> {
             let things = typer.typed(&crate::ruleset::Node::quoted(target.part(owner)), &Type::Thing.list());
             let (name, things) = (target.part(field), typer.draft.game.named_things(&things));
             match typer.draft.known.field_ids.get(&name.key()).copied().zip(things) {
-                Some((field, things)) => {
+                Some((field, mut things)) => {
+                    things.sort_unstable();
                     typer.compile_field(field, name.span);
                     let ty = typer.draft.game.fields[field].ty.clone();
-                    if ty.is_numeric() || matches!(ty, Type::Flag | Type::Unknown) {
-                        return Some((Err(field), ty, Some(things)));
+                    if ty.is_numeric()
+                        || matches!(ty, Type::Flag | Type::Unknown)
+                        || ty == Type::Dice && !typer.draft.game.fields[field].is_state
+                    {
+                        return Some((Aim::Field(field), ty, Some(things.into())));
                     }
                     Problem::new(Code::WrongType, format!("`{name}` is {ty}, so a bonus cannot change it"))
                         .at(name.span)

@@ -60,7 +60,11 @@ impl Draft {
 
     pub fn choice(&mut self, name: &Text) -> ChoiceId {
         let choices = &mut self.game.choices;
-        *self.known.choice_ids.entry(name.key()).or_insert_with(|| choices.push(Choice { name: name.to_string() }))
+        *self
+            .known
+            .choice_ids
+            .entry(name.key())
+            .or_insert_with(|| choices.push(Choice { name: name.to_string(), takes_wishes: false }))
     }
 
     /// The field of a name, which is added if it is new.

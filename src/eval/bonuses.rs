@@ -39,6 +39,13 @@ impl Active<'_> {
     }
 }
 
+fn is_aimed_at(game: &Game, bonus: &Bonus, target: Option<ThingId>) -> bool {
+    let has = |(things, target): (&[ThingId], ThingId)| {
+        game.counts_as(target).any(|target| things.binary_search(&target).is_ok())
+    };
+    bonus.aimed_at.as_deref().zip(target).is_none_or(has)
+}
+
 impl<'g, S: Source> Evaluator<'g, S> {
     /// What a bonus comes from, with how many copies are at work. Those that have state are taken one by one.
     #[inline]
@@ -76,11 +83,8 @@ impl<'g, S: Source> Evaluator<'g, S> {
         {
             return Ok(value);
         }
-        let mut active: SmallVec<[Active; 4]> = SmallVec::new();
-        let is_aimed_here = |bonus: &&Bonus| {
-            bonus.aimed_at.as_ref().zip(target).is_none_or(|(things, target)| things.contains(&target))
-        };
-        for bonus in bonuses.iter().filter(is_aimed_here) {
+        let (game, mut active) = (self.game(), SmallVec::<[Active; 4]>::new());
+        for bonus in bonuses.iter().filter(|bonus| is_aimed_at(game, bonus, target)) {
             let sources = self.at_work(bonus)?;
             for &(it, copies) in sources.iter().take(if bonus.effect == Effect::Times { 1 } else { usize::MAX }) {
                 let mut amount = self.unseen(|eval| eval.call(bonus.amount, &[it]))?;
@@ -132,13 +136,17 @@ impl<'g, S: Source> Evaluator<'g, S> {
     }
 
     /// The dice that each held thing adds to a roll, and where they are written.
-    pub(super) fn added_dice(&mut self, roll: RollId) -> Outcome<Vec<(ThingId, Dice, Span)>> {
-        let mut added = Vec::new();
-        for bonus in &self.game().rolls[roll].bonuses {
+    pub(super) fn added_dice(
+        &mut self,
+        bonuses: &[Bonus],
+        target: Option<ThingId>,
+    ) -> Outcome<Vec<(ThingId, Dice, Span)>> {
+        let (game, mut added) = (self.game(), Vec::new());
+        for bonus in bonuses.iter().filter(|bonus| is_aimed_at(game, bonus, target)) {
             self.charge(1 + self.world.member().held.len() as u64 / 8)?;
             for (it, copies) in self.at_work(bonus)? {
                 let dice = self.unseen(|eval| eval.in_frame(bonus.amount, &[it], |eval, body| eval.dice(body)))?;
-                let all = match dice.pools.is_empty() {
+                let all = match dice.is_number() {
                     true => dice.times(copies)?,
                     false => (0..copies).try_fold(Dice::default(), |all, _| all.plus(dice.clone()))?,
                 };
@@ -148,9 +156,19 @@ impl<'g, S: Source> Evaluator<'g, S> {
         Ok(added)
     }
 
+    /// A field's dice, with those that held things add.
+    pub(super) fn with_added_dice(&mut self, dice: i64, bonuses: &[Bonus], target: ThingId) -> Outcome {
+        let Some(Object::Dice(mut all)) = self.world.object(dice).cloned() else { return Ok(dice) };
+        for (thing, more, span) in self.added_dice(bonuses, Some(target))? {
+            self.see(self.mark(), span, |_| (What::Bonus(thing, Effect::Add), more.to_string()));
+            all = all.plus(more)?;
+        }
+        Ok(self.world.keep(Object::Dice(all)))
+    }
+
     #[inline(never)]
     pub(super) fn roll_bonuses(&mut self, roll: RollId) -> Outcome {
-        self.added_dice(roll)?.into_iter().try_fold(0, |sum, (thing, dice, span)| {
+        self.added_dice(&self.game().rolls[roll].bonuses, None)?.into_iter().try_fold(0, |sum, (thing, dice, span)| {
             let (mark, total) = (self.mark(), dice.total(|pool| self.roll(pool, span))?);
             self.see(mark, span, |_| (What::Bonus(thing, Effect::Add), total.to_string()));
             Ok(Arithmetic::Add.apply(sum, total)?)

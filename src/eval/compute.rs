@@ -85,6 +85,9 @@ impl<'g, S: Source> Evaluator<'g, S> {
             Op::RollShaped(pool) => self.roll_shaped(pool, expr.span),
             Op::RollDice(dice) => self.roll_dice(dice, expr.span),
             Op::BuildDice(inner) => self.keep_dice(inner),
+            Op::DiceEnd(end, dice) => {
+                self.dice(dice).and_then(|dice| end.map_or(Ok(dice.constant), |end| dice.end(end)))
+            }
             Op::Lookup(table, key) => self.lookup(table, key.as_deref()),
             Op::RowNumber(table, keys) => self.row_number(*table, keys),
             Op::RollBonus(roll) => self.roll_bonuses(*roll),

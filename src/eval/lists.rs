@@ -112,14 +112,16 @@ impl<'g, S: Source> Evaluator<'g, S> {
     #[inline(never)]
     fn push_held_of(&mut self, things: &Expr) -> Outcome<()> {
         // A tag's things are in order already.
-        if let Some(things) = self.game().constant_list(things).filter(|things| things.is_sorted()) {
+        let game = self.game();
+        if let Some(things) = game.constant_list(things).filter(|things| things.is_sorted()) {
             self.charge(things.len() as u64)?;
-            return self.push_held(|thing, _| things.binary_search(&thing.value()).is_ok());
+            return self
+                .push_held(|thing, _| game.counts_as(thing).any(|thing| things.binary_search(&thing.value()).is_ok()));
         }
         let things = self.list(things)?.into_iter().filter(|&thing| thing >= 0);
         let mut things: Vec<ThingId> = things.map(ThingId::of).collect();
         things.sort_unstable();
-        self.push_held(|thing, _| things.binary_search(&thing).is_ok())
+        self.push_held(|thing, _| game.counts_as(thing).any(|thing| things.binary_search(&thing).is_ok()))
     }
 
     #[inline(never)]
@@ -127,7 +129,7 @@ impl<'g, S: Source> Evaluator<'g, S> {
         let (all, mut unwanted) = (self.list(&lists[0])?, self.list(&lists[1])?);
         self.charge((all.len() * unwanted.len()) as u64)?;
         for one in all {
-            match unwanted.iter().position(|&other| self.world.same(one, other, entry)) {
+            match unwanted.iter().position(|&other| self.world.matches(one, other, entry)) {
                 Some(index) if twins == Twins::Stay => drop(unwanted.swap_remove(index)),
                 Some(_) => {}
                 None => self.stack.push(one),
@@ -189,16 +191,19 @@ impl<'g, S: Source> Evaluator<'g, S> {
     pub(super) fn has_any(&mut self, things: &Expr) -> Outcome {
         if things.ty.entry().is_none() {
             let thing = self.operand(things)?;
-            return Ok(self.has(thing)?.into());
+            return Ok(self.has(self.world.held_version(thing))?.into());
         }
         let things = self.list(things)?;
-        Ok(things.into_iter().try_fold(false, |found, thing| Ok::<_, Problem>(found || self.has(thing)?))?.into())
+        Ok(things
+            .into_iter()
+            .try_fold(false, |found, thing| Ok::<_, Problem>(found || self.has(self.world.held_version(thing))?))?
+            .into())
     }
 
     #[inline(never)]
     pub(super) fn contains(&mut self, entry: &Expr, list: &Expr) -> Outcome {
         let one = self.operand(entry)?;
-        self.over(list, |world, _, entries| entries.iter().any(|&other| world.same(one, other, &entry.ty)).into())
+        self.over(list, |world, _, entries| entries.iter().any(|&other| world.matches(one, other, &entry.ty)).into())
     }
 
     #[inline(never)]

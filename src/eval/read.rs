@@ -73,6 +73,15 @@ impl World<'_> {
                         })
                     })
                     .or_else(|| {
+                        let is_called =
+                            |thing: ThingId| names(thing.value()).iter().any(|name| Key::loose(name) == loose);
+                        find(&|option| {
+                            *ty == Type::Thing
+                                && option != NONE
+                                && self.game.counts_as(ThingId::of(option)).skip(1).any(is_called)
+                        })
+                    })
+                    .or_else(|| {
                         let Type::Link(target) = ty else { return None };
                         let kept =
                             |stat| self.run.members[self.holder_of(ValueId::of(stat))].stats[ValueId::of(stat).index()];

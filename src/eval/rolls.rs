@@ -44,7 +44,7 @@ impl<'g, S: Source> Evaluator<'g, S> {
         let is_sum =
             self.game().functions[function].body.ty == Type::Number && self.game().sums_of_dice.contains(&function);
         let dice = is_sum.then(|| self.in_frame(function, &[], Self::build_dice).ok())??;
-        (dice.work() < crate::limits::WORK).then_some(dice)
+        (dice.floored.is_empty() && dice.work() < crate::limits::WORK).then_some(dice)
     }
 
     /// The compiler has made sure that the expression only adds dice and multiplies them by numbers.
@@ -54,9 +54,10 @@ impl<'g, S: Source> Evaluator<'g, S> {
             Op::Roll(pool) => Dice::pool((**pool).clone()),
             Op::RollShaped(pool) => Dice::pool(pool.resolve(|part| self.value_of(part))?),
             Op::RollDice(dice) => self.dice(dice)?,
-            Op::RollBonus(roll) => {
-                self.added_dice(*roll)?.into_iter().try_fold(Dice::default(), |all, (_, more, _)| all.plus(more))?
-            }
+            Op::RollBonus(roll) => self
+                .added_dice(&self.game().rolls[*roll].bonuses, None)?
+                .into_iter()
+                .try_fold(Dice::default(), |all, (_, more, _)| all.plus(more))?,
             Op::Arithmetic(operator, sides) => {
                 let (left, right) = (self.build_dice(&sides[0])?, self.build_dice(&sides[1])?);
                 match operator {
@@ -69,6 +70,13 @@ impl<'g, S: Source> Evaluator<'g, S> {
             Op::If(parts) => {
                 let branch = if self.holds(&parts[0])? { &parts[1] } else { &parts[2] };
                 self.build_dice(branch)?
+            }
+            Op::Fold(Fold::Max, list)
+                if let Op::List(parts) = &list.op
+                    && let [first, second] = &parts[..] =>
+            {
+                let (dice, least) = if first.rolls { (first, second) } else { (second, first) };
+                self.build_dice(dice)?.at_least(self.value_of(least)?)?
             }
             Op::Call(function, arguments) => {
                 let arguments = self.arguments(arguments)?;

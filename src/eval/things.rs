@@ -55,12 +55,13 @@ impl<'g, S: Source> Evaluator<'g, S> {
                 value
             }
         };
-        let value = self
-            .game()
-            .gauge(thing, id)
-            .map_or(Ok(value), |gauge| self.unseen(|eval| eval.most(thing, gauge)).map(|most| value.clamp(0, most)))?;
+        let value = self.game().gauge(thing, id).map_or(Ok(value), |gauge| {
+            self.unseen(|eval| eval.most(thing, gauge)).map(|most| gauge.reading(value, most))
+        })?;
         if field.bonuses.is_empty() {
             Ok(value)
+        } else if field.ty == Type::Dice {
+            self.with_added_dice(value, &field.bonuses, ThingId::of(thing))
         } else {
             self.with_bonuses(value, &field.bonuses, &field.ty, Some(ThingId::of(thing)))
         }

@@ -119,6 +119,25 @@ impl<'g> World<'g> {
             }
     }
 
+    /// Whether a list's entry `listed` takes in `one`: it is the same, or `one` is a version of it.
+    #[inline]
+    pub fn matches(&self, one: i64, listed: i64, ty: &Type) -> bool {
+        self.same(one, listed, ty)
+            || *ty == Type::Thing
+                && one != NONE
+                && self.game.counts_as(ThingId::of(one)).skip(1).any(|thing| thing.value() == listed)
+    }
+
+    /// The thing itself if the subject has it, or else a version of it that the subject has.
+    pub fn held_version(&self, thing: i64) -> i64 {
+        let member = self.member();
+        if self.game.all_versions.is_empty() || thing == NONE || member.find(thing).is_some() {
+            return thing;
+        }
+        let is_version = |holding: &super::Holding| self.matches(holding.thing.value(), thing, &Type::Thing);
+        member.held.iter().position(is_version).map_or(thing, |index| member.reference(index))
+    }
+
     /// What stands for no answer of a type.
     pub fn none_of(&mut self, ty: &Type) -> i64 {
         if ty.entry().is_some() { self.keep(Object::List(Box::default())) } else { NONE }

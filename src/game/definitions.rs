@@ -93,8 +93,8 @@ pub struct Bonus {
     pub amount: FunctionId,
     pub when: Option<FunctionId>,
     pub group: Option<usize>,
-    /// For a bonus to a field, the things whose field it changes.
-    pub aimed_at: Option<Vec<ThingId>>,
+    /// For a bonus to a field, the things whose field it changes, in order.
+    pub aimed_at: Option<std::sync::Arc<[ThingId]>>,
 }
 
 /// A named roll, and the dice that things add to it.
@@ -139,6 +139,16 @@ pub struct Gauge {
 impl Gauge {
     /// Uses of which none is spent, however many there come to be.
     pub const FULL: i64 = i64::MAX;
+
+    /// Uses are kept as those that are left, or counted down from [`Self::FULL`] as those that are spent.
+    pub fn spent(kept: i64) -> Option<i64> {
+        (kept > Self::FULL / 2).then(|| Self::FULL - kept)
+    }
+
+    /// What is kept, as a number from 0 to `most`.
+    pub fn reading(self, kept: i64, most: i64) -> i64 {
+        Self::spent(kept).filter(|_| self.is_uses).map_or(kept, |spent| most - spent).clamp(0, most)
+    }
 }
 
 /// The state that rulekit itself gives to things, where a game has any that need it.
@@ -173,6 +183,10 @@ pub struct Thing {
     pub ways: Vec<Way>,
     /// The thing that it is based on in the end, which may be itself.
     pub like: ThingId,
+    /// For a version, the plain item and the family that it counts as.
+    pub version_of: [Option<ThingId>; 2],
+    /// For a family, its versions. Whoever gains it gets the first.
+    pub versions: Vec<ThingId>,
     /// Whether each copy has a name of its own.
     pub is_named: bool,
     /// Whether only steps can take it away or move it.
@@ -224,6 +238,7 @@ pub struct Field {
     pub ty: Type,
     pub rolls: bool,
     pub is_state: bool,
+    pub is_hidden: bool,
     pub gauge: Option<Gauge>,
     pub formulas: Vec<FunctionId>,
     pub bonuses: Vec<Bonus>,
@@ -273,6 +288,8 @@ pub struct ActionInput {
 #[derive(Clone, Debug)]
 pub struct Choice {
     pub name: String,
+    /// Whether it is ever asked with `wishes`, so that a list of answers is taken apart.
+    pub takes_wishes: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -50,6 +50,8 @@ pub enum Op {
     RollShaped(Box<PoolExpr>),
     /// Rolls a value of type dice.
     RollDice(Box<Expr>),
+    /// The lowest or highest total of a value of type dice. With neither, the part that is not rolled.
+    DiceEnd(Option<crate::dice::End>, Box<Expr>),
     /// Gathers the pools inside without rolling them.
     BuildDice(Box<Expr>),
     /// A table, and a key. Without the key the table is rolled.
@@ -148,6 +150,7 @@ macro_rules! each_child {
             | Op::Round(_, inner)
             | Op::Abs(inner)
             | Op::RollDice(inner)
+            | Op::DiceEnd(_, inner)
             | Op::BuildDice(inner)
             | Op::Cell(inner, _)
             | Op::Field(inner, _)

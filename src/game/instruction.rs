@@ -135,6 +135,8 @@ pub struct Choose {
     /// Whether any text is an answer.
     pub is_open: bool,
     pub repeats: bool,
+    /// Whether its answers wait until they are options, and need not be as many as it takes.
+    pub wishes: bool,
     /// Whether an option may be a feature with requirements.
     pub may_require: bool,
     pub into: Place,
@@ -163,6 +165,7 @@ pub struct Input {
     pub ty: Type,
     pub min: Option<Expr>,
     pub max: Option<Expr>,
+    pub options: Option<Expr>,
     pub default: Option<Expr>,
 }
 
@@ -198,8 +201,8 @@ macro_rules! exprs_of {
                 ([options].into_iter().chain(count).chain(default).chain(prefer).chain(worded).chain(why_not).collect(), Some(into))
             }
             Does::Input(input) => {
-                let Input { min, max, default, place, .. } = &$($mut)? **input;
-                ([min, max, default].into_iter().flatten().collect(), Some(place))
+                let Input { min, max, options, default, place, .. } = &$($mut)? **input;
+                ([min, max, options, default].into_iter().flatten().collect(), Some(place))
             }
             Does::Arrange(arrange) => {
                 let Arrange { prefer, method, .. } = &$($mut)? **arrange;

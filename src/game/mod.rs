@@ -62,6 +62,7 @@ pub struct Game {
     pub things: IndexVec<ThingId, Thing>,
     /// The features that come with a `when`.
     pub automatic: Vec<ThingId>,
+    pub all_versions: Vec<ThingId>,
     pub fields: IndexVec<FieldId, Field>,
     pub slots: IndexVec<SlotId, Slot>,
     pub limits: Vec<Limit>,
@@ -86,6 +87,21 @@ impl Game {
 
     pub fn thing(&self, id: &str) -> Option<ThingId> {
         self.thing_ids.get(&Key::new(id)).copied()
+    }
+
+    /// A thing, and for a version the things that it stands in for.
+    #[inline]
+    pub fn counts_as(&self, thing: ThingId) -> impl Iterator<Item = ThingId> + use<> {
+        std::iter::once(thing)
+            .chain(self.things.get(thing).map_or([None; 2], |thing| thing.version_of).into_iter().flatten())
+    }
+
+    /// Some things, and all that count as them.
+    pub fn with_versions(&self, mut things: Vec<ThingId>) -> Vec<ThingId> {
+        let named: rustc_hash::FxHashSet<ThingId> = things.iter().copied().collect();
+        let is_version = |thing: &&ThingId| self.counts_as(**thing).any(|other| named.contains(&other));
+        things.extend(self.all_versions.iter().filter(is_version));
+        things
     }
 
     pub fn kind(&self, id: &str) -> Option<KindId> {

@@ -76,9 +76,10 @@ impl<'g> Possible<'g> {
                 is_known &= self.gather(&self.game.functions[bundle].body, None, &mut found, 0);
             }
         }
-        let mut things: Vec<ThingId> =
-            found.into_iter().map(ThingId::of).filter(|&thing| self.game.things.get(thing).is_some()).collect();
+        let things = found.into_iter().map(ThingId::of).filter(|&thing| self.game.things.get(thing).is_some());
+        let mut things = self.game.with_versions(things.collect());
         things.sort_unstable();
+        things.dedup();
         is_known.then_some(things)
     }
 

@@ -87,6 +87,9 @@ impl Game {
                     | Property::Slot
                     | Property::Fills,
                 ) => match self.named_things(things) {
+                    Some(things) if things.iter().any(|&thing| self.things[thing].is_item()) => {
+                        self.with_versions(things).into_iter().map(Read::Thing).for_each(note)
+                    }
                     Some(things) => things.into_iter().map(Read::Thing).for_each(note),
                     None => note(Read::AnyThing),
                 },
@@ -105,6 +108,7 @@ impl Game {
                 | Op::If(_)
                 | Op::Round(..)
                 | Op::Abs(_)
+                | Op::DiceEnd(..)
                 | Op::Roll(_)
                 | Op::RollShaped(_)
                 | Op::RollDice(_)

@@ -38,7 +38,7 @@ fn spread_parts(eval: &mut Evaluator<'_, Forks>, expr: &Expr) -> Spread {
             let pool = pool.resolve(|part| eval.value_of(part))?;
             Ok(eval.source.take_pool(&pool)?)
         }
-        Op::RollDice(dice) if !dice.rolls => {
+        Op::RollDice(dice) if !dice.rolls && eval.dice(dice)?.floored.is_empty() => {
             let dice = eval.dice(dice)?;
             dice.pools.iter().try_fold(Weights::certain(dice.constant), |sum, (pool, times)| {
                 let pool = eval.source.take_pool(pool)?;

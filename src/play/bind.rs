@@ -246,8 +246,13 @@ impl Binder<'_, '_> {
             if let Some((_, value)) =
                 held.state.iter().find(|(name, _)| crate::diagnostic::Key::same(name, &game.fields[*field].name))
             {
-                let is_full = value == "all" && game.gauge(thing.value(), *field).is_some();
-                *kept = if is_full { Gauge::FULL } else { self.read_json(value, &game.fields[*field].ty)? };
+                let spent = value.as_str().filter(|_| game.gauge(thing.value(), *field).is_some()).and_then(|text| {
+                    if text == "all" { Some(0) } else { text.strip_suffix("spent")?.trim().parse::<u32>().ok() }
+                });
+                *kept = match spent {
+                    Some(spent) => Gauge::FULL - i64::from(spent),
+                    None => self.read_json(value, &game.fields[*field].ty)?,
+                };
             }
         }
         // A stack that is too large to take apart stays one, until a copy's state changes.

@@ -30,6 +30,7 @@ fn meant(world: &World, name: &str, verb: &GearVerb) -> Outcome {
     })?;
     if is_held {
         world.check_one_copy(thing.value())?;
+        return Ok(world.held_version(thing.value()));
     }
     Ok(thing.value())
 }
@@ -211,19 +212,28 @@ fn use_once(turn: &mut Turn, it: i64) -> Outcome<()> {
         Problem::refusal(format!("the rules have no steps for using {}", thing.name))
             .help("`equip` wears or wields it, and `drop` uses it up")
     })?;
-    // Of copies that are not told apart, the first that has a use left.
-    let has_uses = |&copy: &i64| {
-        let state = eval.world.member().copy(copy).map_or(&[][..], |index| &eval.world.member().held[index].state);
-        state
-            .iter()
-            .all(|&(field, left)| left > 0 || !eval.game().gauge(copy, field).is_some_and(|gauge| gauge.is_uses))
-    };
-    let it = if it == id.value() { eval.world.member().copies(id).find(has_uses).unwrap_or(it) } else { it };
+    let it = if it == id.value() { first_with_uses(eval, id)?.unwrap_or(it) } else { it };
     let it = eval.world.member().find(it).map_or(id.value(), |index| eval.world.member().reference(index));
     equipping::check_requirements(eval, it)?;
     eval.charge(crate::limits::STEP_WORK)?;
     frames::push_hook(eval, routine, it, 0)?;
     turn.finish()
+}
+
+/// Of copies that are not told apart, the first that has a use left.
+fn first_with_uses(eval: &mut crate::eval::Evaluator, thing: ThingId) -> Outcome<Option<i64>> {
+    let game = eval.game();
+    'copies: for copy in eval.world.member().copies(thing).collect::<Vec<_>>() {
+        for &(field, _) in &game.things[thing].fields {
+            if game.gauge(copy, field).is_some_and(|gauge| gauge.is_uses)
+                && eval.unseen(|eval| eval.field(copy, field))? == 0
+            {
+                continue 'copies;
+            }
+        }
+        return Ok(Some(copy));
+    }
+    Ok(None)
 }
 
 fn sell(turn: &mut Turn, it: i64, count: i64, price: Option<i64>) -> Outcome<()> {

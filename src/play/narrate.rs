@@ -113,6 +113,9 @@ impl Narrator<'_> {
             Happened::Set { stat, .. } if game.values[*stat].is_hidden => {
                 return (!totals.is_empty()).then(|| totals.join(", "));
             }
+            Happened::StateSet { field, .. } if game.fields[*field].is_hidden => {
+                return (!totals.is_empty()).then(|| totals.join(", "));
+            }
             Happened::Set { stat, old, new, wanted, .. } => {
                 let (label, show) = (&game.values[*stat].name, |value| world.show_value(*stat, value));
                 let was_told = step

@@ -25,7 +25,9 @@ impl Compiled {
         let assignment =
             if let Command::Assign(text) = &order.command { Some(additions.assignment(text)?) } else { None };
         let answers = order.answers.iter().map(|(name, text)| answer(order, name, text, additions));
-        Ok(Self { assignment, answers: answers.collect::<Result<_, _>>()?, ..Self::default() })
+        let answers: Vec<Answer> = answers.collect::<Result<_, _>>()?;
+        let answers = answers.into_iter().flat_map(|answer| answer.split(additions.game())).collect();
+        Ok(Self { assignment, answers, ..Self::default() })
     }
 }
 

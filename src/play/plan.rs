@@ -59,14 +59,14 @@ impl Plan {
             let find = |choices: &indexmap::IndexSet<ChoiceId>| {
                 choices.iter().copied().find(|&choice| Key::loose(&game.choices[choice].name) == Key::loose(name))
             };
-            let answer = |choice| Answer { choice, text: text.clone(), formula: None, is_standing };
+            let answer = |choice| Answer { choice, text: text.clone(), formula: None, is_standing }.split(game);
             if let Some((switch, _)) = switches().find(|(_, switch)| Key::loose(&switch.name) == Key::loose(name)) {
                 plan.switches
                     .push((switch, Evaluator::new(World::new(game), Luck::default()).world.read(text, &Type::Flag)?));
             } else if let Some(choice) = find(&character) {
-                if choice == ChoiceId::NAME { &mut plan.names } else { &mut plan.answers }.push(answer(choice));
+                if choice == ChoiceId::NAME { &mut plan.names } else { &mut plan.answers }.extend(answer(choice));
             } else if let Some(choice) = find(&party) {
-                plan.party_answers.push(answer(choice));
+                plan.party_answers.extend(answer(choice));
             } else {
                 let known = character
                     .union(&party)

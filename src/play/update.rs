@@ -184,6 +184,11 @@ impl Updater<'_> {
                 let value = match value {
                     _ if is_contents => self.contents_json(self.world.entries(value)),
                     Gauge::FULL if self.world.game.fields[field].gauge.is_some() => "all".into(),
+                    _ if self.world.game.fields[field].gauge.is_some_and(|gauge| gauge.is_uses)
+                        && let Some(spent) = Gauge::spent(value) =>
+                    {
+                        format!("{spent} spent").into()
+                    }
                     _ => self.json_of(value, ty, record.state.get(&name)),
                 };
                 if is_unsaid {

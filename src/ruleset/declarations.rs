@@ -200,6 +200,10 @@ record! {
 
         /// Another thing, which it has all the keys of unless it gives its own.
         like "like": Option<Text>,
+        /// Makes it a version of this item, or makes one of each that these ids and `#tags` name.
+        version_of "version_of": Vec<Text>,
+        /// What each version is called, with `{}` for the plain item's name.
+        version_name "version_name": Option<Text>,
         /// Makes it a pattern: each one that is gained is a copy with a name of its own.
         named "named": Option<bool>,
         /// Lets other items be put in it.
@@ -253,6 +257,8 @@ record! {
         ticks "ticks": Option<Formula>,
         /// The `restore` steps that fill its uses, or clear its boxes.
         restored_by "restored_by": Vec<Text>,
+        /// Keeps it off the sheet, and out of what commands say.
+        hidden "hidden": bool,
     }
 }
 
@@ -331,6 +337,8 @@ record! {
         min "min": Option<Formula>,
         /// A higher answer is refused.
         max "max": Option<Formula>,
+        /// The options, if it has to be one of some.
+        from "from": Option<Formula>,
         /// Its value when none is given.
         default "default": Option<Formula>,
         /// Its type, if it is not a whole number.

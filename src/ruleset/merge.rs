@@ -17,7 +17,7 @@ pub struct Lookalike {
     pub section: String,
     pub written: Text,
     pub known: Text,
-    /// Whether it has a name or description of its own, as a new thing would.
+    /// Whether it has a name, a description or quite other tags, as a new thing would.
     pub is_described: bool,
 }
 
@@ -266,7 +266,12 @@ impl<'a> Merger<'a> {
         if let Some(similar) =
             alike.filter(is_inherited).find(|entry| is_slip(&written, entry.key.split('(').next().unwrap_or_default()))
         {
-            let is_described = node.get("name").or(node.get("about")).is_some();
+            let tags = |node: &Node| -> Vec<Key> {
+                node.get("tags").iter().flat_map(|tags| tags.list()).filter_map(|tag| Some(tag.text()?.key())).collect()
+            };
+            let (own, its) = (tags(node), tags(&similar.node));
+            let is_other_sort = !own.is_empty() && !its.is_empty() && !own.iter().any(|tag| its.contains(tag));
+            let is_described = is_other_sort || node.get("name").or(node.get("about")).is_some();
             self.lookalikes.push(Lookalike {
                 section: path.to_owned(),
                 written,

@@ -42,6 +42,8 @@ record! {
         other "other": bool,
         /// Lets an option be chosen more than once.
         repeats "repeats": bool,
+        /// Takes its answers as a wish list: each is used once it is an option, and rulekit picks the rest.
+        wishes "wishes": bool,
         /// Fills the uses, and clears the tracks, that are `restored_by` this word.
         restore "restore": Vec<Text>,
         /// The options. Without them the choice is yes or no.
@@ -163,7 +165,7 @@ impl Verb {
                 &[],
                 &[
                     "from", "where", "count", "default", "prefer", "optional", "into", "then", "label", "other",
-                    "repeats",
+                    "repeats", "wishes",
                 ],
             ),
             Verb::Ask => (&[], &["default", "optional", "into", "label"]),

@@ -16,6 +16,14 @@ pub struct Answer {
 }
 
 impl Answer {
+    /// A list of wishes is as many answers, since each is used when it can be.
+    pub fn split(self, game: &Game) -> Vec<Self> {
+        if !game.choices[self.choice].takes_wishes {
+            return vec![self];
+        }
+        self.text.split(',').map(|text| Self { text: text.trim().to_owned(), ..self.clone() }).collect()
+    }
+
     /// The choice that a name such as `every.skill` is about, and whether its answer stands.
     pub fn split_name(name: &str) -> (&str, bool) {
         name.split_once('.')
@@ -52,6 +60,14 @@ impl Answers {
         Some(answer)
     }
 
+    /// The answers for a choice that are still to be used, with their places.
+    pub(super) fn waiting(&self, choice: ChoiceId, run: &Run) -> Vec<(usize, &Answer)> {
+        let is_waiting = |(at, answer): &(usize, &Answer)| {
+            answer.choice == choice && (answer.is_standing || run.answered.get(*at) == Some(&false))
+        };
+        self.given.iter().enumerate().filter(is_waiting).collect()
+    }
+
     #[inline]
     pub fn check_used(&self, world: &World) -> Outcome<()> {
         match self.given.iter().zip(&world.run.answered).find(|(_, used)| !**used) {
@@ -67,6 +83,9 @@ impl Answers {
         let (name, all) = (&world.game.choices[answer.choice].name, self.given.iter().zip(&world.run.answered));
         let problem = Problem::new(Code::Unqualified, format!("the answer `{name}={}` was not used", answer.text));
         problem.help(match all.filter(|(other, used)| other.choice == answer.choice && **used).count() {
+            _ if world.game.choices[answer.choice].takes_wishes => {
+                format!("it was never among the options for `{name}`, or there was no room left for it")
+            }
             0 => format!("`{name}` did not come up here; it may depend on another choice or roll"),
             asked => format!("`{name}` came up only {}", words::count(asked, "time")),
         })

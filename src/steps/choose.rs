@@ -39,6 +39,8 @@ impl<S: Source> Chooser<'_, '_, S> {
                 let count = usize::try_from(self.eval.value_of(count)?).unwrap_or(0);
                 let (chosen, how) = if self.choose.repeats {
                     self.choose_repeating(options, count)?
+                } else if self.choose.wishes {
+                    self.grant_wishes(options, count)?
                 } else {
                     self.choose_many(options, count)?
                 };
@@ -158,6 +160,26 @@ impl<S: Source> Chooser<'_, '_, S> {
         *names[first..].iter().chain(&names[..first]).take(200).find(is_free).unwrap_or(&names[first])
     }
 
+    /// Takes the answers that are options now, and chooses the rest.
+    fn grant_wishes(&mut self, options: &[i64], count: usize) -> Outcome<(Entries, How)> {
+        let mut chosen = Entries::new();
+        for (at, answer) in self.answers.waiting(self.choose.choice, &self.eval.world.run) {
+            match self.read_option(options, &answer.text) {
+                Ok(option) if chosen.len() < count && option != NONE && !chosen.contains(&option) => {
+                    chosen.push(option);
+                    self.eval.world.run.answered[at] = true;
+                }
+                Err(problem) if problem.code == Code::BadAnswer => return Err(problem),
+                _ => {}
+            }
+        }
+        let left: Entries = options.iter().copied().filter(|option| !chosen.contains(option)).collect();
+        let (rest, how) = self.choose_many(&left, count - chosen.len())?;
+        let how = if chosen.is_empty() { how } else { How::Answered };
+        chosen.extend(rest);
+        Ok((chosen, how))
+    }
+
     fn choose_many(&mut self, options: &[i64], count: usize) -> Outcome<(Entries, How)> {
         self.eval.charge(4 * options.len() as u64)?;
         let distinct: indexmap::IndexSet<i64> = options.iter().copied().collect();
@@ -165,14 +187,16 @@ impl<S: Source> Chooser<'_, '_, S> {
             return Err(self.too_few(distinct.len(), count));
         }
         let count = count.min(distinct.len());
-        let answered =
-            match (count > 0).then(|| self.answers.next(self.choose.choice, &mut self.eval.world.run)).flatten() {
-                Some(answer) => Some(self.read_options(options, count, &answer.text)?),
-                None if count > 0 && asking::is_attended(self.eval, self.answers) => {
-                    asking::ask_among(self.eval, self.choose, options, count)?
-                }
-                None => None,
-            };
+        let answered = match (count > 0 && !self.choose.wishes)
+            .then(|| self.answers.next(self.choose.choice, &mut self.eval.world.run))
+            .flatten()
+        {
+            Some(answer) => Some(self.read_options(options, count, &answer.text)?),
+            None if count > 0 && asking::is_attended(self.eval, self.answers) => {
+                asking::ask_among(self.eval, self.choose, options, count)?
+            }
+            None => None,
+        };
         if let Some(chosen) = answered {
             return Ok((chosen, How::Answered));
         }

@@ -62,6 +62,8 @@ pub fn handle<S: Source>(
     for run in things.chunk_by(|a, b| a == b).filter(|run| run[0] != NONE) {
         let (thing, count) = (run[0], Arithmetic::Multiply.apply(count, run.len() as i64)?);
         eval.charge(10 + eval.world.member().held.len() as u64)?;
+        let thing =
+            if matches!(handling, Handling::Give | Handling::Buy) { thing } else { eval.world.held_version(thing) };
         match handling {
             Handling::Give => give(eval, thing, count, wishes.state, &mut hooks, 0)?,
             Handling::Buy => {
@@ -96,6 +98,9 @@ fn give<S: Source>(
 ) -> Outcome<()> {
     let id = ThingId::of(thing);
     let definition = &eval.game().things[id];
+    if let Some(first) = definition.versions.first() {
+        return give(eval, first.value(), count, given, hooks, depth);
+    }
     if !definition.is_plain && definition.field(FieldId::CONTAINS).is_some() {
         if depth > limits::CALL_DEPTH {
             return Err(Problem::new(Code::Cycle, format!("{} contains itself", definition.name)));

@@ -26,6 +26,12 @@ fn keeper<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Outcome<usize> {
     }
 }
 
+fn can_change(game: &Game, thing: i64, gauge: Gauge) -> bool {
+    let most = game.things[ThingId::of(thing)].field(gauge.most);
+    most.is_some_and(|most| game.functions[most].body.as_const().is_none())
+        || !game.fields[gauge.most].bonuses.is_empty()
+}
+
 pub fn set<S: Source>(eval: &mut Evaluator<S>, thing: i64, field: FieldId, wanted: i64) -> Outcome<()> {
     eval.world.check_one_copy(thing)?;
     let index = keeper(eval, thing)?;
@@ -36,7 +42,7 @@ pub fn set<S: Source>(eval: &mut Evaluator<S>, thing: i64, field: FieldId, wante
     let (old, new, kept) = match eval.game().gauge(thing, field) {
         Some(gauge) => {
             let most = eval.unseen(|eval| eval.most(copy, gauge))?;
-            let (old, new) = (old.clamp(0, most), wanted.clamp(0, most));
+            let (old, new) = (gauge.reading(old, most), wanted.clamp(0, most));
             if gauge.is_uses && wanted < 0 && !eval.world.overruled.rules {
                 let (name, what) = (eval.world.copy_name(copy), definition.name.replace('_', " "));
                 return Err(Problem::refusal(match old {
@@ -44,7 +50,11 @@ pub fn set<S: Source>(eval: &mut Evaluator<S>, thing: i64, field: FieldId, wante
                     _ => format!("{name} has {old} of its {what} left, and that takes {}", old.saturating_sub(wanted)),
                 }));
             }
-            (old, new, if gauge.is_uses && new == most && most > 0 { Gauge::FULL } else { new })
+            // Where their number can change, what is spent stays spent and new uses are fresh.
+            let is_counted_down = gauge.is_uses
+                && most < Gauge::FULL / 2
+                && (new == most && most > 0 || can_change(eval.game(), thing, gauge));
+            (old, new, if is_counted_down { Gauge::FULL - (most - new) } else { new })
         }
         // State holds a thing, never one copy of it.
         None if definition.ty == Type::Thing && wanted != NONE => (old, wanted, ThingId::of(wanted).value()),
@@ -71,7 +81,7 @@ pub(super) fn restore<S: Source>(eval: &mut Evaluator<S>, gauges: &[(ThingId, Fi
                 eval.record(|world| Happened::StateSet {
                     name: world.copy_name(copy),
                     field,
-                    old: old.min(most),
+                    old: gauge.reading(old, most),
                     new: fresh.min(most),
                 });
             }

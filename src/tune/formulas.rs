@@ -163,7 +163,9 @@ impl<'g> Simplifier<'g> {
             }
             Op::Call(function, arguments) => self.inline(*function, arguments),
             Op::If(parts) => Some(parts[if parts[0].as_const()? == 0 { 2 } else { 1 }].clone()),
-            Op::Has(things) if !game.named_things(things)?.into_iter().any(|thing| self.can_hold(thing)) => {
+            Op::Has(things)
+                if !game.with_versions(game.named_things(things)?).into_iter().any(|thing| self.can_hold(thing)) =>
+            {
                 Some(new(Op::Const(0)))
             }
             Op::Lookup(table, key) => self.lookup(expr, TableId::of(fixed(table)?), key.as_deref()),

@@ -51,7 +51,7 @@ impl<'g> Builder<'_, '_, 'g> {
             let listed = holes
                 .iter()
                 .filter_map(|hole| if let Op::Held(things) = &hole.op { self.game.named_things(things) } else { None });
-            self.shown.extend(listed.flatten());
+            self.shown.extend(listed.flat_map(|things| self.game.with_versions(things)));
         }
         let eval = &mut self.character.party.eval;
         Ok(if_any(eval.unseen(|eval| eval.write_call(text, arguments)))?.map(smooth).filter(|text| !text.is_empty()))

@@ -71,7 +71,10 @@ pub(super) fn state_of(eval: &mut Evaluator, thing: i64) -> Outcome<Vec<(FieldId
 /// What a thing keeps: in words, and as boxes.
 pub fn state(eval: &mut Evaluator, thing: i64) -> Outcome<(Vec<String>, Vec<Boxes>)> {
     let (game, mut notes, mut boxes) = (eval.game(), Vec::new(), Vec::new());
-    for (field, value) in state_of(eval, thing)?.into_iter().filter(|&(field, _)| !game.own_state.has(field)) {
+    for (field, value) in state_of(eval, thing)?
+        .into_iter()
+        .filter(|&(field, _)| !game.own_state.has(field) && !game.fields[field].is_hidden)
+    {
         let (Field { ty, .. }, name) = (&game.fields[field], game.fields[field].name.replace('_', " "));
         let Some(gauge) = game.gauge(thing, field) else {
             let note = game.things[ThingId::of(thing)].field(FieldId::NOTE).map(|note| &game.functions[note].body);

@@ -16,7 +16,7 @@ pub fn in_asking_order(inputs: &Map<declarations::Input>) -> Vec<&(Text, declara
     waiting.sort_by_key(|(_, input)| input.default.is_some());
     while !waiting.is_empty() {
         let is_ready = |(_, input): &&(Text, declarations::Input)| {
-            ![&input.min, &input.max, &input.default]
+            ![&input.min, &input.max, &input.default, &input.from]
                 .into_iter()
                 .flatten()
                 .any(|formula| waiting.iter().any(|(name, _)| mentions(formula, name)))
@@ -39,6 +39,7 @@ pub fn declare_actions(draft: &mut Draft, ruleset: &Ruleset) {
             ty: match (input.type_name, input.default.as_ref().and_then(|default| default.text()).map(|text| &**text)) {
                 (Some(name), _) => named_type(name),
                 (None, Some("true" | "false")) => Type::Flag,
+                (None, _) if input.from.is_some() => Type::Thing,
                 (None, _) => Type::Number,
             },
             has_default: input.default.is_some(),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::versions::Over;
 use crate::compile::draft::Draft;
 use crate::diagnostic::{Code, Key, Problem, Text};
 use crate::limits;
@@ -11,23 +12,44 @@ use crate::ruleset::Map;
 use crate::ruleset::declarations::Thing as Declared;
 
 /// A thing with all the keys that it has from others.
-pub struct Resolved<'r> {
-    pub id: &'r Text,
+#[derive(Clone)]
+pub struct Resolved {
+    pub id: Text,
+    pub name: Option<Text>,
     pub declared: Arc<Declared>,
     pub nature: &'static str,
-    /// The place of the thing that it is based on in the end.
-    pub root: usize,
+    /// The thing that it is based on in the end.
+    pub root: Key,
+    pub over: Option<Over>,
+    /// A `like` that names nothing that is written out. It may name a version.
+    pub unfound: Option<Text>,
 }
 
-pub fn resolve<'r>(draft: &mut Draft, all: Vec<(&'r Text, &'r Arc<Declared>, &'static str)>) -> Vec<Resolved<'r>> {
+impl Resolved {
+    pub fn is_plain_item(&self) -> bool {
+        self.nature == "item" && self.declared.version_of.is_empty() && self.unfound.is_none()
+    }
+}
+
+fn is_called(name: Option<&Text>, id: &Text, like: &Text) -> bool {
+    Key::loose(name.unwrap_or(id)) == Key::loose(like)
+}
+
+pub fn resolve<'r>(draft: &mut Draft, all: Vec<(&'r Text, &'r Arc<Declared>, &'static str)>) -> Vec<Resolved> {
     let places: std::cell::LazyCell<FxHashMap<Key, usize>, _> =
         std::cell::LazyCell::new(|| all.iter().map(|(id, ..)| id.key()).zip(0..).collect());
-    let resolve = |(place, &(id, declared, nature)): (usize, &(&'r Text, &Arc<Declared>, &'static str))| {
-        let mut resolved = Resolved { id, declared: declared.clone(), nature, root: place };
-        let mut chain = vec![place];
-        while let Some(like) = &all[resolved.root].1.like {
+    let mut unfound = 0;
+    let resolve = |(mut root, &(id, declared, nature)): (usize, &(&'r Text, &Arc<Declared>, &'static str))| {
+        let (name, declared) = (declared.name.clone(), declared.clone());
+        let mut resolved =
+            Resolved { id: id.clone(), name, declared, nature, root: id.key(), over: None, unfound: None };
+        let mut chain: smallvec::SmallVec<[usize; 4]> = smallvec::smallvec![root];
+        while let Some(like) = &all[root].1.like {
+            // Looking by name is slow, and a ruleset with very many such slips is refused anyway.
             let by_name = || {
-                all.iter().position(|(id, thing, _)| Key::loose(thing.name.as_ref().unwrap_or(id)) == Key::loose(like))
+                all.iter()
+                    .take(if unfound < limits::PROBLEMS { all.len() } else { 0 })
+                    .position(|(id, thing, _)| is_called(thing.name.as_ref(), id, like))
             };
             let found = places
                 .get(&like.key())
@@ -35,11 +57,10 @@ pub fn resolve<'r>(draft: &mut Draft, all: Vec<(&'r Text, &'r Arc<Declared>, &'s
                 .or_else(by_name)
                 .filter(|&base| draft.can_see(all[base].0.span, like.span));
             let problem = match found {
-                None if draft.problems.is_full() => break,
-                None => Problem::new(Code::UnknownName, format!("there is no {nature} called `{like}`"))
-                    .at(like.span)
-                    .suggest(like, all.iter().map(|(id, ..)| &***id))
-                    .or_help("`like` takes the id of the thing that this one is based on"),
+                None => {
+                    (resolved.unfound, unfound) = (Some(like.clone()), unfound + 1);
+                    break;
+                }
                 Some(base) if all[base].2 != nature => {
                     Problem::new(Code::WrongType, "an item can only be like an item, and a feature like a feature")
                         .at(like.span)
@@ -56,7 +77,8 @@ pub fn resolve<'r>(draft: &mut Draft, all: Vec<(&'r Text, &'r Arc<Declared>, &'s
                 }
                 Some(base) => {
                     draft.refer(like.span, all[base].0.span);
-                    (resolved.declared, resolved.root) = (Arc::new(over(&resolved.declared, all[base].1)), base);
+                    (resolved.declared, root) = (Arc::new(over(&resolved.declared, all[base].1)), base);
+                    resolved.root = all[base].0.key();
                     chain.push(base);
                     continue;
                 }
@@ -69,6 +91,30 @@ pub fn resolve<'r>(draft: &mut Draft, all: Vec<(&'r Text, &'r Arc<Declared>, &'s
     all.iter().enumerate().map(resolve).collect()
 }
 
+/// What is like a version is another version of the same item.
+pub fn resolve_versions(draft: &mut Draft, all: &mut [Resolved]) {
+    for place in 0..all.len() {
+        let Some(like) = all[place].unfound.take().filter(|_| !draft.problems.is_full()) else { continue };
+        let nature = all[place].nature;
+        let is_meant = |other: &&Resolved| {
+            other.over.is_some()
+                && nature == "item"
+                && (other.id.key() == like.key() || is_called(other.name.as_ref(), &other.id, &like))
+        };
+        let Some(version) = all.iter().find(is_meant).filter(|other| draft.can_see(other.id.span, like.span)).cloned()
+        else {
+            let problem = Problem::new(Code::UnknownName, format!("there is no {nature} called `{like}`"))
+                .at(like.span)
+                .suggest(&like, all.iter().map(|thing| &*thing.id));
+            draft.problems.push(problem.or_help("`like` takes the id of the thing that this one is based on"));
+            continue;
+        };
+        let own = &mut all[place];
+        own.declared = Arc::new(over(&own.declared, &version.declared));
+        (own.root, own.over) = (version.root, version.over.map(|over| Over { family: None, ..over }));
+    }
+}
+
 fn merged<T: Clone>(own: &Map<T>, base: &Map<T>) -> Map<T> {
     base.iter().filter(|(name, _)| own.get(name).is_none()).chain(own.iter()).cloned().collect()
 }
@@ -79,6 +125,8 @@ fn over(own: &Declared, base: &Declared) -> Declared {
     Declared {
         name: own.name,
         like: own.like,
+        version_of: if own.version_of.is_empty() { base.version_of } else { own.version_of },
+        version_name: own.version_name,
         tags: [base.tags, own.tags].concat(),
         slot: if own.slot.is_empty() { base.slot } else { own.slot },
         requires: if own.requires.is_empty() { base.requires } else { own.requires },

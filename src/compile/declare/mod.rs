@@ -11,6 +11,7 @@ pub mod state;
 pub mod tables;
 pub mod things;
 pub mod values;
+mod versions;
 
 use crate::compile::draft::Draft;
 use crate::compile::vocabulary::label;

@@ -24,6 +24,7 @@ pub fn declare(
         ticks: draft.plain_count(state.ticks.as_ref(), "ticks"),
     });
     draft.game.fields[field].gauge = draft.game.fields[field].gauge.or(gauge);
+    draft.game.fields[field].is_hidden |= state.hidden;
     let wrong = match () {
         () if state.uses.is_some() && state.boxes.is_some() => {
             Some(("cannot be both uses and a track", "keep `uses` or `boxes`"))

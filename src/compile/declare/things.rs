@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{fields, like, slots, state};
+use super::like::Resolved;
+use super::{fields, like, slots, state, versions};
 use crate::compile::draft::Draft;
 use crate::compile::known::Layers;
 use crate::compile::naming;
@@ -21,35 +22,50 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
     let items = ruleset.items.iter().map(|(id, thing)| (id, thing, "item"));
     let mut all: Vec<_> = items.chain(ruleset.features.iter().map(|(id, thing)| (id, thing, "feature"))).collect();
     all.sort_by_cached_key(|(id, ..)| id.key());
-    let all = like::resolve(draft, all);
+    let mut all = like::resolve(draft, all);
+    if all.iter().any(|thing| !thing.declared.version_of.is_empty() || thing.declared.version_name.is_some()) {
+        let tags: Vec<_> = all.iter().map(|thing| with_brought(&[&thing.declared], thing.nature, &shared)).collect();
+        versions::expand(draft, &mut all, &tags);
+    }
+    like::resolve_versions(draft, &mut all);
     let (mut taken, mut layers) = (FxHashSet::with_capacity_and_hasher(4 * all.len(), Default::default()), 0);
     draft.game.things.reserve(all.len());
-    let mut by_rank: Vec<Vec<(ThingId, Key)>> = Vec::new();
-    for like::Resolved { id, declared, nature, root } in &all {
-        let (nature, tags) = (*nature, all_tags(draft, declared, nature, &shared));
-
+    // What several things share is declared once for them all, the nearest layer first.
+    let mut by_rank: Vec<indexmap::IndexMap<*const Declared, (Arc<Declared>, Vec<ThingId>), FxBuildHasher>> =
+        Vec::new();
+    for resolved @ Resolved { id, declared, nature, over, .. } in &all {
+        check_tags(draft, declared);
+        let own: Vec<&Arc<Declared>> = [declared].into_iter().chain(over.as_ref().map(|over| &over.declared)).collect();
+        let tags = with_brought(&own, nature, &shared);
         layers += tags.len();
         if layers > limits::TAGS {
             return draft
                 .problems
                 .push(Problem::over_limit("these things have too many tags", limits::TAGS, "tag").at(id.span));
         }
-        let layers =
-            [declared.clone()].into_iter().chain(tags.iter().filter_map(|tag| shared.get(tag).cloned())).collect();
-        let thing = add_thing(draft, id, layers, nature == "item", &tags);
-        draft.game.things[thing].like = ThingId::new(*root);
-        fields::declare_fields(draft, declared, id.span, &[thing], &mut taken);
-        for (rank, tag) in tags.into_iter().filter(|tag| shared.contains_key(tag)).enumerate() {
-            by_rank.resize(by_rank.len().max(rank + 1), Vec::new());
-            by_rank[rank].push((thing, tag));
+        let layers: Layers = own.into_iter().chain(tags.iter().filter_map(|tag| shared.get(tag))).cloned().collect();
+        let thing = add_thing(draft, resolved, layers.clone(), &tags);
+        // A version is not one of a tag's things, which would swamp every choice among them.
+        let listed = match over {
+            None => tags,
+            Some(over) if over.family.is_none() => with_brought(&[declared], nature, &shared),
+            Some(_) => Vec::new(),
+        };
+        listed.into_iter().for_each(|tag| draft.known.tags.entry(tag).or_default().push(thing));
+        if over.is_some() && declared.price.is_none() {
+            taken.insert((thing, FieldId::PRICE));
+        }
+        if over.is_none() {
+            fields::declare_fields(draft, declared, id.span, &[thing], &mut taken);
+        }
+        for (rank, layer) in layers.iter().skip(over.is_none().into()).enumerate() {
+            by_rank.resize(by_rank.len().max(rank + 1), Default::default());
+            by_rank[rank].entry(Arc::as_ptr(layer)).or_insert_with(|| (layer.clone(), Vec::new())).1.push(thing);
         }
     }
-    for mut rank in by_rank {
-        rank.sort_by(|a, b| a.1.cmp(&b.1));
-        for group in rank.chunk_by(|a, b| a.1 == b.1) {
-            let things: Vec<ThingId> = group.iter().map(|(thing, _)| *thing).collect();
-            fields::declare_fields(draft, &shared[&group[0].1], draft.game.things[things[0]].span, &things, &mut taken);
-        }
+    link(draft, &all);
+    for (layer, things) in by_rank.iter().flat_map(|rank| rank.values()) {
+        fields::declare_fields(draft, layer, draft.game.things[things[0]].span, things, &mut taken);
     }
     for (tag, layer) in
         ruleset.every.iter().filter(|(tag, _)| !draft.known.tags.contains_key(&tag.key())).collect::<Vec<_>>()
@@ -69,9 +85,23 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
     state::declare_own(draft);
 }
 
-/// A thing's tags and the tags that those bring, the most particular first.
-fn all_tags(draft: &mut Draft, thing: &Declared, nature: &str, shared: &FxHashMap<Key, Arc<Declared>>) -> Vec<Key> {
-    let mut tags: indexmap::IndexSet<Key> = thing.tags.iter().rev().map(Text::key).collect();
+/// Points each thing to those that it is based on.
+fn link(draft: &mut Draft, all: &[Resolved]) {
+    let game = &mut draft.game;
+    let mut in_families = Vec::new();
+    for (thing, Resolved { root, over, .. }) in game.things.indices().zip(all) {
+        game.things[thing].like = game.thing_ids.get(root).copied().unwrap_or(thing);
+        let Some(over) = over else { continue };
+        let family = over.family.as_ref().and_then(|(family, place)| Some((game.thing(family)?, *place)));
+        game.things[thing].version_of = [game.thing(&over.base), family.map(|(family, _)| family)];
+        game.all_versions.push(thing);
+        in_families.extend(family.map(|family| (family, thing)));
+    }
+    in_families.sort_unstable();
+    in_families.into_iter().for_each(|((family, _), thing)| game.things[family].versions.push(thing));
+}
+
+fn check_tags(draft: &mut Draft, thing: &Declared) {
     for tag in thing.tags.iter().filter(|tag| !draft.known.tags.contains_key(&tag.key())).collect::<Vec<_>>() {
         if tag.contains(',') {
             let each: Vec<String> = tag.split(',').map(|tag| crate::diagnostic::words::quoted(tag.trim())).collect();
@@ -87,18 +117,22 @@ fn all_tags(draft: &mut Draft, thing: &Declared, nature: &str, shared: &FxHashMa
             naming::check_name(draft, tag);
         }
     }
-    let mut next = 0;
+}
+
+/// The tags of some layers and the tags that those bring, the most particular first.
+fn with_brought(layers: &[&Arc<Declared>], nature: &str, shared: &FxHashMap<Key, Arc<Declared>>) -> Vec<Key> {
+    let own = layers.iter().flat_map(|layer| layer.tags.iter().rev());
+    let (mut tags, mut next): (indexmap::IndexSet<Key, FxBuildHasher>, _) = (own.map(Text::key).collect(), 0);
     while let Some(tag) = tags.get_index(next) {
-        let brought: Vec<Key> =
-            shared.get(tag).into_iter().flat_map(|layer| layer.tags.iter().rev().map(Text::key)).collect();
-        tags.extend(brought);
+        tags.extend(shared.get(tag).into_iter().flat_map(|layer| layer.tags.iter().rev().map(Text::key)));
         next += 1;
     }
     tags.insert(Key::new(nature));
     tags.into_iter().collect()
 }
 
-fn add_thing(draft: &mut Draft, id: &Text, layers: Layers, is_item: bool, tags: &[Key]) -> ThingId {
+fn add_thing(draft: &mut Draft, Resolved { id, name, nature, .. }: &Resolved, layers: Layers, tags: &[Key]) -> ThingId {
+    let is_item = *nature == "item";
     naming::check_name(draft, id);
     let is_ranked = layers.iter().find_map(|layer| layer.ranked) == Some(true);
     let misplaced = [("when", layers[0].when.is_some()), ("ranked", is_ranked)]
@@ -114,7 +148,7 @@ fn add_thing(draft: &mut Draft, id: &Text, layers: Layers, is_item: bool, tags: 
     let sold_in = draft.plain_count(layers.iter().find_map(|layer| layer.sold_in.as_ref()), "sold_in");
     let thing = draft.game.things.push(Thing {
         id: id.to_string(),
-        name: label(layers[0].name.as_ref(), id),
+        name: label(name.as_ref(), id),
         span: id.span,
         nature: if is_item {
             Nature::Item
@@ -126,6 +160,8 @@ fn add_thing(draft: &mut Draft, id: &Text, layers: Layers, is_item: bool, tags: 
         tags: tags.iter().map(|tag| tag.to_string()).collect(),
         ways,
         like: draft.game.things.next_idx(),
+        version_of: [None; 2],
+        versions: Vec::new(),
         is_named: layers.iter().find_map(|layer| layer.named) == Some(true),
         stays: layers.iter().find_map(|layer| layer.stays) == Some(true),
         is_only_when: false,
@@ -139,9 +175,14 @@ fn add_thing(draft: &mut Draft, id: &Text, layers: Layers, is_item: bool, tags: 
         changes: Vec::new(),
     });
     draft.known.things.push(layers);
-    tags.iter().for_each(|tag| draft.known.tags.entry(tag.clone()).or_default().push(thing));
+
     if let Some(other) = draft.game.thing_ids.insert(id.key(), thing) {
-        let problem = Problem::new(Code::DuplicateName, format!("`{id}` is both an item and a feature")).at(id.span);
+        let what = if draft.game.things[other].is_item() == is_item {
+            "the id of two versions"
+        } else {
+            "both an item and a feature"
+        };
+        let problem = Problem::new(Code::DuplicateName, format!("`{id}` is {what}")).at(id.span);
         draft.problems.push(problem.label(draft.game.things[other].span, "also here").help("rename one of them"));
     }
     thing

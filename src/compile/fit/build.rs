@@ -173,6 +173,13 @@ pub fn is_sum_of_dice(draft: &Draft, expr: &Expr) -> bool {
             Op::Arithmetic(Arithmetic::Multiply, sides) => {
                 sides.iter().any(|side| !side.rolls) && sides.iter().all(|side| is_sum_of_dice(draft, side))
             }
+            Op::Fold(Fold::Max, list)
+                if let Op::List(parts) = &list.op
+                    && parts.len() == 2 =>
+            {
+                parts.iter().any(|part| !part.rolls)
+                    && parts.iter().all(|part| part.ty == Type::Number && is_sum_of_dice(draft, part))
+            }
             Op::If(parts) => !parts[0].rolls && parts.iter().all(|part| is_sum_of_dice(draft, part)),
             Op::Call(function, ..) => steady_parts() && draft.game.sums_of_dice.contains(function),
             _ => false,
@@ -183,7 +190,9 @@ pub fn build_dice(draft: &mut Draft, expr: Expr) -> Expr {
     let span = expr.span;
     if !is_sum_of_dice(draft, &expr) {
         let problem = Problem::new(Code::WrongType, "these dice cannot be shown without rolling them").at(span);
-        return draft.fail(problem.help("dice that are shown can be added, subtracted and multiplied by a number"));
+        return draft.fail(problem.help(
+            "dice that are shown can be added, subtracted, multiplied by a number, and kept up to one with `max`",
+        ));
     }
     Expr::new(Op::BuildDice(Box::new(expr)), Type::Dice, span)
 }

@@ -7,8 +7,12 @@ use crate::compile::known::Symbol;
 use crate::compile::naming;
 use crate::compile::vocabulary::{THING_PROPERTIES, Want, property_names};
 use crate::diagnostic::{Code, Problem, Span, Text};
+use crate::dice::End;
 use crate::formula::Syntax;
 use crate::game::*;
+
+const DICE_FACTS: [(&str, Option<End>); 3] =
+    [("lowest", Some(End::Lowest)), ("highest", Some(End::Highest)), ("fixed", None)];
 
 impl Typer<'_> {
     pub fn name(&mut self, name: &Text, want: Want) -> Expr {
@@ -112,6 +116,9 @@ impl Typer<'_> {
                 None => self.thing_field(owner, name, span),
             },
             Type::Row(table) => cell(self.draft, owner, table, name, span),
+            Type::Dice if let Some((_, end)) = DICE_FACTS.into_iter().find(|(known, _)| **known == *key) => {
+                Expr::new(Op::DiceEnd(end, Box::new(owner)), Type::Number, span)
+            }
             _ if matches!(&*key, "name" | "label") && build::as_stat(self.draft, &owner).is_some() => {
                 let stat = build::as_stat(self.draft, &owner).unwrap_or(owner);
                 Expr::new(

@@ -64,7 +64,10 @@ pub fn mentions(written: &crate::ruleset::Formula, name: &str) -> bool {
 }
 
 pub fn reading(draft: &Draft, text: &Text) -> Reading {
-    let has_unknown_word = || words_of(text).any(|word| !is_formula_word(draft, word, text));
+    let is_bound = |word: &str| {
+        text.split(" for ").skip(1).any(|rest| rest.strip_prefix(word).is_some_and(|rest| rest.starts_with(" in ")))
+    };
+    let has_unknown_word = || words_of(text).any(|word| !is_formula_word(draft, word, text) && !is_bound(word));
     if is_range(text) {
         return Reading::Figures;
     }

@@ -2,6 +2,7 @@
 
 use super::{coder, flow};
 use crate::compile::declare::actions::in_asking_order;
+use crate::compile::fit::coerce;
 use crate::compile::formulas::typer::Typer;
 use crate::compile::reading::entry::mentions;
 use crate::compile::scope::{Local, Scope};
@@ -32,7 +33,13 @@ fn ask_for(coder: &mut Coder, local: LocalId, name: &Text, input: &declarations:
     }
     let [min, max] = [&input.min, &input.max].map(|bound| bound.as_ref().map(|bound| coder.typer.typed(bound, ty)));
     let default = input.default.as_ref().map(|default| coder.typer.text_or_formula(default, Some(ty)));
+    let options = input.from.as_ref().map(|from| {
+        let options = coder.typer.options(from).0;
+        let options = coerce::coerce(coder.typer.draft, options, &ty.clone().list());
+        coerce::without_dice(coder.typer.draft, options, "")
+    });
     let compiled = Input {
+        options,
         choice: declared.choice,
         label: label(input.label.as_ref(), name),
         place: Place::Local(local),

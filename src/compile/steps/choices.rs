@@ -60,6 +60,11 @@ pub fn choose(coder: &mut Coder, keys: &StepKeys, span: Span) {
         };
         coder.typer.draft.problems.push(Problem::new(Code::NoEffect, why).at(name.span).help(help));
     }
+    if keys.wishes && (keys.repeats || keys.other || count.is_none()) {
+        let problem = Problem::new(Code::NoEffect, "`wishes` is for a choice of some different options").at(name.span);
+        coder.typer.draft.problems.push(problem.help("give it a `count`, and neither `repeats` nor `other`"));
+    }
+    coder.typer.draft.game.choices[choice].takes_wishes |= keys.wishes;
     if let Some(filter) = &keys.filter {
         let (entry, filter) = coder.typer.with_it(ty.clone(), |typer| typer.typed(&filter.rule, &Type::Flag));
         let (list_type, each) =
@@ -134,6 +139,7 @@ pub fn choose(coder: &mut Coder, keys: &StepKeys, span: Span) {
             optional: keys.optional,
             is_open: keys.other || choice == ChoiceId::NAME,
             repeats: keys.repeats,
+            wishes: keys.wishes,
             may_require,
             into,
         })),

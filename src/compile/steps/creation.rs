@@ -57,6 +57,7 @@ fn creation_routine(typer: &mut Typer, routine: RoutineId, steps: &[Step]) {
                 formulas: Vec::new(),
                 why_not: None,
                 repeats: false,
+                wishes: false,
                 may_require: false,
                 into: Place::Stat(ValueId::NAME),
             };

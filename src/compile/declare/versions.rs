@@ -1,0 +1,104 @@
+//! Items that are a version of another, or of any of several: a fine sword, a fine axe.
+
+use std::sync::Arc;
+
+use super::like::{self, Resolved};
+use crate::compile::draft::Draft;
+use crate::diagnostic::{Code, Key, Problem, Text};
+use crate::limits;
+use crate::ruleset::declarations::Thing as Declared;
+
+/// What a version is laid over.
+#[derive(Clone)]
+pub struct Over {
+    pub base: Text,
+    pub declared: Arc<Declared>,
+    /// The item that stands for it and its fellows, and its place among those.
+    pub family: Option<(Text, usize)>,
+}
+
+/// Adds the versions that `all` ask for. `tags` are those of each thing.
+pub fn expand(draft: &mut Draft, all: &mut Vec<Resolved>, tags: &[Vec<Key>]) {
+    let mut made = Vec::new();
+    for place in 0..all.len() {
+        let Resolved { id, declared, .. } = &all[place];
+        let bases = bases_of(draft, place, all, tags);
+        let over =
+            |base: usize, family| Over { base: all[base].id.clone(), declared: all[base].declared.clone(), family };
+        if let ([only], Some(base)) = (&declared.version_of[..], bases.first())
+            && !only.starts_with('#')
+        {
+            (all[place].over, all[place].root) = (Some(over(*base, None)), all[*base].root.clone());
+            continue;
+        }
+        if made.len() + bases.len() > limits::VERSIONS {
+            return draft.problems.push(Problem::over_limit("too many versions", limits::VERSIONS, "item").at(id.span));
+        }
+        for (number, base) in bases.into_iter().enumerate() {
+            let (own_id, name) = names(&all[place], &all[base]);
+            made.push(Resolved {
+                id: Text::new(&own_id, id.span),
+                name: Some(Text::new(&name, id.span)),
+                root: all[base].root.clone(),
+                over: Some(over(base, Some((id.clone(), number)))),
+                ..all[place].clone()
+            });
+        }
+    }
+    // An item that is written out takes the place of the version of its id.
+    let written: rustc_hash::FxHashSet<Key> = all.iter().map(|thing| thing.id.key()).collect();
+    all.extend(made.into_iter().filter(|version| !written.contains(&version.id.key())));
+    like::resolve_versions(draft, all);
+    all.sort_by_cached_key(|thing| thing.id.key());
+}
+
+/// The places of the plain items that a thing is a version of.
+fn bases_of(draft: &mut Draft, place: usize, all: &[Resolved], tags: &[Vec<Key>]) -> indexmap::IndexSet<usize> {
+    let Resolved { declared, nature, .. } = &all[place];
+    let is_plain = |&other: &usize| all[other].is_plain_item();
+    if let Some(name) = &declared.version_name
+        && (declared.version_of.is_empty() || !name.contains("{}"))
+    {
+        let problem = Problem::new(Code::NoEffect, "this would not tell one version from another").at(name.span);
+        draft.problems.push(problem.help("give `version_of`, and write `{}` where the plain item's name goes"));
+    }
+    let mut bases = indexmap::IndexSet::new();
+    for wanted in &declared.version_of {
+        let tag = wanted.strip_prefix('#').map(Key::new);
+        let key = wanted.key();
+        let is_wanted =
+            |&other: &usize| tag.as_ref().map_or_else(|| all[other].id.key() == key, |tag| tags[other].contains(tag));
+        let found: Vec<usize> = (0..all.len()).filter(is_wanted).filter(is_plain).collect();
+        if *nature != "item" {
+            let problem = Problem::new(Code::WrongType, "only an item can be a version of another").at(wanted.span);
+            draft.problems.push(problem.help("a feature can be `like` another"));
+        } else if let ([base], None) = (&found[..], &tag) {
+            draft.refer(wanted.span, all[*base].id.span);
+        } else if found.is_empty() {
+            let plain = || (0..all.len()).filter(is_plain);
+            let known = plain()
+                .map(|other| all[other].id.to_string())
+                .chain(plain().flat_map(|other| &tags[other]).map(|tag| format!("#{}", &**tag)));
+            let problem = Problem::new(Code::UnknownName, format!("`{wanted}` names no plain item")).at(wanted.span);
+            draft.problems.push(
+                problem
+                    .suggest(wanted, known)
+                    .or_help("`version_of` takes ids and `#tags` of items that are not versions"),
+            );
+        }
+        bases.extend(found.into_iter().filter(|_| *nature == "item"));
+    }
+    bases
+}
+
+/// The id and the name of one version.
+fn names(family: &Resolved, base: &Resolved) -> (String, String) {
+    let shown = |thing: &Resolved| crate::compile::vocabulary::label(thing.name.as_ref(), &thing.id);
+    let Some(pattern) = &family.declared.version_name else {
+        return (format!("{}_{}", family.id, base.id), format!("{} ({})", shown(family), shown(base).to_lowercase()));
+    };
+    let spelt = pattern.replace('+', " plus ").replace("{}", &format!(" {} ", base.id)).to_lowercase();
+    let parts: Vec<&str> = spelt.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty()).collect();
+    let inner = if pattern.starts_with("{}") { shown(base) } else { shown(base).to_lowercase() };
+    (parts.join("_"), pattern.replace("{}", &inner))
+}
