@@ -76,6 +76,8 @@ pub struct Template {
     pub inputs: Vec<Text>,
     /// Whether the body needs each input as a stat, and not just as its value.
     pub needs_stat: Vec<bool>,
+    /// Its formula, if that has been parsed already.
+    pub body: Option<Arc<crate::formula::Syntax>>,
     pub derived: Arc<Derived>,
     pub may_roll: bool,
     /// For a roll that things have bonuses to, its id and the first of them.

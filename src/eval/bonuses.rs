@@ -75,16 +75,14 @@ impl<'g, S: Source> Evaluator<'g, S> {
         ty: &Type,
         target: Option<ThingId>,
     ) -> Outcome {
-        self.charge(bonuses.len() as u64 * (1 + self.world.member().held.len() as u64 / 8))?;
-        let (things, held) = (&self.game().things, &self.world.member().held);
-        if !bonuses
-            .iter()
-            .any(|bonus| things[bonus.from].when.is_some() || held.iter().any(|holding| holding.thing == bonus.from))
-        {
-            return Ok(value);
-        }
+        self.charge(bonuses.len() as u64)?;
         let (game, mut active) = (self.game(), SmallVec::<[Active; 4]>::new());
-        for bonus in bonuses.iter().filter(|bonus| is_aimed_at(game, bonus, target)) {
+        for bonus in bonuses {
+            let may_have = self.presence.may_hold(&self.world, bonus.from) || game.things[bonus.from].when.is_some();
+            if !may_have || !is_aimed_at(game, bonus, target) {
+                continue;
+            }
+            self.charge(self.world.member().held.len() as u64 / 8)?;
             let sources = self.at_work(bonus)?;
             for &(it, copies) in sources.iter().take(if bonus.effect == Effect::Times { 1 } else { usize::MAX }) {
                 let mut amount = self.unseen(|eval| eval.call(bonus.amount, &[it]))?;

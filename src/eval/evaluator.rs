@@ -29,13 +29,25 @@ pub struct Evaluator<'g, S = Luck> {
     pub(super) stack: Vec<i64>,
     /// Formulas are worked out once for each state, or a chain of them could take for ever.
     pub(super) cache: IndexVec<ValueId, Cached>,
+    pub(super) presence: super::presence::Presence,
 }
 
 impl<'g, S: Source> Evaluator<'g, S> {
     pub fn new(world: World<'g>, source: S) -> Self {
         let (form, cache) =
             (Form::plain(world.game), IndexVec::from_vec(vec![Cached::default(); world.game.values.len()]));
-        Self { world, form, source, trace: None, work: 0, base: 0, depth: 0, stack: Vec::new(), cache }
+        Self {
+            world,
+            form,
+            source,
+            trace: None,
+            work: 0,
+            base: 0,
+            depth: 0,
+            stack: Vec::new(),
+            cache,
+            presence: Default::default(),
+        }
     }
 
     #[inline(always)]

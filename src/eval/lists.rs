@@ -1,5 +1,7 @@
 //! Lists. They are built on the evaluator's stack, and reach the heap only if they are kept.
 
+use fixedbitset::FixedBitSet;
+
 use super::{Entries, Evaluator, Outcome, Source, What, World};
 use crate::diagnostic::{Code, Problem, words};
 use crate::game::*;
@@ -78,8 +80,10 @@ impl<'g, S: Source> Evaluator<'g, S> {
         match &expr.op {
             Op::List(parts) => parts.iter().try_for_each(|part| self.extend(start, part, entry))?,
             Op::For(each) => self.for_each(start, each, entry)?,
-            Op::Gather(Gathering::Items) => self.push_held(|_, thing| thing.is_item())?,
-            Op::Gather(Gathering::Features) => self.push_held(|_, thing| !thing.is_item())?,
+            Op::Gather(Gathering::Items) => self.push_held(std::iter::empty(), |_, thing| thing.is_item())?,
+            Op::Gather(Gathering::Features) => {
+                self.push_held(self.game().automatic.iter().copied(), |_, thing| !thing.is_item())?
+            }
             Op::Gather(Gathering::Members) => self.stack.extend(self.world.run.active().map(MemberId::value)),
             Op::Gather(Gathering::Players) => self.stack.extend(self.world.run.players().map(MemberId::value)),
             Op::Held(things) => self.push_held_of(things)?,
@@ -111,25 +115,22 @@ impl<'g, S: Source> Evaluator<'g, S> {
 
     #[inline(never)]
     fn push_held_of(&mut self, things: &Expr) -> Outcome<()> {
-        // A tag's things are in order already.
         let game = self.game();
-        if let Some(things) = game.constant_list(things).filter(|things| things.is_sorted()) {
-            self.charge(things.len() as u64)?;
-            return self
-                .push_held(|thing, _| game.counts_as(thing).any(|thing| things.binary_search(&thing.value()).is_ok()));
-        }
-        let things = self.list(things)?.into_iter().filter(|&thing| thing >= 0);
-        let mut things: Vec<ThingId> = things.map(ThingId::of).collect();
-        things.sort_unstable();
-        self.push_held(|thing, _| game.counts_as(thing).any(|thing| things.binary_search(&thing).is_ok()))
+        let mut wanted = FixedBitSet::with_capacity(game.things.len());
+        self.over(things, |_, _, things| {
+            wanted.extend(things.iter().filter(|&&thing| thing >= 0).map(|&thing| ThingId::of(thing).index()))
+        })?;
+        self.push_held(wanted.ones().map(ThingId::new), |thing, _| {
+            game.counts_as(thing).any(|thing| wanted.contains(thing.index()))
+        })
     }
 
     #[inline(never)]
     fn push_without(&mut self, twins: Twins, lists: &[Expr; 2], entry: &Type) -> Outcome<()> {
         let (all, mut unwanted) = (self.list(&lists[0])?, self.list(&lists[1])?);
-        self.charge((all.len() * unwanted.len()) as u64)?;
+        self.charge((all.len() * unwanted.len()) as u64 / if *entry == Type::Thing { 8 } else { 1 })?;
         for one in all {
-            match unwanted.iter().position(|&other| self.world.matches(one, other, entry)) {
+            match self.world.place_in(one, &unwanted, entry) {
                 Some(index) if twins == Twins::Stay => drop(unwanted.swap_remove(index)),
                 Some(_) => {}
                 None => self.stack.push(one),
@@ -191,19 +192,19 @@ impl<'g, S: Source> Evaluator<'g, S> {
     pub(super) fn has_any(&mut self, things: &Expr) -> Outcome {
         if things.ty.entry().is_none() {
             let thing = self.operand(things)?;
-            return Ok(self.has(self.world.held_version(thing))?.into());
+            return Ok(self.has_version(thing)?.into());
         }
         let things = self.list(things)?;
         Ok(things
             .into_iter()
-            .try_fold(false, |found, thing| Ok::<_, Problem>(found || self.has(self.world.held_version(thing))?))?
+            .try_fold(false, |found, thing| Ok::<_, Problem>(found || self.has_version(thing)?))?
             .into())
     }
 
     #[inline(never)]
     pub(super) fn contains(&mut self, entry: &Expr, list: &Expr) -> Outcome {
         let one = self.operand(entry)?;
-        self.over(list, |world, _, entries| entries.iter().any(|&other| world.matches(one, other, &entry.ty)).into())
+        self.over(list, |world, _, entries| world.place_in(one, entries, &entry.ty).is_some().into())
     }
 
     #[inline(never)]

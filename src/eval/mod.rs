@@ -12,6 +12,7 @@ mod dialogue;
 mod evaluator;
 mod lists;
 mod luck;
+mod presence;
 mod read;
 mod rolls;
 mod show;

@@ -11,18 +11,30 @@ impl<'g, S: Source> Evaluator<'g, S> {
         if thing == NONE {
             return Ok(false);
         }
-        self.charge(self.world.member().held.len() as u64 / 4)?;
-        if self.world.member().find(thing).is_some() && !self.game().things[ThingId::of(thing)].is_only_when {
-            return Ok(true);
+        let (id, definition) = (ThingId::of(thing), &self.game().things[ThingId::of(thing)]);
+        if !definition.is_only_when && self.presence.may_hold(&self.world, id) {
+            self.charge(self.world.member().held.len() as u64 / 4)?;
+            if self.world.member().find(thing).is_some() {
+                return Ok(true);
+            }
         }
-        match self.game().things[ThingId::of(thing)].when {
-            // A member without the stats that a `when` reads does not have the feature.
-            Some(when) => match self.unseen(|eval| eval.call(when, &[thing])) {
-                Err(problem) if matches!(problem.code, Code::NoValue | Code::ReadBeforeSet) => Ok(false),
-                holds => Ok(holds? != 0 && self.world.subject != MemberId::PARTY),
-            },
-            None => Ok(false),
+        let Some(when) = definition.when else { return Ok(false) };
+        if let Some(holds) = self.presence.known_when(&self.world, id) {
+            return Ok(holds);
         }
+        // A member without the stats that a `when` reads does not have the feature.
+        let holds = match self.unseen(|eval| eval.call(when, &[thing])) {
+            Err(problem) if matches!(problem.code, Code::NoValue | Code::ReadBeforeSet) => false,
+            holds => holds? != 0 && self.world.subject != MemberId::PARTY,
+        };
+        self.presence.note_when(&self.world, id, holds);
+        Ok(holds)
+    }
+
+    /// The same, where a version of it will do.
+    pub(super) fn has_version(&mut self, thing: i64) -> Outcome<bool> {
+        let may_hold = thing != NONE && self.presence.may_hold(&self.world, ThingId::of(thing));
+        self.has(if may_hold { self.world.held_version(thing) } else { thing })
     }
 
     pub fn field(&mut self, thing: i64, id: FieldId) -> Outcome {
@@ -37,8 +49,9 @@ impl<'g, S: Source> Evaluator<'g, S> {
                 field.name
             )));
         };
+        let may_keep = field.is_state && self.presence.may_hold(&self.world, ThingId::of(thing));
         let holding =
-            self.world.member().find(thing).filter(|_| field.is_state).map(|index| &self.world.member().held[index]);
+            may_keep.then(|| self.world.member().find(thing)).flatten().map(|index| &self.world.member().held[index]);
         let value = match holding.and_then(|holding| holding.state.iter().find(|(field, _)| *field == id)) {
             Some(&(_, value)) => value,
             None if field.is_state && self.game().functions[formula].body.rolls => {
@@ -143,22 +156,29 @@ impl<'g, S: Source> Evaluator<'g, S> {
     /// The held items, or features, that pass a test: in the order gained, then those that come with a `when`.
     pub fn held(&mut self, wanted: impl Fn(ThingId, &Thing) -> bool) -> Outcome<Entries> {
         let start = self.stack.len();
-        let pushed = self.push_held(wanted);
+        let pushed = self.push_held(self.game().automatic.iter().copied(), wanted);
         let found = self.stack.drain(start..).collect();
         pushed.map(|()| found)
     }
 
-    pub(super) fn push_held(&mut self, wanted: impl Fn(ThingId, &Thing) -> bool) -> Outcome<()> {
+    /// `automatic` has, in order, all that may be wanted and come with a `when`.
+    pub(super) fn push_held(
+        &mut self,
+        automatic: impl Iterator<Item = ThingId>,
+        wanted: impl Fn(ThingId, &Thing) -> bool,
+    ) -> Outcome<()> {
         let (game, member) = (self.game(), self.world.member());
         for (index, holding) in member.held.iter().enumerate() {
             if wanted(holding.thing, &game.things[holding.thing]) && !game.things[holding.thing].is_only_when {
                 self.stack.push(member.reference(index));
             }
         }
-        self.charge((member.held.len() + game.automatic.len()) as u64)?;
-        for &thing in game.automatic.iter().filter(|&&thing| wanted(thing, &game.things[thing])) {
-            if (game.things[thing].is_only_when || self.world.member().find(thing.value()).is_none())
-                && self.has(thing.value())?
+        self.charge(member.held.len() as u64)?;
+        for thing in automatic.filter(|&thing| game.things[thing].when.is_some() && wanted(thing, &game.things[thing]))
+        {
+            self.charge(1)?;
+            if self.has(thing.value())?
+                && (game.things[thing].is_only_when || self.world.member().find(thing.value()).is_none())
             {
                 self.stack.push(thing.value());
             }

@@ -119,13 +119,20 @@ impl<'g> World<'g> {
             }
     }
 
-    /// Whether a list's entry `listed` takes in `one`: it is the same, or `one` is a version of it.
+    /// The first entry of a list that is the same as `one`, or that it is a version of.
     #[inline]
-    pub fn matches(&self, one: i64, listed: i64, ty: &Type) -> bool {
-        self.same(one, listed, ty)
-            || *ty == Type::Thing
-                && one != NONE
-                && self.game.counts_as(ThingId::of(one)).skip(1).any(|thing| thing.value() == listed)
+    pub fn place_in(&self, one: i64, list: &[i64], ty: &Type) -> Option<usize> {
+        if *ty != Type::Thing || one == NONE || self.game.things[ThingId::of(one)].is_named {
+            return list.iter().position(|&other| self.same(one, other, ty));
+        }
+        // Only the half that has the id counts, and a list of numbers is quick to look through.
+        let place_of = |thing: ThingId| {
+            let is_it = |other: &i64| *other as u32 == thing.raw() && *other != NONE;
+            let chunk =
+                list.chunks(16).position(|chunk| chunk.iter().fold(false, |found, other| found | is_it(other)))?;
+            Some(16 * chunk + list[16 * chunk..].iter().position(is_it)?)
+        };
+        self.game.counts_as(ThingId::of(one)).find_map(place_of)
     }
 
     /// The thing itself if the subject has it, or else a version of it that the subject has.
@@ -134,7 +141,8 @@ impl<'g> World<'g> {
         if self.game.all_versions.is_empty() || thing == NONE || member.find(thing).is_some() {
             return thing;
         }
-        let is_version = |holding: &super::Holding| self.matches(holding.thing.value(), thing, &Type::Thing);
+        let is_version =
+            |holding: &super::Holding| self.game.counts_as(holding.thing).any(|other| other.value() == thing);
         member.held.iter().position(is_version).map_or(thing, |index| member.reference(index))
     }
 

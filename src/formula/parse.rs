@@ -58,7 +58,7 @@ pub fn parse_statement(text: &Text) -> Result<Statement, Problem> {
     Ok(Statement { is_let, target, operator, value: reader.node(reader.next(&mut pairs)?)? })
 }
 
-/// Most entries of a ruleset are one number, name, tag, die or price, and these need no grammar.
+/// Most entries of a ruleset are one number, name, field, tag, die or price, and these need no grammar.
 pub(super) fn plain(text: &Text) -> Option<Syntax> {
     let number = |digits: &str| {
         let number = digits.parse().ok().filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
@@ -67,6 +67,13 @@ pub(super) fn plain(text: &Text) -> Option<Syntax> {
     let form = match text.split_once([' ', 'd', '#']) {
         _ if let Some(number) = number(text) => return Some(number),
         _ if is_plain_name(text) => Form::Name(text.clone()),
+        _ if let Some((owner, field)) =
+            text.split_once('.').filter(|(owner, field)| is_plain_name(owner) && is_plain_name(field)) =>
+        {
+            let owner = text.part(owner);
+            Form::Field(Box::new(Syntax { span: owner.span, form: Form::Name(owner) }), text.part(field))
+        }
+        _ if let Some(literal) = literal(text) => literal,
         Some(("", tag)) if text.starts_with('#') && is_plain_name(tag) => Form::Tag(text.part(tag)),
         Some((count, unit))
             if text[count.len()..].starts_with(' ') && is_plain_name(unit) && !unit.starts_with(['x', 'X']) =>
@@ -262,7 +269,7 @@ impl<'t> Reader<'t> {
                 Rule::unit => self.amounts(term, pair)?,
                 Rule::field => Syntax { form: Form::Field(Box::new(term), self.text.part(&pair.as_str()[1..])), span },
                 Rule::call => {
-                    let arguments = self.next(&mut pair.into_inner())?.into_inner();
+                    let arguments = pair.into_inner();
                     // Nobody asks for the highest of two numbers that are both written out, beside a third.
                     let folds = term.name().is_some_and(|name| match &*name.key() {
                         "min" | "max" => arguments.len() > 2,

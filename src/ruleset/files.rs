@@ -101,7 +101,10 @@ impl Origin {
         match self {
             Self::File(file) => Self::File(file.parent().unwrap_or(Path::new("")).join(path)),
             Self::Bundled(file) => {
-                Self::Bundled(file.rsplit_once('/').map_or(path.clone(), |(folder, _)| format!("{folder}/{path}")))
+                let mut parts: Vec<&str> = file.split('/').collect();
+                parts.pop();
+                path.split('/').for_each(|part| if part == ".." { _ = parts.pop() } else { parts.push(part) });
+                Self::Bundled(parts.join("/"))
             }
         }
     }

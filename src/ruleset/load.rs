@@ -69,7 +69,11 @@ pub fn load(origin: &Origin, files: &dyn Files, sources: &mut Sources, problems:
     let base = loader.game_under(top);
     let Loader { layers, ancestors, is_partial, .. } = loader;
     let mut merger = Merger::new(&ancestors, sources, problems);
-    layers.into_iter().for_each(|layer| merger.add_layer(layer));
+    let named = layers.iter().find(|layer| names_game(layer)).and_then(|game| ancestors.get(&game.span.file));
+    for layer in layers {
+        let is_part = named.is_some_and(|parts| parts.contains(&layer.span.file));
+        merger.add_layer(layer, is_part);
+    }
     let replaced_creation = merger.replaced_creation.take();
     let (tree, lookalikes, removed) = merger.finish();
     Some(Loaded {
@@ -83,6 +87,10 @@ pub fn load(origin: &Origin, files: &dyn Files, sources: &mut Sources, problems:
         removed,
         is_partial,
     })
+}
+
+fn names_game(layer: &Node) -> bool {
+    layer.get("game").is_some_and(|game| game.get("name").is_some())
 }
 
 struct Loader<'a> {
@@ -106,7 +114,7 @@ impl Loader<'_> {
         let (last, bases) = self.layers.split_last()?;
         let has_rules = last.entries().iter().any(|entry| !matches!(&*entry.key, "game" | "sheet" | "tests"));
         let is_game = |layer: &Node| layer.get("create").or(layer.get("stats")).is_some();
-        let named = bases.iter().find(|layer| layer.get("game").is_some_and(|game| game.get("name").is_some()));
+        let named = bases.iter().find(|layer| names_game(layer));
         let file = named.or(bases.first().filter(|first| has_rules && (is_game(first) || !is_game(last))))?.span.file;
         let origin = self.done.iter().find(|(_, done)| **done == Some(file) && file != top)?.0.clone();
         Some(Base { origin, files: self.ancestors.get(&file)?.iter().copied().chain([file]).collect() })

@@ -41,10 +41,19 @@ pub struct Merger<'a> {
     removed: FxHashMap<String, Span>,
     lookalikes: Vec<Lookalike>,
     comparisons: usize,
+    /// Whether the layer at hand is one part of a game, whose names are no slips for those of the other parts.
+    is_part: bool,
+    /// Where each name is in the sections, which grow with every layer.
+    places: FxHashMap<String, FxHashMap<Key, usize>>,
 }
 
 /// `mod(score)` and `mod(n)` are one key, and so are `9-11` and `9 to 11`.
 pub(super) fn identity(key: &str) -> Key {
+    if key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') && key.contains('_')
+        || key.bytes().all(|byte| byte.is_ascii_alphabetic())
+    {
+        return Key::new(key);
+    }
     match (&RowRange::parse_all(key)[..], key.split_once('(')) {
         (ranges @ [_, ..], _) => Key::new(&ranges.iter().map(RowRange::to_string).collect::<Vec<_>>().join(", ")),
         ([], Some((name, _))) if is_name(name) => Key::new(name),
@@ -73,12 +82,14 @@ impl<'a> Merger<'a> {
             removed,
             lookalikes,
             comparisons: 0,
+            is_part: false,
+            places: FxHashMap::default(),
             replaced_creation: None,
         }
     }
 
-    pub fn add_layer(&mut self, layer: Node) {
-        self.layer = layer.span.file;
+    pub fn add_layer(&mut self, layer: Node, is_part: bool) {
+        (self.layer, self.is_part) = (layer.span.file, is_part);
         let mut tree = std::mem::take(&mut self.tree);
         if let Kind::Table(entries) = layer.kind {
             self.table(&mut tree, entries, "");
@@ -139,6 +150,7 @@ impl<'a> Merger<'a> {
         let (removals, entries): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_removal);
         for name in removals.iter().flat_map(|removal| removal.node.list()).filter_map(Node::text) {
             self.remove(base, name, path);
+            self.places.clear();
         }
         // A table that is pasted or read from a file is whole, and keeps only the base's settings.
         if path.strip_prefix("tables.").is_some_and(|name| !name.contains('.'))
@@ -151,11 +163,17 @@ impl<'a> Merger<'a> {
             }
         }
         base.reserve(entries.len());
-        let known: FxHashMap<Key, usize> =
-            base.iter().enumerate().map(|(index, entry)| (identity(&entry.key), index)).collect();
-        let rows_are_steps = base
-            .iter()
-            .any(|entry| &*entry.key == "type" && entry.node.text().is_some_and(|name| Key::same(name, "steps")));
+        let (is_section, old_count) = (matches!(path, "items" | "features"), base.len());
+        let mut known = is_section
+            .then(|| self.places.remove(path))
+            .flatten()
+            .filter(|known| known.len() <= old_count)
+            .unwrap_or_default();
+        known.extend(base.iter().enumerate().skip(known.len()).map(|(index, entry)| (identity(&entry.key), index)));
+        let rows_are_steps = !is_section
+            && base
+                .iter()
+                .any(|entry| &*entry.key == "type" && entry.node.text().is_some_and(|name| Key::same(name, "steps")));
         let outlines = std::cell::OnceCell::new();
         for Entry { key, node } in entries {
             let Some(old) = (!known.is_empty())
@@ -163,7 +181,7 @@ impl<'a> Merger<'a> {
                 .flatten()
                 .and_then(|&index| base.get_mut(index))
             else {
-                self.note_lookalike(&base[..known.len()], &outlines, &key, &node, path);
+                self.note_lookalike(&base[..old_count], &outlines, &key, &node, path);
                 // Most of a game is new, and is taken as it is.
                 if self.removed.is_empty() && !has_edits(&node) {
                     base.push(Entry { key, node });
@@ -204,6 +222,9 @@ impl<'a> Merger<'a> {
             if key.contains('(') {
                 old.key = key;
             }
+        }
+        if is_section && self.removed.is_empty() {
+            self.places.insert(path.to_owned(), known);
         }
     }
 
@@ -249,8 +270,9 @@ impl<'a> Merger<'a> {
         node: &Node,
         path: &str,
     ) {
-        self.comparisons += known.len();
+        self.comparisons += if self.is_part { 0 } else { known.len() };
         if known.is_empty()
+            || self.is_part
             || self.comparisons > MOST_COMPARISONS
             || !(path == "party.stats" || !path.is_empty() && !path.contains('.'))
         {

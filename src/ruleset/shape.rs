@@ -51,19 +51,20 @@ impl Record {
     pub const PLAIN: Record = Record { name: "", noun: "", doc: "", keys: &[], short: None, edits: None, open: false };
 
     pub fn key(&self, name: &str) -> Option<&'static Key> {
-        self.keys.iter().find(|key| NameKey::same(key.name, name))
+        self.keys.iter().find(|key| key.name.eq_ignore_ascii_case(name))
     }
 
     /// The shape of a key, the author's own included.
     pub fn shape_of(&self, name: &str) -> Option<Shape> {
         match self.key(name) {
             Some(key) => Some((key.shape)()),
-            None if !self.open => None,
-            None if name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("on_")) => {
-                Some(Shape::Many(|| Shape::Step))
-            }
-            None => Some(Shape::Any),
+            None => self.open.then(|| Self::own_shape(name)),
         }
+    }
+
+    pub fn own_shape(name: &str) -> Shape {
+        let is_steps = name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("on_"));
+        if is_steps { Shape::Many(|| Shape::Step) } else { Shape::Any }
     }
 }
 

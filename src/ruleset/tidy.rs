@@ -188,7 +188,9 @@ impl Tidier<'_> {
         {
             self.problems.keep(check_not_a_file(text, only.node.span));
         }
-        let written: smallvec::SmallVec<[Key; 8]> = entries.iter().map(|entry| entry.key.key()).collect();
+        let is_typed = record.name == Table::RECORD.name && entries.iter().any(|entry| Key::same(&entry.key, "type"));
+        let has_slip = !record.open && entries.iter().any(|entry| record.key(&entry.key).is_none());
+        let written: Vec<Key> = entries.iter().filter(|_| has_slip).map(|entry| entry.key.key()).collect();
         let unwritten =
             || record.keys.iter().map(|key| key.name).filter(|name| !written.iter().any(|key| &**key == *name));
         let (mut tidied, mut edits) = (Vec::with_capacity(entries.len()), Vec::new());
@@ -202,7 +204,8 @@ impl Tidier<'_> {
                 tidied.push(entry);
                 continue;
             }
-            let name = match record.key(&entry.key) {
+            let known = record.key(&entry.key);
+            let name = match known {
                 Some(key) => key.name,
                 None if record.open => &entry.key,
                 None => {
@@ -220,10 +223,7 @@ impl Tidier<'_> {
                 }
             };
             self.check_heading(name, &entry);
-            match (
-                &entry.node.kind,
-                record.name == Table::RECORD.name && name == "list" && !written.iter().any(|key| &**key == "type"),
-            ) {
+            match (&entry.node.kind, record.name == Table::RECORD.name && name == "list" && !is_typed) {
                 (Kind::List(nodes), true) => {
                     self.problems.extend(check_lines(&nodes.iter().filter_map(Node::text).collect::<Vec<_>>()).err())
                 }
@@ -232,8 +232,14 @@ impl Tidier<'_> {
                 }
                 _ => {}
             }
-            if let Some(shape) = record.shape_of(name) {
-                let key = if name == &*entry.key { entry.key.clone() } else { Text::new(name, entry.key.span) };
+            let shape = match known {
+                Some(key) => Some((key.shape)()),
+                None if record.open => Some(Record::own_shape(name)),
+                None => record.shape_of(name),
+            };
+            if let Some(shape) = shape {
+                let renamed = (name != &*entry.key).then(|| Text::new(name, entry.key.span));
+                let key = renamed.unwrap_or(entry.key);
                 tidied.push(Entry { node: self.node(entry.node, shape, &key), key });
             }
         }

@@ -9,6 +9,24 @@ use crate::game::*;
 use crate::ruleset::declarations::{Ruleset, Thing as Declared};
 use crate::ruleset::{Node, steps_in};
 
+/// For each field, the things that have it from a nearer layer.
+#[derive(Default)]
+pub struct Taken(Vec<fixedbitset::FixedBitSet>);
+
+impl Taken {
+    fn has(&self, thing: ThingId, field: FieldId) -> bool {
+        self.0.get(field.index()).is_some_and(|things| things.contains(thing.index()))
+    }
+
+    /// Whether it was still free.
+    pub fn take(&mut self, thing: ThingId, field: FieldId) -> bool {
+        self.0.resize(self.0.len().max(field.index() + 1), Default::default());
+        let things = &mut self.0[field.index()];
+        things.grow((thing.index() + 1).next_power_of_two());
+        !things.put(thing.index())
+    }
+}
+
 /// A field holds no keys of its own, so one that does is meant as a key that things have: `bonuses.AC`.
 fn keys_as_field(name: &Text, node: &Node) -> Option<Problem> {
     let first = node.entries().first().filter(|_| !name.key().starts_with("on_"))?;
@@ -36,13 +54,7 @@ pub fn declare_built_in_fields(draft: &mut Draft) {
 }
 
 /// Notes the fields of one declaration, for those of `things` that take each from it.
-pub fn declare_fields(
-    draft: &mut Draft,
-    layer: &Declared,
-    at: Span,
-    things: &[ThingId],
-    taken: &mut rustc_hash::FxHashSet<(ThingId, FieldId)>,
-) {
+pub fn declare_fields(draft: &mut Draft, layer: &Declared, at: Span, things: &[ThingId], taken: &mut Taken) {
     let value = |node: &Node| (node.span, Written::Value(node.clone()));
     let values = [layer.note.as_ref(), layer.price.as_deref(), layer.for_sale.as_deref(), layer.contains.as_deref()]
         .map(|node| node.map(value));
@@ -56,13 +68,15 @@ pub fn declare_fields(
     let mut states = Vec::new();
     for (name, declared) in own.chain(layer.state.iter().map(|(name, state)| (name, Err(state)))) {
         let is_state = declared.is_err();
-        let is_new = !draft.known.field_ids.contains_key(&name.key());
-        let field = draft.field(name);
+        let (known, field) = (draft.game.fields.len(), draft.field(name));
+        let is_new = field.index() == known;
         if is_new {
             naming::check_name(draft, name);
             draft.game.fields[field].is_state = is_state;
         }
-        if property_names().any(|known| Key::same(known, name)) || draft.game.fields[field].is_state != is_state {
+        if is_new && property_names().any(|known| Key::same(known, name))
+            || draft.game.fields[field].is_state != is_state
+        {
             let problem =
                 Problem::new(Code::DuplicateName, format!("things have another `{name}` already")).at(name.span);
             draft.problems.push(problem.help(match &*name.key() {
@@ -83,7 +97,7 @@ pub fn declare_fields(
             draft.problems.push(problem);
             continue;
         }
-        let is_steps = name.key().starts_with("on_");
+        let is_steps = name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("on_"));
         written.push((
             field,
             name.span,
@@ -93,26 +107,22 @@ pub fn declare_fields(
 
     for (field, name, state) in states {
         let (overruled, takers): (Vec<ThingId>, Vec<ThingId>) =
-            things.iter().partition(|&&thing| taken.contains(&(thing, field)));
+            things.iter().partition(|&&thing| taken.has(thing, field));
         written.extend(super::state::declare(draft, (field, name), state, &takers));
 
         // A thing that has this state from nearer by does not take its number of uses from here.
-        taken.extend(
-            draft.game.fields[field]
-                .gauge
-                .into_iter()
-                .flat_map(|gauge| overruled.iter().map(move |&thing| (thing, gauge.most))),
-        );
+        if let Some(gauge) = draft.game.fields[field].gauge {
+            overruled.iter().for_each(|&thing| _ = taken.take(thing, gauge.most));
+        }
     }
     for (field, key, written) in written {
         let things: smallvec::SmallVec<[ThingId; 4]> =
-            things.iter().copied().filter(|&thing| taken.insert((thing, field))).collect();
+            things.iter().copied().filter(|&thing| taken.take(thing, field)).collect();
 
-        for &thing in &things {
-            draft.game.things[thing].has_state |= draft.game.fields[field].is_state;
+        for &thing in things.iter().filter(|_| draft.game.fields[field].is_state) {
+            draft.game.things[thing].has_state = true;
             let has_when = draft.known.things[thing].iter().any(|layer| layer.when.is_some());
-            draft.game.things[thing].is_only_when |=
-                has_when && draft.game.fields[field].is_state && draft.game.things[thing].nature == Nature::Feature;
+            draft.game.things[thing].is_only_when |= has_when && draft.game.things[thing].nature == Nature::Feature;
         }
         std::sync::Arc::make_mut(&mut draft.known.fields[field].definitions).push(Definition { key, written, things });
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::like::Resolved;
 use super::{fields, like, slots, state, versions};
@@ -28,7 +28,7 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
         versions::expand(draft, &mut all, &tags);
     }
     like::resolve_versions(draft, &mut all);
-    let (mut taken, mut layers) = (FxHashSet::with_capacity_and_hasher(4 * all.len(), Default::default()), 0);
+    let (mut taken, mut layers) = (fields::Taken::default(), 0);
     draft.game.things.reserve(all.len());
     // What several things share is declared once for them all, the nearest layer first.
     let mut by_rank: Vec<indexmap::IndexMap<*const Declared, (Arc<Declared>, Vec<ThingId>), FxBuildHasher>> =
@@ -53,7 +53,7 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
         };
         listed.into_iter().for_each(|tag| draft.known.tags.entry(tag).or_default().push(thing));
         if over.is_some() && declared.price.is_none() {
-            taken.insert((thing, FieldId::PRICE));
+            taken.take(thing, FieldId::PRICE);
         }
         if over.is_none() {
             fields::declare_fields(draft, declared, id.span, &[thing], &mut taken);

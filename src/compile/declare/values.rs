@@ -202,6 +202,7 @@ fn add_template(draft: &mut Draft, key: &Text, derived: &Derived, may_roll: bool
         key: key.clone(),
         inputs,
         needs_stat,
+        body: body.map(Arc::new),
         derived: Arc::new(derived.clone()),
         may_roll,
         boosted: None,

@@ -130,7 +130,7 @@ impl Typer<'_> {
         }
         let (key, inputs, derived, may_roll) =
             (template.key.clone(), template.inputs.clone(), template.derived.clone(), template.may_roll);
-        let function = self.draft.game.functions.push(Function::default());
+        let (parsed, function) = (template.body.clone(), self.draft.game.functions.push(Function::default()));
         if !self.has_room(at) {
             return function;
         }
@@ -139,7 +139,10 @@ impl Typer<'_> {
             for (input, ty) in inputs.iter().zip(&types) {
                 naming::declare_local(typer.draft, input, ty.clone());
             }
-            let body = typer.formula(&derived.formula);
+            let body = match parsed {
+                Some(syntax) => typer.expr(&syntax, Want::Any),
+                None => typer.formula(&derived.formula),
+            };
             if may_roll { boosted(typer.draft, body, index) } else { coerce::without_dice(typer.draft, body, &key) }
         });
         if let Some(ladder) = derived.ladder.as_ref().and_then(|ladder| naming::table_named(self.draft, ladder)) {

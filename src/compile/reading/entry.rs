@@ -60,7 +60,11 @@ pub fn has_part(written: &crate::ruleset::Formula, mut test: impl FnMut(&Syntax)
 }
 
 pub fn mentions(written: &crate::ruleset::Formula, name: &str) -> bool {
-    !written.is_list() && has_part(written, |part| part.name().is_some_and(|other| Key::same(other, name)))
+    let may_be_there = written.text().is_some_and(|text| {
+        !text.is_ascii()
+            || words_of(text).any(|word| word.len() >= name.len() && Key::same(&word[word.len() - name.len()..], name))
+    });
+    may_be_there && has_part(written, |part| part.name().is_some_and(|other| Key::same(other, name)))
 }
 
 pub fn reading(draft: &Draft, text: &Text) -> Reading {
