@@ -5,8 +5,7 @@ use crate::diagnostic::{Code, Key, Problem, Report, Span, Text, words};
 use crate::eval::Evaluator;
 use crate::game::{MemberId, Type};
 use crate::play::{Campaign, Options, Order};
-use crate::ruleset::Node;
-use crate::ruleset::declarations::Test;
+use crate::ruleset::{Node, Stage, Test};
 use crate::value::Decimal;
 
 /// Every test uses this seed for the dice that it does not give.
@@ -30,8 +29,10 @@ fn place(test: &Test, rules: &Rules) -> Span {
 }
 
 fn emptiness(test: &Test, rules: &Rules) -> Option<Problem> {
-    let is_empty = test.expect.is_empty() && test.has.is_empty() && test.lacks.is_empty() && test.refused.is_none();
-    is_empty.then(|| {
+    let is_empty = |stage: &Stage| {
+        stage.expect.is_empty() && stage.has.is_empty() && stage.lacks.is_empty() && stage.refused.is_none()
+    };
+    test.stages().last().is_some_and(is_empty).then(|| {
         Problem::new(Code::EmptyTest, "this test expects nothing, so it can never fail")
             .at(place(test, rules))
             .help("add `expect`, `has`, `lacks` or `refused`")
@@ -46,7 +47,8 @@ pub fn check(additions: &mut Additions) -> Vec<Problem> {
         problems.extend(emptiness(&test, rules));
         let is_inherited =
             rules.loaded().base.as_ref().is_some_and(|base| base.files.contains(&place(&test, rules).file));
-        if !is_inherited && !test.commands.iter().any(|command| command.contains("--custom")) {
+        let has_own_things = |stage: &Stage| stage.commands.iter().any(|command| command.contains("--custom"));
+        for test in test.stages().iter().take_while(|stage| !is_inherited && !has_own_things(stage)) {
             problems.extend(
                 test.expect
                     .iter()
@@ -134,6 +136,21 @@ fn run_one(rules: &Rules, test: &Test, read_command: CommandReader) -> Result<()
     else {
         return Ok(());
     };
+    for stage in test.stages() {
+        campaign = run_stage(rules, campaign, &stage, read_command)?;
+    }
+    Ok(())
+}
+
+fn run_stage(
+    rules: &Rules,
+    mut campaign: Campaign,
+    test: &Stage,
+    read_command: CommandReader,
+) -> Result<Campaign, Report> {
+    if let Some(words) = test.refused.as_ref().filter(|_| test.commands.is_empty()) {
+        return Err(rules.report(failure("this stage has no command to refuse".to_owned(), words.span)));
+    }
     for (index, command) in test.commands.iter().enumerate() {
         let order = read_command(command).map_err(|why| {
             rules.report(
@@ -179,7 +196,7 @@ fn run_one(rules: &Rules, test: &Test, read_command: CommandReader) -> Result<()
     {
         party.eval.look_at(member);
         let is_held = crate::play::thing_named(&party.eval.world, name)
-            .and_then(|thing| party.eval.has(thing.value()))
+            .and_then(|thing| party.eval.has_version(thing.value()))
             .map_err(|problem| report(problem.or_at(name.span)))?;
         let eval = &mut party.eval;
         let held = eval.held(|_, _| true).map_err(report)?;
@@ -192,8 +209,9 @@ fn run_one(rules: &Rules, test: &Test, read_command: CommandReader) -> Result<()
                 .then(|| problem.help(format!("held: {}", eval.world.show_list(&held, &Type::Thing)))),
         );
     }
+    drop(party);
     if problems.is_empty() {
-        Ok(())
+        Ok(campaign)
     } else {
         Err(Report { sources: campaign.rules().game().sources.clone(), problems })
     }

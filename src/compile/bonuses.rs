@@ -129,13 +129,23 @@ fn compile_bonus(
         && let Some((roll, _)) = typer.draft.known.templates[*template].boosted
     {
         typer.draft.refer_to_change(target.span, name.span);
-        return Vec::from_iter(roll_bonus(typer, from, bonus, target).map(|bonus| (Aim::Roll(roll), bonus)));
+        return Vec::from_iter(
+            roll_bonus(typer, from, bonus, target, Scope::about(Type::Thing)).map(|bonus| (Aim::Roll(roll), bonus)),
+        );
     }
     let Some((aim, ty, aimed_at)) = bonus_target(typer, target) else { return Vec::new() };
-    if ty == Type::Dice && aimed_at.is_some() {
-        return Vec::from_iter(roll_bonus(typer, from, bonus, target).map(|bonus| (aim, Bonus { aimed_at, ..bonus })));
+    let mut scope = Scope::about(Type::Thing);
+    // A ruleset's own `target` keeps its meaning.
+    let aimed = Text::new("target", Span::default());
+    if aimed_at.is_some() && !typer.draft.knows(&aimed, target) {
+        scope.bind(aimed, Type::Thing);
     }
-    let scope = Scope { is_steady: true, ..Scope::about(Type::Thing) };
+    if ty == Type::Dice && aimed_at.is_some() {
+        return Vec::from_iter(
+            roll_bonus(typer, from, bonus, target, scope).map(|bonus| (aim, Bonus { aimed_at, ..bonus })),
+        );
+    }
+    let scope = Scope { is_steady: true, ..scope };
     let when = bonus.when.as_ref().map(|when| typer.steady(scope.clone(), when, &Type::Flag));
     idle::check_bonus_keys(typer.draft, bonus, &ty);
     let group = bonus.group.as_ref().map(|group| {
@@ -173,7 +183,13 @@ fn compile_bonus(
     effects.into_iter().filter_map(|(effect, amount)| Some((effect, amount.as_ref()?))).map(compile).collect()
 }
 
-fn roll_bonus(typer: &mut Typer, from: ThingId, bonus: &declarations::Bonus, target: &Text) -> Option<Bonus> {
+fn roll_bonus(
+    typer: &mut Typer,
+    from: ThingId,
+    bonus: &declarations::Bonus,
+    target: &Text,
+    scope: Scope,
+) -> Option<Bonus> {
     let others = [&bonus.set, &bonus.base, &bonus.times, &bonus.min, &bonus.max];
     let other =
         others.into_iter().flatten().map(|other| other.span).chain(bonus.group.as_ref().map(|group| group.span)).next();
@@ -184,7 +200,6 @@ fn roll_bonus(typer: &mut Typer, from: ThingId, bonus: &declarations::Bonus, tar
         );
         return None;
     };
-    let scope = Scope::about(Type::Thing);
     let when = bonus.when.as_ref().map(|when| typer.steady(scope.clone(), when, &Type::Flag));
     let amount = typer.function(scope, |typer| typer.typed(add, &Type::Dice));
     Some(Bonus { from, effect: Effect::Add, amount, when, group: None, aimed_at: None })

@@ -46,10 +46,15 @@ pub fn layout(typer: &mut Typer, sheet: &Sheet) {
             kinds: kinds.clone(),
             content,
             blank: None,
+            new_page: false,
         };
         let features = Expr::new(Op::Gather(Gathering::Features), Type::Thing.list(), Span::default());
-        let features =
-            Content::List { list: typer.function(Scope::default(), |_| features), columns: Vec::new(), sort: None };
+        let features = Content::List {
+            list: typer.function(Scope::default(), |_| features),
+            columns: Vec::new(),
+            sort: None,
+            beside: None,
+        };
         sections = vec![
             section("Values", Content::Values(lines)),
             section("Features", features),
@@ -68,7 +73,7 @@ fn lay_out_section(typer: &mut Typer, section: &Section) -> Option<SectionLayout
         !section.text.is_empty(),
         section.story,
     ];
-    let strays = section.beside.is_some() && !parts[0]
+    let strays = section.beside.is_some() && !parts[0] && !(parts[2] && section.columns.is_empty())
         || (!section.columns.is_empty() || section.sort.is_some()) && !parts[2]
         || section.before.is_some()
         || section.after.is_some();
@@ -79,7 +84,7 @@ fn lay_out_section(typer: &mut Typer, section: &Section) -> Option<SectionLayout
             section.title.as_ref().or(section.scores.first()).or(section.values.first()).or(section.text.first());
         let problem = problem.at(first.map_or(Span::new(typer.draft.loaded.top, 0..0), |text| text.span));
         if typer.draft.problems.errors() == 0 || parts.contains(&true) {
-            typer.draft.problems.push(problem.help("give it one of `scores` (with `beside`), `values`, `list` (with `columns` and `sort`), `text`, `story` or `blank`"));
+            typer.draft.problems.push(problem.help("give it one of `scores` (with `beside`), `values`, `list` (with `sort`, and `beside` or `columns`), `text`, `story` or `blank`"));
         }
         return None;
     }
@@ -118,7 +123,7 @@ fn lay_out_section(typer: &mut Typer, section: &Section) -> Option<SectionLayout
         naming::kinds_named(typer.draft, &section.kinds)
     };
     let blank = section.blank.as_ref().map(|blank| typer.steady(Scope::default(), blank, &Type::Number));
-    Some(SectionLayout { title, when, kinds, content, blank })
+    Some(SectionLayout { title, when, kinds, content, blank, new_page: section.new_page })
 }
 
 fn shown_value(typer: &mut Typer, name: &Text) -> Option<ValueId> {
@@ -172,5 +177,6 @@ fn list_section(typer: &mut Typer, list: &crate::ruleset::Formula, section: &Sec
             coerce::without_dice(typer.draft, key, "")
         })
     });
-    Content::List { list, columns, sort }
+    let beside = section.beside.as_ref().map(|beside| typer.steady_text(scope.clone(), beside));
+    Content::List { list, columns, sort, beside }
 }

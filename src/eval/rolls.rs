@@ -55,7 +55,7 @@ impl<'g, S: Source> Evaluator<'g, S> {
             Op::RollShaped(pool) => Dice::pool(pool.resolve(|part| self.value_of(part))?),
             Op::RollDice(dice) => self.dice(dice)?,
             Op::RollBonus(roll) => self
-                .added_dice(&self.game().rolls[*roll].bonuses, None)?
+                .added_dice(&self.game().rolls[*roll].bonuses, crate::value::NONE)?
                 .into_iter()
                 .try_fold(Dice::default(), |all, (_, more, _)| all.plus(more))?,
             Op::Arithmetic(operator, sides) => {

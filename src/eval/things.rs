@@ -32,7 +32,7 @@ impl<'g, S: Source> Evaluator<'g, S> {
     }
 
     /// The same, where a version of it will do.
-    pub(super) fn has_version(&mut self, thing: i64) -> Outcome<bool> {
+    pub fn has_version(&mut self, thing: i64) -> Outcome<bool> {
         let may_hold = thing != NONE && self.presence.may_hold(&self.world, ThingId::of(thing));
         self.has(if may_hold { self.world.held_version(thing) } else { thing })
     }
@@ -74,9 +74,9 @@ impl<'g, S: Source> Evaluator<'g, S> {
         if field.bonuses.is_empty() {
             Ok(value)
         } else if field.ty == Type::Dice {
-            self.with_added_dice(value, &field.bonuses, ThingId::of(thing))
+            self.with_added_dice(value, &field.bonuses, thing)
         } else {
-            self.with_bonuses(value, &field.bonuses, &field.ty, Some(ThingId::of(thing)))
+            self.with_bonuses(value, &field.bonuses, &field.ty, thing)
         }
     }
 

@@ -63,7 +63,7 @@ impl<'g, S: Source> Evaluator<'g, S> {
                 _ => self.stored(id, definition.span).map_err(|_| self.unset(id, at))?,
             };
             if !definition.bonuses.is_empty() {
-                value = self.with_bonuses(value, &definition.bonuses, &definition.ty, None)?;
+                value = self.with_bonuses(value, &definition.bonuses, &definition.ty, crate::value::NONE)?;
             }
             self.cache[id] = Cached { version: self.world.version(), member: self.world.subject.raw(), value };
             value

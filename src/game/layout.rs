@@ -18,6 +18,7 @@ pub struct SectionLayout {
     pub when: Option<FunctionId>,
     pub kinds: Vec<KindId>,
     pub content: Content,
+    pub new_page: bool,
     /// How many empty lines follow.
     pub blank: Option<FunctionId>,
 }
@@ -26,7 +27,7 @@ pub struct SectionLayout {
 pub enum Content {
     Scores { scores: Vec<ValueId>, beside: Option<FunctionId> },
     Values(Vec<Line>),
-    List { list: FunctionId, columns: Vec<(String, FunctionId)>, sort: Option<FunctionId> },
+    List { list: FunctionId, columns: Vec<(String, FunctionId)>, sort: Option<FunctionId>, beside: Option<FunctionId> },
     Text(Vec<FunctionId>),
     Story,
 }

@@ -17,6 +17,15 @@ fn meant(world: &World, name: &str, verb: &GearVerb) -> Outcome {
     if let Some(copy) = world.copy_called(name).filter(|_| is_held && world.game.thing(name).is_none()) {
         return world.check_one_called(name).map(|()| copy);
     }
+    let is_called =
+        |holding: &&crate::eval::Holding| Key::loose(&world.game.things[holding.thing].name) == Key::loose(name);
+    let is_at_hand = world
+        .game
+        .thing(name)
+        .is_none_or(|thing| world.member().find(thing.value()).is_some() || world.game.things[thing].when.is_some());
+    if let Some(namesake) = world.member().held.iter().find(is_called).filter(|_| is_held && !is_at_hand) {
+        return world.check_one_copy(namesake.thing.value()).map(|()| namesake.thing.value());
+    }
     let numbered = name.rsplit_once('#').filter(|(_, number)| is_held && number.trim().parse::<u32>().is_ok());
     let thing = thing_named(world, name).or_else(|unknown| {
         let (thing, number) = numbered.ok_or(unknown)?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Formula, Map, Node, Requirement, Step};
+use super::{Formula, Map, Node, Requirement, Step, Test};
 use crate::diagnostic::Text;
 
 record! {
@@ -391,7 +391,7 @@ record! {
         title "title": Option<Text>,
         /// Values shown in boxes.
         scores "scores": Vec<Text>,
-        /// Small text in each box, where `it` is the score.
+        /// Small text for each score, or for each entry of a list in place of its note. `it` is that one.
         beside "beside": Option<Text>,
         /// Values by name, or lines written as `Label: text with {holes}`.
         values "values": Vec<Text>,
@@ -407,6 +407,8 @@ record! {
         text "text": Vec<Text>,
         /// Shows the lines that `story` steps wrote.
         story "story": bool,
+        /// Starts a new page, when the sheet is printed.
+        new_page "new_page": bool,
         /// Shows the section only while this is true.
         when "when": Option<Formula>,
         /// The kinds of member whose sheet has it.
@@ -415,31 +417,5 @@ record! {
         before "before": Option<Text>,
         /// In a variant's `add`: the section that this one goes after.
         after "after": Option<Text>,
-    }
-}
-
-record! {
-    /// A worked example.
-    Test("a test") {
-        /// What it shows, and its name for variants.
-        name "name": Option<Text>,
-        /// The faces rolled in creation, in order.
-        dice "dice": Vec<Text>,
-        /// Answers to choices, as with `--set`.
-        set "set": Map<Vec<Text>>,
-        /// How many characters are made, if more than one.
-        characters "characters": Option<Text>,
-        /// Commands to run, as typed but without `rulekit` and the save: `buy rope`.
-        commands "commands": Vec<Text>,
-        /// The member that is looked at, if not the first.
-        who "who": Option<Text>,
-        /// Values or formulas, and what each should come to.
-        expect "expect": Map<Formula>,
-        /// Things that should be held.
-        has "has": Vec<Text>,
-        /// Things that should not be held.
-        lacks "lacks": Vec<Text>,
-        /// Words of the refusal that the last command should get.
-        refused "refused": Option<Text>,
     }
 }

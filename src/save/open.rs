@@ -85,7 +85,8 @@ fn rule_changes(party: &mut Party, snapshot: &Snapshot) -> Vec<String> {
             let amount = old.as_i64().filter(|_| game.value(name).is_some_and(|id| game.values[id].ty == Type::Money));
             amount.is_some_and(|amount| snapshot.coins.revalue(amount, &game.currency) == new.as_i64())
         };
-        let moved = new.values.iter().filter_map(|(name, new)| match old.get(name) {
+        let is_shown = |(name, _): &(&String, &Json)| game.value(name).is_none_or(|id| !game.values[id].is_hidden);
+        let moved = new.values.iter().filter(is_shown).filter_map(|(name, new)| match old.get(name) {
             Some(old) if is_same_money(name, old, new) => None,
             Some(old) => {
                 (old != new && !new.is_null()).then(|| format!("{name} {} -> {}", json_text(old), json_text(new)))

@@ -125,7 +125,9 @@ fn write_member(table: &mut Table, number: u32, snapshot: &Snapshot, member: &Me
     });
     set_all(table, "stats", &member.stats);
     let mut derived = snapshot.values(number).cloned().unwrap_or_default();
-    derived.retain(|name, _| game.value(name).is_some_and(|id| id.index() >= game.stat_count));
+    derived.retain(|name, _| {
+        game.value(name).is_some_and(|id| id.index() >= game.stat_count && !game.values[id].is_hidden)
+    });
     set_all(table, "derived", &derived);
 }
 

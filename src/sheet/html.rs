@@ -48,6 +48,6 @@ pub fn sheet(sheet: &Sheet, header: &Header) -> Outcome<String> {
     let lines: usize = sheet.sections.iter().map(|section| lines(&section.body) + section.blank).sum();
     page(
         "sheet.html",
-        &json!({ "sheet": sheet, "small": lines <= SMALL_SHEET, "lines": lines.max(1), "ruleset": header.ruleset, "credit": header.credit, "seed": header.seed }),
+        &json!({ "sheet": sheet, "small": lines <= SMALL_SHEET, "paged": sheet.sections.iter().any(|section| section.new_page), "lines": lines.max(1), "ruleset": header.ruleset, "credit": header.credit, "seed": header.seed }),
     )
 }

@@ -67,7 +67,7 @@ impl<S: Source> Chooser<'_, '_, S> {
         let mut allowed = Entries::new();
         for &option in options {
             if option == NONE
-                || self.eval.world.overruled.rules
+                || self.eval.world.overruled.rules && self.is_asked_for(option)
                 || self.eval.game().things[ThingId::of(option)].is_item()
                 || self.eval.unmet_requirement(option)?.is_none()
             {
@@ -75,6 +75,15 @@ impl<S: Source> Chooser<'_, '_, S> {
             }
         }
         Ok(allowed)
+    }
+
+    /// The game master overrules for what a person picks, and not for what rulekit does.
+    fn is_asked_for(&mut self, option: i64) -> bool {
+        let world = &self.eval.world;
+        let names_it = |text: &str| {
+            text.split(',').chain([text]).any(|part| world.find_option(part, &[option], &self.choose.ty).is_some())
+        };
+        self.answers.waiting(self.choose.choice, &world.run).iter().any(|(_, answer)| names_it(&answer.text))
     }
 
     #[inline]

@@ -28,7 +28,7 @@ struct Builder<'c, 'p, 'g> {
 }
 
 fn section(title: &str, body: Body) -> Section {
-    Section { title: title.to_owned(), body, blank: 0 }
+    Section { title: title.to_owned(), body, blank: 0, new_page: false }
 }
 
 impl Character<'_, '_> {
@@ -81,6 +81,7 @@ impl<'g> Builder<'_, '_, 'g> {
                 let blank = if_any(layout.blank.map_or(Ok(0), |blank| self.character.party.eval.call(blank, &[])))?;
                 sections.push(Section {
                     blank: blank.unwrap_or(0).clamp(0, crate::limits::BLANK_LINES) as usize,
+                    new_page: layout.new_page,
                     ..section(&smooth(layout.title.clone()), self.body(&layout.content)?)
                 });
             }
@@ -108,7 +109,7 @@ impl<'g> Builder<'_, '_, 'g> {
     fn add_the_rest(&mut self, sections: &mut Vec<Section>) -> Outcome<()> {
         let shown = self.shown.clone();
         let items = self.character.party.eval.held(|id, thing| thing.is_item() && !shown.contains(&id))?;
-        let entries = items.iter().map(|&item| self.listed(item, &Type::Thing)).collect::<Outcome<_>>()?;
+        let entries = items.iter().map(|&item| self.listed(item, &Type::Thing, None)).collect::<Outcome<_>>()?;
         let has_gear = sections.iter().any(|section| matches!(section.body, Body::Gear(_)));
         sections.push(section(if has_gear { "Other gear" } else { "Gear" }, Body::Gear(entries)));
         let party = &mut self.character.party;
@@ -127,7 +128,8 @@ impl<'g> Builder<'_, '_, 'g> {
             .filter(|&id| !shown.contains(&id) && !is_kept_in_stat(id))
             .collect();
         let features = party.eval.held(|id, thing| !thing.is_item() && named.contains(&id))?;
-        let entries = features.iter().map(|&feature| self.listed(feature, &Type::Thing)).collect::<Outcome<_>>()?;
+        let entries =
+            features.iter().map(|&feature| self.listed(feature, &Type::Thing, None)).collect::<Outcome<_>>()?;
         sections.push(section("Also", Body::List(entries)));
         let party = &self.character.party;
         let leftovers = party.binding.leftovers_of(self.character.member);
@@ -204,7 +206,7 @@ impl<'g> Builder<'_, '_, 'g> {
                     eval.world.member().story.iter().map(|&line| smooth(eval.world.text(line).to_owned())).collect(),
                 )
             }
-            Content::List { list, columns, sort } => self.list(*list, columns, *sort)?,
+            Content::List { list, columns, sort, beside } => self.list(*list, columns, *sort, *beside)?,
         })
     }
 
@@ -268,7 +270,13 @@ impl<'g> Builder<'_, '_, 'g> {
         }))
     }
 
-    fn list(&mut self, list: FunctionId, columns: &[(String, FunctionId)], sort: Option<FunctionId>) -> Outcome<Body> {
+    fn list(
+        &mut self,
+        list: FunctionId,
+        columns: &[(String, FunctionId)],
+        sort: Option<FunctionId>,
+        beside: Option<FunctionId>,
+    ) -> Outcome<Body> {
         let (game, eval) = (self.game, &mut self.character.party.eval);
         let ty = game.functions[list].body.ty.entry().unwrap_or(&Type::Unknown);
         let entries = if_any(eval.in_frame(list, &[], |eval, list| eval.list(list)))?.unwrap_or_default();
@@ -289,7 +297,7 @@ impl<'g> Builder<'_, '_, 'g> {
             let is_gear = *ty == Type::Thing && things().all(|thing| game.things[thing].is_item());
             let ranked = ranked
                 .iter()
-                .filter(|&&(_, entry)| !(is_gear && self.tabled.contains(&ThingId::of(entry))))
+                .filter(|&&(_, entry)| !(is_gear && beside.is_none() && self.tabled.contains(&ThingId::of(entry))))
                 .collect::<Vec<_>>();
             self.pattern = match &game.functions[list].body.unfiltered().op {
                 Op::Held(things) => {
@@ -297,7 +305,8 @@ impl<'g> Builder<'_, '_, 'g> {
                 }
                 _ => None,
             };
-            let entries = ranked.into_iter().map(|&(_, entry)| self.listed(entry, ty)).collect::<Outcome<_>>()?;
+            let entries =
+                ranked.into_iter().map(|&(_, entry)| self.listed(entry, ty, beside)).collect::<Outcome<_>>()?;
             self.pattern = None;
             return Ok(if is_gear { Body::Gear(entries) } else { Body::List(entries) });
         }
@@ -341,9 +350,11 @@ impl<'g> Builder<'_, '_, 'g> {
         ))
     }
 
-    fn listed(&mut self, entry: i64, ty: &Type) -> Outcome<Listed> {
+    /// `beside` takes the place of a thing's own note.
+    fn listed(&mut self, entry: i64, ty: &Type, beside: Option<FunctionId>) -> Outcome<Listed> {
         let (game, eval) = (self.game, &mut self.character.party.eval);
         let (mut name, mut notes, mut boxes) = (things::name(eval, entry, ty), Vec::new(), Vec::new());
+        let mut note = beside;
         if *ty == Type::Thing {
             let (id, state) = (ThingId::of(entry), things::state(eval, entry)?);
             let holding = eval.world.member().find(entry).filter(|_| game.things[id].nature == Nature::RankedFeature);
@@ -353,13 +364,13 @@ impl<'g> Builder<'_, '_, 'g> {
             notes.extend((has_own_name && self.pattern != Some(id)).then(|| game.things[id].name.clone()));
             notes.extend(things::readiness(eval, entry, true)?.into_iter().chain(state.0));
             boxes = state.1;
-            let note = game.things[id].field(FieldId::NOTE);
+            note = beside.or(game.things[id].field(FieldId::NOTE));
             // A ruleset's own note says it better than a list of bonuses.
             if note.is_none() {
                 notes.extend(describe::describe_bonuses(eval, id, true));
             }
-            notes.extend(note.map(|note| self.text(note, &[entry])).transpose()?.flatten());
         }
+        notes.extend(note.map(|note| self.text(note, &[entry])).transpose()?.flatten());
         Ok(Listed { name, note: smooth(notes.join(", ")), boxes })
     }
 }

@@ -34,6 +34,9 @@ pub struct Section {
     /// How many empty lines follow, to be filled in by hand.
     #[serde(default)]
     pub blank: usize,
+    /// Whether it starts a new page in print.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub new_page: bool,
 }
 
 /// Uses or a track, as a row of boxes.
@@ -74,7 +77,7 @@ impl Boxes {
 
     /// With its label.
     pub fn whole(&self) -> String {
-        format!("{} {}", self.label, self.drawn())
+        format!("{} {}", self.label, self.drawn()).trim_start().to_owned()
     }
 }
 

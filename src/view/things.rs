@@ -90,9 +90,13 @@ pub fn state(eval: &mut Evaluator, thing: i64) -> Outcome<(Vec<String>, Vec<Boxe
             continue;
         };
         let most = eval.unseen(|eval| eval.most(thing, gauge))?;
+        // Boxes need no telling that they are uses.
+        let own = if name == "uses" { "" } else { &name };
         let (label, marks) = match gauge {
-            Gauge { is_uses: true, .. } if value < most => (format!("{name} ({value} left)"), most - value),
-            Gauge { is_uses: true, .. } => (name.clone(), 0),
+            Gauge { is_uses: true, .. } if value < most => {
+                (format!("{own} ({value} left)").trim_start().to_owned(), most - value)
+            }
+            Gauge { is_uses: true, .. } => (own.to_owned(), 0),
             Gauge { ticks, .. } if value % ticks > 0 => {
                 (format!("{name} ({} and {} of {ticks})", value / ticks, value % ticks), value)
             }
