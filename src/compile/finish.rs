@@ -29,7 +29,7 @@ pub fn find_party_formulas(game: &mut Game) {
 pub fn find_plain_things(game: &mut Game) {
     for thing in &mut game.things {
         thing.is_plain = !thing.has_state
-            && thing.versions.is_empty()
+            && !thing.is_family
             && [FieldId::CONTAINS, FieldId::ON_GAIN].iter().all(|&field| thing.field(field).is_none());
     }
 }

@@ -65,7 +65,7 @@ fn values(rules: &Rules) -> impl Iterator<Item = Completion> {
 }
 
 fn tags(rules: &Rules) -> Vec<Completion> {
-    let tags: std::collections::BTreeSet<&String> = rules.game().things.iter().flat_map(|thing| &thing.tags).collect();
+    let tags: std::collections::BTreeSet<_> = rules.game().things.iter().flat_map(|thing| &thing.tags).collect();
     tags.into_iter().map(|tag| item(tag, Kind::Group, "a tag")).collect()
 }
 

@@ -41,7 +41,7 @@ impl Presence {
     /// False only if the subject holds neither the thing nor a version of it.
     #[inline]
     pub fn may_hold(&mut self, world: &World, thing: ThingId) -> bool {
-        world.member().held.len() < FEW && world.game.all_versions.is_empty()
+        world.member().held.len() < FEW && !world.game.has_versions
             || self.refreshed(world).held.contains(thing.index())
     }
 

@@ -138,7 +138,7 @@ impl<'g> World<'g> {
     /// The thing itself if the subject has it, or else a version of it that the subject has.
     pub fn held_version(&self, thing: i64) -> i64 {
         let member = self.member();
-        if self.game.all_versions.is_empty() || thing == NONE || member.find(thing).is_some() {
+        if !self.game.has_versions || thing == NONE || member.find(thing).is_some() {
             return thing;
         }
         let is_version =

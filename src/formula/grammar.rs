@@ -4,23 +4,28 @@ use pest::Parser;
 
 use super::Form;
 use super::brackets::check_brackets;
-use crate::diagnostic::{Key, Span, Text};
+use crate::diagnostic::{Span, Text};
 use crate::limits;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "grammar/formula.pest"]
 pub(super) struct Grammar;
 
+pub(super) fn is_keyword(word: &str) -> bool {
+    word.len() <= 5
+        && ["and", "or", "not", "in", "to", "for", "where", "let"].iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
 /// A name that can be told without the grammar: it is no keyword, and does not start like a die.
-pub(super) fn is_plain_name(text: &str) -> bool {
-    const WORDS: [&str; 11] = ["and", "or", "not", "in", "to", "for", "where", "let", "true", "false", "none"];
+fn is_plain_name(text: &str) -> bool {
     let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || *byte == b'_';
     let bytes = text.as_bytes();
     (2..=limits::FORMULA_LENGTH).contains(&bytes.len())
         && bytes[..2].iter().all(is_letter)
         && !bytes[..2].eq_ignore_ascii_case(b"df")
         && bytes.iter().all(|byte| is_letter(byte) || byte.is_ascii_digit())
-        && (bytes.len() > 5 || !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text)))
+        && !is_keyword(text)
+        && literal(text).is_none()
 }
 
 /// Whether a formula would read this as one name.
@@ -40,6 +45,10 @@ pub(super) fn is_well_formed(text: &str) -> bool {
 }
 
 pub(super) fn literal(name: &str) -> Option<Form> {
-    let forms = [("true", Form::Bool(true)), ("false", Form::Bool(false)), ("none", Form::None)];
-    forms.into_iter().find(|(word, _)| Key::same(word, name)).map(|(_, form)| form)
+    match name.len() {
+        4 if name.eq_ignore_ascii_case("true") => Some(Form::Bool(true)),
+        4 if name.eq_ignore_ascii_case("none") => Some(Form::None),
+        5 if name.eq_ignore_ascii_case("false") => Some(Form::Bool(false)),
+        _ => None,
+    }
 }

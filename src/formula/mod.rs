@@ -7,6 +7,7 @@ mod dice_slips;
 mod foreign;
 mod grammar;
 mod mistakes;
+mod neat;
 mod parse;
 mod syntax;
 mod template;

@@ -7,8 +7,9 @@ use pest::Parser;
 use pest::iterators::{Pair, Pairs};
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
-use super::grammar::{Grammar, Rule, is_plain_name, literal};
-use super::{Binary, Commas, DiceSyntax, Form, Sides, Statement, Syntax, check_commas, mistakes};
+use super::grammar::{Grammar, Rule, literal};
+use super::neat::Neat;
+use super::{Binary, Commas, Form, Statement, Syntax, check_commas, mistakes};
 use crate::diagnostic::{Code, Problem, Span, Text};
 use crate::limits;
 use crate::value::{Arithmetic, Comparison, Decimal, MathError};
@@ -31,7 +32,7 @@ static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
 type Parsed = Result<Syntax, Problem>;
 
 pub fn parse(text: &Text) -> Parsed {
-    plain(text).map_or_else(|| by_grammar(text), Ok)
+    Neat::new(text, parse_template).and_then(Neat::formula).map_or_else(|| by_grammar(text), Ok)
 }
 
 pub(super) fn by_grammar(text: &Text) -> Parsed {
@@ -45,6 +46,10 @@ pub fn parse_template(text: &Text) -> Result<Vec<super::Piece>, Problem> {
 }
 
 pub fn parse_statement(text: &Text) -> Result<Statement, Problem> {
+    Neat::new(text, parse_template).and_then(Neat::statement).map_or_else(|| statement_by_grammar(text), Ok)
+}
+
+pub(super) fn statement_by_grammar(text: &Text) -> Result<Statement, Problem> {
     let mut pairs = pairs(text, Rule::statement)?;
     let reader = Reader::new(text);
     let is_let = pairs.peek().is_some_and(|pair| pair.as_rule() == Rule::let_word) && pairs.next().is_some();
@@ -56,37 +61,6 @@ pub fn parse_statement(text: &Text) -> Result<Statement, Problem> {
         _ => None,
     };
     Ok(Statement { is_let, target, operator, value: reader.node(reader.next(&mut pairs)?)? })
-}
-
-/// Most entries of a ruleset are one number, name, field, tag, die or price, and these need no grammar.
-pub(super) fn plain(text: &Text) -> Option<Syntax> {
-    let number = |digits: &str| {
-        let number = digits.parse().ok().filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
-        Some(Syntax { form: Form::Number(number), span: text.part(digits).span })
-    };
-    let form = match text.split_once([' ', 'd', '#']) {
-        _ if let Some(number) = number(text) => return Some(number),
-        _ if is_plain_name(text) => Form::Name(text.clone()),
-        _ if let Some((owner, field)) =
-            text.split_once('.').filter(|(owner, field)| is_plain_name(owner) && is_plain_name(field)) =>
-        {
-            let owner = text.part(owner);
-            Form::Field(Box::new(Syntax { span: owner.span, form: Form::Name(owner) }), text.part(field))
-        }
-        _ if let Some(literal) = literal(text) => literal,
-        Some(("", tag)) if text.starts_with('#') && is_plain_name(tag) => Form::Tag(text.part(tag)),
-        Some((count, unit))
-            if text[count.len()..].starts_with(' ') && is_plain_name(unit) && !unit.starts_with(['x', 'X']) =>
-        {
-            Form::Amounts(vec![(number(count)?, text.part(unit))])
-        }
-        Some((count, sides @ ("4" | "6" | "8" | "10" | "12" | "20"))) if text[count.len()..].starts_with('d') => {
-            let sides = Sides::Formula(number(sides)?);
-            Form::Dice(Box::new(DiceSyntax { count: Some(number(count)?), sides, suffixes: Vec::new() }))
-        }
-        _ => return None,
-    };
-    Some(Syntax { form, span: text.span })
 }
 
 fn pairs(text: &Text, rule: Rule) -> Result<Pairs<'_, Rule>, Problem> {

@@ -179,14 +179,16 @@ pub struct Thing {
     pub name: String,
     pub span: Span,
     pub nature: Nature,
-    pub tags: Vec<String>,
+    pub tags: Vec<std::sync::Arc<str>>,
     pub ways: Vec<Way>,
     /// The thing that it is based on in the end, which may be itself.
     pub like: ThingId,
     /// For a version, the plain item and the family that it counts as.
     pub version_of: [Option<ThingId>; 2],
-    /// For a family, its versions. Whoever gains it gets the first.
-    pub versions: Vec<ThingId>,
+    /// The versions that count as it.
+    pub stand_ins: Vec<ThingId>,
+    /// Whether it only stands for those. Whoever gains it gets the first.
+    pub is_family: bool,
     /// Whether each copy has a name of its own.
     pub is_named: bool,
     /// Whether only steps can take it away or move it.

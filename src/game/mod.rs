@@ -62,7 +62,7 @@ pub struct Game {
     pub things: IndexVec<ThingId, Thing>,
     /// The features that come with a `when`.
     pub automatic: Vec<ThingId>,
-    pub all_versions: Vec<ThingId>,
+    pub has_versions: bool,
     pub fields: IndexVec<FieldId, Field>,
     pub slots: IndexVec<SlotId, Slot>,
     pub limits: Vec<Limit>,
@@ -98,9 +98,9 @@ impl Game {
 
     /// Some things, and all that count as them.
     pub fn with_versions(&self, mut things: Vec<ThingId>) -> Vec<ThingId> {
-        let named: rustc_hash::FxHashSet<ThingId> = things.iter().copied().collect();
-        let is_version = |thing: &&ThingId| self.counts_as(**thing).any(|other| named.contains(&other));
-        things.extend(self.all_versions.iter().filter(is_version));
+        for at in 0..things.len() {
+            things.extend_from_slice(&self.things[things[at]].stand_ins);
+        }
         things
     }
 

@@ -87,10 +87,7 @@ impl Game {
                     | Property::Slot
                     | Property::Fills,
                 ) => match self.named_things(things) {
-                    Some(things) if things.iter().any(|&thing| self.things[thing].is_item()) => {
-                        self.with_versions(things).into_iter().map(Read::Thing).for_each(note)
-                    }
-                    Some(things) => things.into_iter().map(Read::Thing).for_each(note),
+                    Some(things) => self.with_versions(things).into_iter().map(Read::Thing).for_each(note),
                     None => note(Read::AnyThing),
                 },
                 Op::Gather(Gathering::Items | Gathering::Features) => note(Read::AnyThing),

@@ -98,7 +98,7 @@ fn give<S: Source>(
 ) -> Outcome<()> {
     let id = ThingId::of(thing);
     let definition = &eval.game().things[id];
-    if let Some(first) = definition.versions.first() {
+    if let Some(first) = definition.stand_ins.first().filter(|_| definition.is_family) {
         return give(eval, first.value(), count, given, hooks, depth);
     }
     if !definition.is_plain && definition.field(FieldId::CONTAINS).is_some() {

@@ -282,7 +282,7 @@ fn read_from(
     for (expr, routine, owners) in formulas.chain(in_steps) {
         expr.walk(&mut |part| {
             if let Op::Field(thing, read) | Op::HasField(thing, read) = &part.op
-                && let Some(found) = all.get_mut(read)
+                && let Some(found @ Some(_)) = all.get_mut(read)
             {
                 let things = if matches!(thing.op, Op::Local(LocalId::IT)) && routine.is_none() {
                     owners.cloned()
@@ -318,7 +318,7 @@ fn fields_like_values(draft: &Draft, possible: &Possible) -> Vec<Problem> {
         let Some(read) = &reads[&id] else { continue };
         let name = &game.values[value].name;
         // Some things of a sort may be out of a choice's reach, and are still meant to have their sort's fields.
-        let read_tags: FxHashSet<&String> = read
+        let read_tags: FxHashSet<&std::sync::Arc<str>> = read
             .iter()
             .flat_map(|&thing| &game.things[thing].tags)
             .filter(|tag| !matches!(&***tag, "item" | "feature"))

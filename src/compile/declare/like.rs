@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::tags::TagList;
 use super::versions::Over;
 use crate::compile::draft::Draft;
 use crate::diagnostic::{Code, Key, Problem, Text};
@@ -21,6 +22,7 @@ pub struct Resolved {
     /// The thing that it is based on in the end.
     pub root: Key,
     pub over: Option<Over>,
+    pub tags: TagList,
     /// A `like` that names nothing that is written out. It may name a version.
     pub unfound: Option<Text>,
 }
@@ -41,8 +43,16 @@ pub fn resolve<'r>(draft: &mut Draft, all: Vec<(&'r Text, &'r Arc<Declared>, &'s
     let mut unfound = 0;
     let resolve = |(mut root, &(id, declared, nature)): (usize, &(&'r Text, &Arc<Declared>, &'static str))| {
         let (name, declared) = (declared.name.clone(), declared.clone());
-        let mut resolved =
-            Resolved { id: id.clone(), name, declared, nature, root: id.key(), over: None, unfound: None };
+        let mut resolved = Resolved {
+            id: id.clone(),
+            name,
+            declared,
+            nature,
+            root: id.key(),
+            over: None,
+            tags: TagList::new(),
+            unfound: None,
+        };
         let mut chain: smallvec::SmallVec<[usize; 4]> = smallvec::smallvec![root];
         while let Some(like) = &all[root].1.like {
             // Looking by name is slow, and a ruleset with very many such slips is refused anyway.
@@ -110,6 +120,7 @@ pub fn resolve_versions(draft: &mut Draft, all: &mut [Resolved]) {
             continue;
         };
         let own = &mut all[place];
+        own.tags.extend(version.tags);
         own.declared = Arc::new(over(&own.declared, &version.declared));
         (own.root, own.over) = (version.root, version.over.map(|over| Over { family: None, ..over }));
     }

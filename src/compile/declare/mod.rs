@@ -9,6 +9,7 @@ pub mod rows;
 pub mod slots;
 pub mod state;
 pub mod tables;
+mod tags;
 pub mod things;
 pub mod values;
 mod versions;

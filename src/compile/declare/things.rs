@@ -2,56 +2,62 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::like::Resolved;
+use super::tags::{TagList, Tags};
 use super::{fields, like, slots, state, versions};
 use crate::compile::draft::Draft;
 use crate::compile::known::Layers;
 use crate::compile::naming;
 use crate::compile::vocabulary::label;
-use crate::diagnostic::{Code, Key, Problem, Text};
+use crate::diagnostic::{Code, Key, Problem};
 use crate::game::*;
 use crate::limits::{self};
 use crate::ruleset::declarations::{Ruleset, Thing as Declared};
 
 pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
     fields::declare_built_in_fields(draft);
-    let shared: FxHashMap<Key, Arc<Declared>> =
-        ruleset.every.iter().map(|(tag, layer)| (tag.key(), layer.clone())).collect();
+    let mut tags = Tags::new(ruleset);
     let items = ruleset.items.iter().map(|(id, thing)| (id, thing, "item"));
     let mut all: Vec<_> = items.chain(ruleset.features.iter().map(|(id, thing)| (id, thing, "feature"))).collect();
     all.sort_by_cached_key(|(id, ..)| id.key());
     let mut all = like::resolve(draft, all);
-    if all.iter().any(|thing| !thing.declared.version_of.is_empty() || thing.declared.version_name.is_some()) {
-        let tags: Vec<_> = all.iter().map(|thing| with_brought(&[&thing.declared], thing.nature, &shared)).collect();
-        versions::expand(draft, &mut all, &tags);
+    for thing in &mut all {
+        thing.tags = tags.written_on(&thing.declared);
     }
+    versions::expand(draft, &mut all, &mut tags);
     like::resolve_versions(draft, &mut all);
+    all.sort_by_cached_key(|thing| thing.id.key());
     let (mut taken, mut layers) = (fields::Taken::default(), 0);
     draft.game.things.reserve(all.len());
     // What several things share is declared once for them all, the nearest layer first.
     let mut by_rank: Vec<indexmap::IndexMap<*const Declared, (Arc<Declared>, Vec<ThingId>), FxBuildHasher>> =
         Vec::new();
     for resolved @ Resolved { id, declared, nature, over, .. } in &all {
-        check_tags(draft, declared);
-        let own: Vec<&Arc<Declared>> = [declared].into_iter().chain(over.as_ref().map(|over| &over.declared)).collect();
-        let tags = with_brought(&own, nature, &shared);
-        layers += tags.len();
+        let own = [declared].into_iter().chain(over.as_ref().map(|over| &over.declared));
+        let written = resolved.tags.iter().chain(over.iter().flat_map(|over| &over.tags)).copied().collect();
+        let worn = tags.with_brought(written, nature);
+        if resolved.tags.iter().any(|&tag| !tags.all[tag].is_worn) {
+            check_tags(draft, declared, &tags);
+        }
+        layers += worn.len();
         if layers > limits::TAGS {
             return draft
                 .problems
                 .push(Problem::over_limit("these things have too many tags", limits::TAGS, "tag").at(id.span));
         }
-        let layers: Layers = own.into_iter().chain(tags.iter().filter_map(|tag| shared.get(tag))).cloned().collect();
-        let thing = add_thing(draft, resolved, layers.clone(), &tags);
+        let layers: Layers = own.chain(worn.iter().filter_map(|&tag| tags.all[tag].shared.as_ref())).cloned().collect();
+        let thing =
+            add_thing(draft, resolved, layers.clone(), worn.iter().map(|&tag| tags.all[tag].name.clone()).collect());
+        worn.iter().for_each(|&tag| tags.all[tag].is_worn = true);
         // A version is not one of a tag's things, which would swamp every choice among them.
         let listed = match over {
-            None => tags,
-            Some(over) if over.family.is_none() => with_brought(&[declared], nature, &shared),
-            Some(_) => Vec::new(),
+            None => worn,
+            Some(over) if over.family.is_none() => tags.with_brought(resolved.tags.clone(), nature),
+            Some(_) => TagList::new(),
         };
-        listed.into_iter().for_each(|tag| draft.known.tags.entry(tag).or_default().push(thing));
+        listed.into_iter().for_each(|tag| tags.all[tag].things.push(thing));
         if over.is_some() && declared.price.is_none() {
             taken.take(thing, FieldId::PRICE);
         }
@@ -63,6 +69,7 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
             by_rank[rank].entry(Arc::as_ptr(layer)).or_insert_with(|| (layer.clone(), Vec::new())).1.push(thing);
         }
     }
+    draft.known.tags.extend(tags.all.into_iter().filter(|(_, tag)| tag.is_worn).map(|(name, tag)| (name, tag.things)));
     link(draft, &all);
     for (layer, things) in by_rank.iter().flat_map(|rank| rank.values()) {
         fields::declare_fields(draft, layer, draft.game.things[things[0]].span, things, &mut taken);
@@ -94,15 +101,19 @@ fn link(draft: &mut Draft, all: &[Resolved]) {
         let Some(over) = over else { continue };
         let family = over.family.as_ref().and_then(|(family, place)| Some((game.thing(family)?, *place)));
         game.things[thing].version_of = [game.thing(&over.base), family.map(|(family, _)| family)];
-        game.all_versions.push(thing);
+        game.has_versions = true;
+        game.thing(&over.base).into_iter().for_each(|base| game.things[base].stand_ins.push(thing));
         in_families.extend(family.map(|family| (family, thing)));
     }
     in_families.sort_unstable();
-    in_families.into_iter().for_each(|((family, _), thing)| game.things[family].versions.push(thing));
+    in_families.into_iter().for_each(|((family, _), thing)| {
+        game.things[family].is_family = true;
+        game.things[family].stand_ins.push(thing)
+    });
 }
 
-fn check_tags(draft: &mut Draft, thing: &Declared) {
-    for tag in thing.tags.iter().filter(|tag| !draft.known.tags.contains_key(&tag.key())).collect::<Vec<_>>() {
+fn check_tags(draft: &mut Draft, thing: &Declared, tags: &Tags) {
+    for tag in thing.tags.iter().filter(|tag| tags.all.get(&tag.key()).is_none_or(|tag| !tag.is_worn)) {
         if tag.contains(',') {
             let each: Vec<String> = tag.split(',').map(|tag| crate::diagnostic::words::quoted(tag.trim())).collect();
             let whole = draft.game.sources.with_quotes(tag.span);
@@ -119,19 +130,12 @@ fn check_tags(draft: &mut Draft, thing: &Declared) {
     }
 }
 
-/// The tags of some layers and the tags that those bring, the most particular first.
-fn with_brought(layers: &[&Arc<Declared>], nature: &str, shared: &FxHashMap<Key, Arc<Declared>>) -> Vec<Key> {
-    let own = layers.iter().flat_map(|layer| layer.tags.iter().rev());
-    let (mut tags, mut next): (indexmap::IndexSet<Key, FxBuildHasher>, _) = (own.map(Text::key).collect(), 0);
-    while let Some(tag) = tags.get_index(next) {
-        tags.extend(shared.get(tag).into_iter().flat_map(|layer| layer.tags.iter().rev().map(Text::key)));
-        next += 1;
-    }
-    tags.insert(Key::new(nature));
-    tags.into_iter().collect()
-}
-
-fn add_thing(draft: &mut Draft, Resolved { id, name, nature, .. }: &Resolved, layers: Layers, tags: &[Key]) -> ThingId {
+fn add_thing(
+    draft: &mut Draft,
+    Resolved { id, name, nature, .. }: &Resolved,
+    layers: Layers,
+    tags: Vec<Arc<str>>,
+) -> ThingId {
     let is_item = *nature == "item";
     naming::check_name(draft, id);
     let is_ranked = layers.iter().find_map(|layer| layer.ranked) == Some(true);
@@ -157,11 +161,12 @@ fn add_thing(draft: &mut Draft, Resolved { id, name, nature, .. }: &Resolved, la
         } else {
             Nature::Feature
         },
-        tags: tags.iter().map(|tag| tag.to_string()).collect(),
+        tags,
         ways,
         like: draft.game.things.next_idx(),
         version_of: [None; 2],
-        versions: Vec::new(),
+        stand_ins: Vec::new(),
+        is_family: false,
         is_named: layers.iter().find_map(|layer| layer.named) == Some(true),
         stays: layers.iter().find_map(|layer| layer.stays) == Some(true),
         is_only_when: false,

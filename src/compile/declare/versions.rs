@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::like::{self, Resolved};
+use rustc_hash::FxHashMap;
+
+use super::like::Resolved;
+use super::tags::{TagList, Tags};
 use crate::compile::draft::Draft;
 use crate::diagnostic::{Code, Key, Problem, Text};
 use crate::limits;
@@ -13,18 +16,43 @@ use crate::ruleset::declarations::Thing as Declared;
 pub struct Over {
     pub base: Text,
     pub declared: Arc<Declared>,
+    pub tags: TagList,
     /// The item that stands for it and its fellows, and its place among those.
     pub family: Option<(Text, usize)>,
 }
 
-/// Adds the versions that `all` ask for. `tags` are those of each thing.
-pub fn expand(draft: &mut Draft, all: &mut Vec<Resolved>, tags: &[Vec<Key>]) {
-    let mut made = Vec::new();
-    for place in 0..all.len() {
+/// The places of the plain items, by id and by `#tag`.
+type Plain = FxHashMap<Key, Vec<usize>>;
+
+fn plain_items(all: &[Resolved], tags: &mut Tags) -> Plain {
+    let (mut plain, mut by_tag) = (Plain::default(), FxHashMap::<usize, Vec<usize>>::default());
+    for (place, item) in all.iter().enumerate().filter(|(_, thing)| thing.is_plain_item()) {
+        plain.insert(item.id.key(), vec![place]);
+        tags.with_brought(item.tags.clone(), item.nature)
+            .into_iter()
+            .for_each(|tag| by_tag.entry(tag).or_default().push(place));
+    }
+    plain.extend(by_tag.into_iter().map(|(tag, places)| (Key::new(&format!("#{}", tags.all[tag].name)), places)));
+    plain
+}
+
+/// Adds the versions that `all` ask for.
+pub fn expand(draft: &mut Draft, all: &mut Vec<Resolved>, tags: &mut Tags) {
+    let asks = |thing: &Resolved| !thing.declared.version_of.is_empty() || thing.declared.version_name.is_some();
+    let asking: Vec<usize> = (0..all.len()).filter(|&place| asks(&all[place])).collect();
+    if asking.is_empty() {
+        return;
+    }
+    let (plain, mut made) = (plain_items(all, tags), Vec::new());
+    for place in asking {
         let Resolved { id, declared, .. } = &all[place];
-        let bases = bases_of(draft, place, all, tags);
-        let over =
-            |base: usize, family| Over { base: all[base].id.clone(), declared: all[base].declared.clone(), family };
+        let bases = bases_of(draft, place, all, &plain);
+        let over = |base: usize, family| Over {
+            base: all[base].id.clone(),
+            declared: all[base].declared.clone(),
+            tags: all[base].tags.clone(),
+            family,
+        };
         if let ([only], Some(base)) = (&declared.version_of[..], bases.first())
             && !only.starts_with('#')
         {
@@ -48,14 +76,11 @@ pub fn expand(draft: &mut Draft, all: &mut Vec<Resolved>, tags: &[Vec<Key>]) {
     // An item that is written out takes the place of the version of its id.
     let written: rustc_hash::FxHashSet<Key> = all.iter().map(|thing| thing.id.key()).collect();
     all.extend(made.into_iter().filter(|version| !written.contains(&version.id.key())));
-    like::resolve_versions(draft, all);
-    all.sort_by_cached_key(|thing| thing.id.key());
 }
 
 /// The places of the plain items that a thing is a version of.
-fn bases_of(draft: &mut Draft, place: usize, all: &[Resolved], tags: &[Vec<Key>]) -> indexmap::IndexSet<usize> {
+fn bases_of(draft: &mut Draft, place: usize, all: &[Resolved], plain: &Plain) -> indexmap::IndexSet<usize> {
     let Resolved { declared, nature, .. } = &all[place];
-    let is_plain = |&other: &usize| all[other].is_plain_item();
     if let Some(name) = &declared.version_name
         && (declared.version_of.is_empty() || !name.contains("{}"))
     {
@@ -64,21 +89,14 @@ fn bases_of(draft: &mut Draft, place: usize, all: &[Resolved], tags: &[Vec<Key>]
     }
     let mut bases = indexmap::IndexSet::new();
     for wanted in &declared.version_of {
-        let tag = wanted.strip_prefix('#').map(Key::new);
-        let key = wanted.key();
-        let is_wanted =
-            |&other: &usize| tag.as_ref().map_or_else(|| all[other].id.key() == key, |tag| tags[other].contains(tag));
-        let found: Vec<usize> = (0..all.len()).filter(is_wanted).filter(is_plain).collect();
+        let found = plain.get(&wanted.key()).map_or(&[][..], Vec::as_slice);
         if *nature != "item" {
             let problem = Problem::new(Code::WrongType, "only an item can be a version of another").at(wanted.span);
             draft.problems.push(problem.help("a feature can be `like` another"));
-        } else if let ([base], None) = (&found[..], &tag) {
+        } else if let ([base], false) = (found, wanted.starts_with('#')) {
             draft.refer(wanted.span, all[*base].id.span);
         } else if found.is_empty() {
-            let plain = || (0..all.len()).filter(is_plain);
-            let known = plain()
-                .map(|other| all[other].id.to_string())
-                .chain(plain().flat_map(|other| &tags[other]).map(|tag| format!("#{}", &**tag)));
+            let known = plain.keys().map(|known| &**known);
             let problem = Problem::new(Code::UnknownName, format!("`{wanted}` names no plain item")).at(wanted.span);
             draft.problems.push(
                 problem
@@ -86,7 +104,7 @@ fn bases_of(draft: &mut Draft, place: usize, all: &[Resolved], tags: &[Vec<Key>]
                     .or_help("`version_of` takes ids and `#tags` of items that are not versions"),
             );
         }
-        bases.extend(found.into_iter().filter(|_| *nature == "item"));
+        bases.extend(found.iter().filter(|_| *nature == "item"));
     }
     bases
 }
