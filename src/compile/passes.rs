@@ -48,14 +48,18 @@ fn pass(draft: &mut Draft) -> FxHashMap<ValueId, Type> {
     bonuses::limits(typer, ruleset);
     sheet::layout(typer, &ruleset.sheet);
     typer.unused_templates();
-    cycles::check_cycles(typer.draft, typer.looped_at);
+    if !typer.draft.loaded.is_trusted {
+        cycles::check_cycles(typer.draft, typer.looped_at);
+    }
     std::mem::take(&mut typer.corrections)
 }
 
 fn finished(mut draft: Draft, is_settled: bool) -> Draft {
     let loaded = draft.loaded.clone();
-    slips::check_slips(&mut draft);
-    idle::check_idle(&mut draft, &loaded.ruleset);
+    if !loaded.is_trusted {
+        slips::check_slips(&mut draft);
+        idle::check_idle(&mut draft, &loaded.ruleset);
+    }
     if !is_settled {
         let problem = Problem::new(Code::WrongType, "the types of the stats depend on each other");
         draft.problems.push(problem.help("give the stats a `type`"));

@@ -27,7 +27,11 @@ pub(super) struct Finished {
 impl Rules {
     /// Loads a ruleset and all that it extends. The report of a broken one has every error in it.
     pub fn load(origin: &Origin, files: &dyn Files) -> Result<Self, Report> {
-        Self::unless_broken(Self::analyse(origin, files))
+        let (mut sources, mut problems) = Default::default();
+        let is_trusted = matches!(origin, Origin::Bundled(_));
+        let loaded =
+            ruleset::load(origin, files, &mut sources, &mut problems).map(|loaded| Loaded { is_trusted, ..loaded });
+        Self::unless_broken(Self::compile(loaded, origin, sources, problems))
     }
 
     /// Loads one of the rulesets that come with rulekit.

@@ -108,7 +108,9 @@ pub struct Key(CompactString);
 
 impl Key {
     pub fn new(name: &str) -> Self {
-        if name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        // Digits and small letters have this bit, and capitals lack it.
+        let is_plain = |byte: u8| (byte as i8) > 0 && (byte & 0x20 != 0 || byte == b'_');
+        if name.bytes().fold(true, |plain, byte| plain & is_plain(byte)) {
             return Self(name.into());
         }
         Self(if name.is_ascii() {

@@ -17,6 +17,9 @@ impl Game {
             Does::Recruit { kind, .. } => vec![self.kinds[*kind].create],
             Does::Call { routine, .. } => match &routine.op {
                 Op::Const(routine) => vec![RoutineId::of(*routine)],
+                Op::Field(thing, field) if let Some(things) = self.named_things(thing) => {
+                    self.routines_in(things.into_iter().filter_map(|thing| self.things[thing].field(*field))).collect()
+                }
                 Op::Field(_, field) => of_field(*field).collect(),
                 Op::Lookup(table, _)
                     if let Some(table) = table.as_const().and_then(|table| self.tables.get(TableId::of(table))) =>
@@ -31,19 +34,19 @@ impl Game {
             Does::Handle { handling: Handling::Give | Handling::Buy, things, .. } => {
                 let hooks = [FieldId::ON_GAIN, FieldId::ON_DUPLICATE];
                 match self.handled_things(things) {
-                    Some(things) => self
-                        .routines_in(
-                            things
-                                .into_iter()
-                                .flat_map(|thing| hooks.map(|hook| self.things[thing].field(hook)))
-                                .flatten(),
-                        )
-                        .collect(),
+                    Some(things) => self.hooks_of(things),
                     None => hooks.into_iter().flat_map(of_field).collect(),
                 }
             }
             _ => Vec::new(),
         }
+    }
+
+    /// The routines that giving some things can start.
+    pub fn hooks_of(&self, things: Vec<ThingId>) -> Vec<RoutineId> {
+        let hooks =
+            |thing: ThingId| [FieldId::ON_GAIN, FieldId::ON_DUPLICATE].map(|hook| self.things[thing].field(hook));
+        self.routines_in(self.with_versions(things).into_iter().flat_map(hooks).flatten()).collect()
     }
 
     /// The things that a step gives or takes, if they are named outright and none is a bundle.
@@ -102,52 +105,4 @@ impl Game {
     pub fn choices_from(&self, start: RoutineId) -> IndexSet<ChoiceId> {
         self.instructions_from(start).filter_map(|instruction| instruction.does.choice()).collect()
     }
-
-    /// The names that `--set` takes.
-    pub fn answerable(&self) -> Vec<crate::diagnostic::Key> {
-        let choices =
-            [KindId::CHARACTER, KindId::PARTY].into_iter().flat_map(|kind| self.choices_from(self.kinds[kind].create));
-        let switches =
-            self.stats().filter(|(_, stat)| matches!(stat.source, ValueSource::Switch)).map(|(_, switch)| &switch.name);
-        choices
-            .map(|choice| &self.choices[choice].name)
-            .chain(switches)
-            .map(|name| crate::diagnostic::Key::loose(name))
-            .collect()
-    }
-
-    /// Whether characters have to be made together, since their creation or the party's touches the others.
-    pub fn creation_is_shared(&self) -> bool {
-        let [party, character] = [KindId::PARTY, KindId::CHARACTER].map(|kind| self.kinds[kind].create);
-        let own: Vec<&Instruction> = self.instructions_from(character).collect();
-        let changes_party = |instruction: &&Instruction| {
-            matches!(instruction.does, Does::Call { as_party: true, .. } | Does::Share { .. })
-                || instruction.does.stats_set().iter().any(|&stat| self.values[stat].owner == Owner::Party)
-        };
-        let turns_to_member = |instruction: &&Instruction| {
-            matches!(instruction.does, Does::Focus(_))
-                || matches!(instruction.does.place(), Some(Place::Named { member: Some(_), .. }))
-        };
-        // Without naming another member, a character can reach only itself and its own recruits.
-        if own.iter().any(changes_party)
-            || own.iter().any(turns_to_member) && own.iter().copied().any(names_another_member)
-        {
-            return true;
-        }
-        let mut reads = Vec::new();
-        for expr in self.instructions_from(party).chain(own).flat_map(|instruction| instruction.does.exprs()) {
-            self.reads_of_expr(expr, &mut |read, _| reads.push(read));
-        }
-        self.all_reads(reads).contains(&Read::Members)
-    }
-}
-
-fn names_another_member(instruction: &Instruction) -> bool {
-    let mut found = false;
-    for expr in instruction.does.exprs() {
-        expr.walk(&mut |part| {
-            found |= *part.ty.entry().unwrap_or(&part.ty) == Type::Member && !matches!(part.op, Op::Me | Op::Local(_));
-        });
-    }
-    found
 }

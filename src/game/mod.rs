@@ -1,5 +1,6 @@
 //! The compiled game. Names are indexes, types are settled, and nothing in it changes.
 
+mod creation;
 mod definitions;
 mod effects;
 mod expr;
@@ -74,6 +75,8 @@ pub struct Game {
     pub kinds: IndexVec<KindId, MemberKind>,
     pub streams: IndexVec<StreamId, StreamKey>,
     pub layout: Layout,
+    /// Worked out when it is first needed, and only for a finished game.
+    pub creation: std::sync::OnceLock<creation::Creation>,
     /// The text, lists and dice that are written in the ruleset.
     pub heap: Heap,
     pub value_ids: FxHashMap<Key, ValueId>,

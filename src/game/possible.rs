@@ -17,17 +17,41 @@ pub struct Possible<'g> {
 }
 
 /// Formulas are followed this far, and then taken to give anything.
-const DEEPEST: usize = 12;
+const DEEPEST: usize = 64;
+
+#[derive(Default)]
+struct Found {
+    values: FxHashSet<i64>,
+    /// The formulas that have been followed.
+    followed: FxHashSet<(*const Expr, Option<RoutineId>)>,
+}
 
 impl<'g> Possible<'g> {
     pub fn new(game: &'g Game) -> Self {
         let mut sources: FxHashMap<Holder, Vec<_>> = FxHashMap::default();
+        // Only a step can run a hidden action, so its inputs are what the steps give them.
+        let hidden: FxHashMap<RoutineId, usize> = game
+            .actions
+            .iter()
+            .filter(|action| action.hidden)
+            .map(|action| (action.routine, action.inputs.len()))
+            .collect();
         for (routine, instruction) in game
             .routines
             .iter_enumerated()
             .flat_map(|(id, routine)| routine.code.iter().map(move |instruction| (id, instruction)))
         {
+            if let Does::Call { routine: callee, arguments, .. } = &instruction.does
+                && let Some((&callee, &inputs)) =
+                    callee.as_const().and_then(|callee| hidden.get_key_value(&RoutineId::of(callee)))
+            {
+                for input in (0..inputs).map(LocalId::new) {
+                    let given = arguments.iter().find(|(local, _)| *local == input).map(|(_, value)| value);
+                    sources.entry(Holder::Local(callee, input)).or_default().push((routine, given));
+                }
+            }
             let from = match &instruction.does {
+                Does::Input(_) if hidden.contains_key(&routine) => continue,
                 Does::Assign(_, value) => Some(value),
                 Does::Choose(choose) => Some(&choose.options),
                 _ => None,
@@ -62,12 +86,14 @@ impl<'g> Possible<'g> {
 
     /// The same, or nothing if they cannot be told from all the others.
     pub fn known_things(&self, expr: &Expr, routine: Option<RoutineId>) -> Option<Vec<ThingId>> {
-        let mut found = FxHashSet::default();
+        let mut found = Found::default();
         let mut is_known = self.gather(expr, routine, &mut found, 0);
         let mut opened = FxHashSet::default();
         loop {
-            let bundles =
-                found.iter().filter_map(|&thing| self.game.things.get(ThingId::of(thing))?.field(FieldId::CONTAINS));
+            let bundles = found
+                .values
+                .iter()
+                .filter_map(|&thing| self.game.things.get(ThingId::of(thing))?.field(FieldId::CONTAINS));
             let bundles: Vec<FunctionId> = bundles.filter(|&bundle| opened.insert(bundle)).collect();
             if bundles.is_empty() {
                 break;
@@ -76,20 +102,34 @@ impl<'g> Possible<'g> {
                 is_known &= self.gather(&self.game.functions[bundle].body, None, &mut found, 0);
             }
         }
-        let things = found.into_iter().map(ThingId::of).filter(|&thing| self.game.things.get(thing).is_some());
+        let things = found.values.into_iter().map(ThingId::of).filter(|&thing| self.game.things.get(thing).is_some());
         let mut things = self.game.with_versions(things.collect());
         things.sort_unstable();
         things.dedup();
         is_known.then_some(things)
     }
 
+    /// The routines that an instruction can start, given the things that it can handle.
+    pub fn callees(&self, does: &Does, routine: RoutineId) -> Vec<RoutineId> {
+        match does {
+            Does::Handle { handling: Handling::Give | Handling::Buy, things, .. }
+                if let Some(things) = self.known_things(things, Some(routine)) =>
+            {
+                self.game.hooks_of(things)
+            }
+            _ => self.game.callees(does),
+        }
+    }
+
     pub fn stats(&self, expr: &Expr, routine: RoutineId) -> Vec<ValueId> {
-        let mut found = FxHashSet::default();
+        let mut found = Found::default();
         let is_known = self.gather(expr, Some(routine), &mut found, 0);
         self.game
             .stats()
             .filter(
-                |(id, stat)| if is_known { found.contains(&id.value()) } else { Some(&stat.ty) == expr.ty.stat_type() },
+                |(id, stat)| {
+                    if is_known { found.values.contains(&id.value()) } else { Some(&stat.ty) == expr.ty.stat_type() }
+                },
             )
             .map(|(id, _)| id)
             .collect()
@@ -103,7 +143,10 @@ impl<'g> Possible<'g> {
     }
 
     /// Adds what a formula could give, and says whether that is all.
-    fn gather(&self, expr: &Expr, routine: Option<RoutineId>, found: &mut FxHashSet<i64>, depth: usize) -> bool {
+    fn gather(&self, expr: &Expr, routine: Option<RoutineId>, found: &mut Found, depth: usize) -> bool {
+        if depth > 0 && expr.as_const().is_none() && !found.followed.insert((expr, routine)) {
+            return true;
+        }
         let game = self.game;
         let mut all = |exprs: &mut dyn Iterator<Item = (Option<RoutineId>, Option<&Expr>)>| {
             depth < DEEPEST
@@ -116,7 +159,7 @@ impl<'g> Possible<'g> {
             |holder| self.sources.get(&holder).into_iter().flatten().map(|&(routine, expr)| (Some(routine), expr));
         match &expr.op {
             Op::Const(value) => {
-                self.constant(*value, &expr.ty, found);
+                self.constant(*value, &expr.ty, &mut found.values);
                 true
             }
             Op::Local(local) => routine
@@ -136,7 +179,9 @@ impl<'g> Possible<'g> {
             }
             Op::For(each) if passes_on(&each.each, each.entry) => all(&mut [(routine, Some(&each.list))].into_iter()),
             Op::Call(function, ..) => all(&mut [body(*function)].into_iter()),
-            Op::Field(_, field) => all(&mut game.fields[*field].formulas.iter().copied().map(body)),
+            Op::Field(_, field) if !game.fields[*field].is_state => {
+                all(&mut game.fields[*field].formulas.iter().copied().map(body))
+            }
             Op::Lookup(table, _)
                 if let Some(table) = table.as_const().map(|table| &game.tables[TableId::of(table)]) =>
             {

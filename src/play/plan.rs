@@ -51,8 +51,7 @@ impl Plan {
         if options.answers.is_empty() {
             return Ok(plan);
         }
-        let [party, character] =
-            [KindId::PARTY, KindId::CHARACTER].map(|kind| game.choices_from(game.kinds[kind].create));
+        let [party, character] = [KindId::PARTY, KindId::CHARACTER].map(|kind| game.creation_choices(kind));
         let switches = || game.stats().filter(|(_, stat)| matches!(stat.source, ValueSource::Switch));
         for (name, text) in &options.answers {
             let (name, is_standing) = Answer::split_name(name);

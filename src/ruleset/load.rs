@@ -29,6 +29,8 @@ pub struct Loaded {
     pub removed: FxHashMap<String, Span>,
     /// Whether a mistake has hidden some declarations, so that unknown names are to be expected.
     pub is_partial: bool,
+    /// Whether it is a bundled ruleset as it comes, which the project's own tests have checked for slips.
+    pub is_trusted: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -43,7 +45,7 @@ impl Loaded {
     pub fn with_things(&self, file: Node, problems: &mut Problems) -> Self {
         let custom = Some(file.span.file);
         let more = Ruleset::read(&tidy(file, Ruleset::shape(), "", problems).0, problems).unwrap_or_default();
-        let mut loaded = Self { custom, ..self.clone() };
+        let mut loaded = Self { custom, is_trusted: false, ..self.clone() };
         for (own, new) in [(&mut loaded.ruleset.items, &more.items), (&mut loaded.ruleset.features, &more.features)] {
             let is_kept = |(id, _): &&(Text, _)| more.items.get(id).or(more.features.get(id)).is_none();
             *own = own.iter().filter(is_kept).chain(new.iter()).cloned().collect();
@@ -86,6 +88,7 @@ pub fn load(origin: &Origin, files: &dyn Files, sources: &mut Sources, problems:
         custom: None,
         removed,
         is_partial,
+        is_trusted: false,
     })
 }
 

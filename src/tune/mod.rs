@@ -19,7 +19,7 @@ use crate::value::UNSET;
 /// Gives nothing for a game that is too large to be worth it.
 pub fn tune(game: &Game, job: &Job) -> Option<Tuned> {
     let starts = [KindId::CHARACTER, KindId::PARTY].map(|kind| game.kinds[kind].create);
-    let fixed = fixed_stats(game, job, starts);
+    let fixed = fixed_stats(game, job);
     // Which things can be held shows only once the steps that never run are gone.
     let mut rough = Simplifier::new(game, Facts { fixed: fixed.clone(), holdable: None });
     let (running, holdable) = survey(game, job, starts, &mut rough)?;
@@ -37,8 +37,8 @@ pub fn tune(game: &Game, job: &Job) -> Option<Tuned> {
 }
 
 /// The party's stats that no step of creation sets, with their values.
-fn fixed_stats(game: &Game, job: &Job, starts: [RoutineId; 2]) -> FxHashMap<ValueId, i64> {
-    let steps = game.reachable(starts).into_iter().flat_map(|routine| &game.routines[routine].code);
+fn fixed_stats(game: &Game, job: &Job) -> FxHashMap<ValueId, i64> {
+    let steps = [KindId::CHARACTER, KindId::PARTY].into_iter().flat_map(|kind| game.creation_steps(kind));
     let set: FxHashSet<ValueId> = steps.flat_map(|step| game.may_set(&step.does)).collect();
     let shared = game.stats().filter(|(_, stat)| {
         stat.owner == Owner::Party && stat.ty.is_numeric() || matches!(stat.source, ValueSource::Switch)
@@ -59,7 +59,7 @@ fn survey(
     while let Some(&routine) = running.get_index(next) {
         for at in routine::draft(game, job, routine, simplifier).live_steps() {
             let does = &game.routines[routine].code[at].does;
-            let (callees, mut given) = (game.callees(does), Vec::new());
+            let (callees, mut given) = (possible.callees(does, routine), Vec::new());
             if let Does::Handle { handling: Handling::Give | Handling::Buy, things, .. } = does {
                 given = possible.things(things, routine);
             }

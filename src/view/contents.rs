@@ -117,9 +117,7 @@ fn action_info(game: &Game, action: &Action) -> ActionInfo {
 
 fn choices(game: &Game) -> Vec<ChoiceInfo> {
     let (world, mut found) = (World::new(game), indexmap::IndexMap::<ChoiceId, indexmap::IndexSet<String>>::new());
-    for step in
-        [KindId::CHARACTER, KindId::PARTY].into_iter().flat_map(|kind| game.instructions_from(game.kinds[kind].create))
-    {
+    for step in [KindId::CHARACTER, KindId::PARTY].into_iter().flat_map(|kind| game.creation_questions(kind)) {
         if let Some(choice) = step.does.choice() {
             found.entry(choice).or_default().insert(options::describe_choice(&world, &step.does));
         }

@@ -18,12 +18,14 @@ impl Taken {
         self.0.get(field.index()).is_some_and(|things| things.contains(thing.index()))
     }
 
-    /// Whether it was still free.
-    pub fn take(&mut self, thing: ThingId, field: FieldId) -> bool {
-        self.0.resize(self.0.len().max(field.index() + 1), Default::default());
-        let things = &mut self.0[field.index()];
-        things.grow((thing.index() + 1).next_power_of_two());
-        !things.put(thing.index())
+    /// Gives those of some things that did not have it yet.
+    pub fn take(&mut self, things: &[ThingId], field: FieldId) -> smallvec::SmallVec<[ThingId; 4]> {
+        if self.0.len() <= field.index() {
+            self.0.resize(field.index() + 1, Default::default());
+        }
+        let taken = &mut self.0[field.index()];
+        taken.grow(things.iter().max().map_or(0, |last| (last.index() + 1).next_power_of_two()));
+        things.iter().copied().filter(|thing| !taken.put(thing.index())).collect()
     }
 }
 
@@ -55,15 +57,17 @@ pub fn declare_built_in_fields(draft: &mut Draft) {
 
 /// Notes the fields of one declaration, for those of `things` that take each from it.
 pub fn declare_fields(draft: &mut Draft, layer: &Declared, at: Span, things: &[ThingId], taken: &mut Taken) {
-    let value = |node: &Node| (node.span, Written::Value(node.clone()));
-    let values = [layer.note.as_ref(), layer.price.as_deref(), layer.for_sale.as_deref(), layer.contains.as_deref()]
-        .map(|node| node.map(value));
-    let steps = [&layer.on_gain, &layer.on_use, &layer.on_duplicate]
-        .map(|steps| steps.clone().map(|steps| (at, Written::Steps(steps))));
-    let mut written: Vec<(FieldId, Span, Written)> = (0..)
-        .zip(values.into_iter().chain(steps))
-        .filter_map(|(id, found)| found.map(|(key, written)| (FieldId::new(id), key, written)))
-        .collect();
+    let values = [layer.note.as_ref(), layer.price.as_deref(), layer.for_sale.as_deref(), layer.contains.as_deref()];
+    let steps = [&layer.on_gain, &layer.on_use, &layer.on_duplicate];
+    let mut written: Vec<(FieldId, Span, Written)> = Vec::with_capacity(4 + layer.fields.len());
+    written.extend(
+        (0..).zip(values).filter_map(|(id, node)| Some((FieldId::new(id), node?.span, Written::Value(node?.clone())))),
+    );
+    written.extend(
+        (values.len()..)
+            .zip(steps)
+            .filter_map(|(id, steps)| Some((FieldId::new(id), at, Written::Steps(steps.clone()?)))),
+    );
     let own = layer.fields.iter().map(|(name, node)| (name, Ok(node)));
     let mut states = Vec::new();
     for (name, declared) in own.chain(layer.state.iter().map(|(name, state)| (name, Err(state)))) {
@@ -112,12 +116,11 @@ pub fn declare_fields(draft: &mut Draft, layer: &Declared, at: Span, things: &[T
 
         // A thing that has this state from nearer by does not take its number of uses from here.
         if let Some(gauge) = draft.game.fields[field].gauge {
-            overruled.iter().for_each(|&thing| _ = taken.take(thing, gauge.most));
+            taken.take(&overruled, gauge.most);
         }
     }
     for (field, key, written) in written {
-        let things: smallvec::SmallVec<[ThingId; 4]> =
-            things.iter().copied().filter(|&thing| taken.take(thing, field)).collect();
+        let things = taken.take(things, field);
 
         for &thing in things.iter().filter(|_| draft.game.fields[field].is_state) {
             draft.game.things[thing].has_state = true;

@@ -59,7 +59,7 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
         };
         listed.into_iter().for_each(|tag| tags.all[tag].things.push(thing));
         if over.is_some() && declared.price.is_none() {
-            taken.take(thing, FieldId::PRICE);
+            taken.take(&[thing], FieldId::PRICE);
         }
         if over.is_none() {
             fields::declare_fields(draft, declared, id.span, &[thing], &mut taken);
@@ -174,7 +174,7 @@ fn add_thing(
         sold_in,
         requires: Vec::new(),
         when: None,
-        fields: Vec::new(),
+        fields: Vec::with_capacity(layers.iter().map(|layer| 1 + layer.fields.len() + 2 * layer.state.len()).sum()),
         has_state: false,
         is_plain: false,
         changes: Vec::new(),

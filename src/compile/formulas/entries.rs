@@ -44,6 +44,19 @@ impl Typer<'_> {
         }
     }
 
+    /// Most entries are a plain number or plain words, which need no scope.
+    fn literal(&mut self, entry: &Entry, company: &Company, scope: &Scope) -> Option<Expr> {
+        match entry {
+            Entry::Formula(_, Syntax { form: Form::Number(number), span }) if !company.has_text => {
+                Some(Expr::constant(*number, Type::Number, *span))
+            }
+            Entry::Words(text) if !company.is_reported && !scope.rolls_text && !text.contains('{') => {
+                Some(self.template(text))
+            }
+            _ => None,
+        }
+    }
+
     /// An entry that was taken for a formula. If it is a wrong one, it may have been meant as text.
     fn worked_out(&mut self, text: &Text, syntax: &Syntax, want: Want, company: &Company) -> Expr {
         let errors = self.draft.problems.errors();
@@ -118,8 +131,15 @@ impl Typer<'_> {
             let company = company::company(typer.draft, &entries, Some(home.clone()));
             (entries, company)
         });
-        let (mut bodies, scopes): (Vec<Expr>, Vec<Scope>) =
-            entries.iter().map(|entry| self.within(scope.clone(), |typer| typer.entry(entry, &company))).unzip();
+        let (mut bodies, scopes): (Vec<Expr>, Vec<Scope>) = entries
+            .iter()
+            .map(|entry| match self.literal(entry, &company, scope) {
+                Some(literal) => {
+                    (literal, Scope { frame: scope.frame, is_steady: scope.is_steady, ..Scope::default() })
+                }
+                None => self.within(scope.clone(), |typer| typer.entry(entry, &company)),
+            })
+            .unzip();
         if !matches!(home, Home::Field(_)) && bodies.iter().any(|body| body.ty == Type::Thing) {
             bodies = bodies
                 .into_iter()
@@ -154,7 +174,12 @@ impl Typer<'_> {
         let functions: Vec<FunctionId> = bodies
             .into_iter()
             .zip(scopes)
-            .map(|(body, scope)| self.function(scope, |typer| coerce::coerce(typer.draft, body, &ty)))
+            .map(|(body, scope)| match body.op {
+                Op::Const(_) if body.ty == ty && matches!(ty, Type::Text | Type::Number | Type::Flag) => {
+                    self.constant(body, scope.frame)
+                }
+                _ => self.function(scope, |typer| coerce::coerce(typer.draft, body, &ty)),
+            })
             .collect();
         let rolls = functions.iter().any(|&function| self.draft.game.functions[function].body.rolls);
         (functions, ty, rolls)

@@ -144,6 +144,11 @@ impl Typer<'_> {
     }
 
     pub fn template(&mut self, text: &Text) -> Expr {
+        if text.len() <= limits::TEXT_LENGTH
+            && !text.bytes().fold(false, |found, byte| found | matches!(byte, b'{' | b'}'))
+        {
+            return self.draft.text_const(text, text.span);
+        }
         match formula::parse_template(text) {
             Ok(pieces) => self.pieces(&pieces, text.span),
             Err(problem) => self.draft.fail(problem),

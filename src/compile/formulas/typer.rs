@@ -47,6 +47,11 @@ impl Typer<'_> {
         function
     }
 
+    /// A function of what has been worked out already.
+    pub fn constant(&mut self, body: Expr, frame: usize) -> FunctionId {
+        self.draft.game.functions.push(Function { body, frame, signed: false, ladder: None })
+    }
+
     pub fn fill(&mut self, function: FunctionId, scope: Scope, compile: impl FnOnce(&mut Self) -> Expr) {
         let (body, scope) = self.within(scope, compile);
         let signed = build::is_signed(self.draft, &body);

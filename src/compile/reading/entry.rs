@@ -68,6 +68,9 @@ pub fn mentions(written: &crate::ruleset::Formula, name: &str) -> bool {
 }
 
 pub fn reading(draft: &Draft, text: &Text) -> Reading {
+    if let Some(number) = text.parse::<u32>().ok().filter(|_| !text.starts_with('+')) {
+        return Reading::Formula(Syntax { form: Form::Number(number.into()), span: text.span });
+    }
     let is_bound = |word: &str| {
         text.split(" for ").skip(1).any(|rest| rest.strip_prefix(word).is_some_and(|rest| rest.starts_with(" in ")))
     };
