@@ -40,6 +40,11 @@ impl Additions {
         self.0.game()
     }
 
+    pub fn store_as(&mut self, id: &str, stored: String) {
+        let game = &mut Arc::make_mut(&mut self.0.0).game;
+        game.thing(id).into_iter().for_each(|thing| game.things[thing].stored_as = Some(stored.clone()));
+    }
+
     /// `name` says where the text was typed.
     fn typed(&mut self, name: &str, text: &str) -> Text {
         Text::new(

@@ -19,6 +19,8 @@ pub struct Reference {
 pub struct Usage {
     pub references: Vec<Reference>,
     pub used_tags: FxHashSet<Key>,
+    /// Tags under `[every]` that nothing has, each with one that it is nearly.
+    pub unworn_tags: Vec<(Text, Key)>,
     /// The words that `restore` steps have.
     pub restores: FxHashSet<Key>,
     /// Each group of bonuses, wherever it is written, with the value or field that the bonus changes.

@@ -176,6 +176,8 @@ pub enum Nature {
 #[derive(Clone, Debug)]
 pub struct Thing {
     pub id: String,
+    /// What saves call it, where one of a save's own things has the id of one of the ruleset's.
+    pub stored_as: Option<String>,
     pub name: String,
     pub span: Span,
     pub nature: Nature,
@@ -210,6 +212,12 @@ pub struct Thing {
 }
 
 impl Thing {
+    /// What comes before the id of a ruleset's thing, in a save that has its own thing of that id.
+    pub const RULESETS_OWN: &str = "ruleset.";
+
+    pub fn stored_id(&self) -> &str {
+        self.stored_as.as_ref().unwrap_or(&self.id)
+    }
     pub fn field(&self, field: FieldId) -> Option<FunctionId> {
         self.fields.iter().find(|(id, _)| *id == field).map(|&(_, function)| function)
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::binding::{Binding, Bound, HoldingKey, Leftover, Spot};
-use crate::diagnostic::{Code, Problem, words};
+use crate::diagnostic::{Code, Key, Problem, words};
 use crate::eval::{Evaluator, Holding, Outcome};
 use crate::game::*;
 use crate::record::{HeldRecord, MemberRecord, Record, json_text};
@@ -219,18 +219,19 @@ impl Binder<'_, '_> {
                 None => problem.help("add a thing of your own with `rulekit give --custom`"),
             }
         };
-        let thing = ThingId::of(
-            self.eval
-                .world
-                .read(&held.id, &Type::Thing)
-                .ok()
-                .filter(|&thing| thing != NONE)
-                .filter(|&thing| {
-                    let Thing { id, .. } = &game.things[ThingId::of(thing)];
-                    crate::diagnostic::Key::loose(id) == crate::diagnostic::Key::loose(&held.id)
-                })
-                .ok_or_else(unknown)?,
-        );
+        let called =
+            |id: &str| game.thing(id).or_else(|| game.things.position(|thing| Key::loose(&thing.id) == Key::loose(id)));
+        let own = || {
+            game.things
+                .position(|thing| thing.stored_as.as_ref().is_some_and(|id| Key::loose(id) == Key::loose(&held.id)))
+        };
+        let thing = match held.id.strip_prefix(Thing::RULESETS_OWN) {
+            Some(id) => called(id),
+            None => {
+                called(&held.id).and_then(|thing| game.things[thing].stored_as.as_ref().map_or(Some(thing), |_| own()))
+            }
+        };
+        let thing = thing.ok_or_else(unknown)?;
         let (definition, count) = (&game.things[thing], held.count.unwrap_or(1));
         if count < 0 || held.equipped < 0 || held.equipped > count {
             return Err(bad(format!(
@@ -243,9 +244,7 @@ impl Binder<'_, '_> {
         }
         let mut state = state::start_state(self.eval, thing)?;
         for (field, kept) in state.iter_mut().filter(|(field, _)| Some(*field) != game.own_state.contents) {
-            if let Some((_, value)) =
-                held.state.iter().find(|(name, _)| crate::diagnostic::Key::same(name, &game.fields[*field].name))
-            {
+            if let Some((_, value)) = held.state.iter().find(|(name, _)| Key::same(name, &game.fields[*field].name)) {
                 let spent = value.as_str().filter(|_| game.gauge(thing.value(), *field).is_some()).and_then(|text| {
                     if text == "all" { Some(0) } else { text.strip_suffix("spent")?.trim().parse::<u32>().ok() }
                 });

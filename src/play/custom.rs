@@ -146,18 +146,38 @@ pub(super) fn with_new_name<'o>(order: &'o Order, record: &Record, game: &Game) 
     let (Command::Gear { verb: GearVerb::Amend, thing, custom, .. }, Some(name)) = (&mut renamed.command, name) else {
         return Cow::Borrowed(order);
     };
-    let is_custom = |id: &String| record.custom_items.contains_key(id) || record.custom_features.contains_key(id);
+    let is_custom = |id: &str| record.custom_items.contains_key(id) || record.custom_features.contains_key(id);
     let is_it = |known: &Thing| [&known.id, &known.name].iter().any(|known| Key::loose(known) == Key::loose(thing));
-    if game.things.iter().any(|known| is_custom(&known.id) && !known.is_named && is_it(known)) {
+    if game.things.iter().any(|known| is_custom(known.stored_id()) && !known.is_named && is_it(known)) {
         custom.get_or_insert_default().fields.push(renamed.state.remove(name));
     }
     Cow::Owned(renamed)
 }
 
+/// A ruleset may come to have a thing of the same id as one of these. Both then keep their meaning.
 fn compile(base: &Rules, items: &Map<String, Json>, features: &Map<String, Json>) -> Result<Rules, Report> {
-    let text = toml::to_string(&json!({ "items": items, "features": features }))
+    let is_taken = |id: &&String| base.game().thing(id).is_some();
+    let own_id = |id: &String| if is_taken(&id) { format!("{id}_of_the_save") } else { id.clone() };
+    let apart = |things: &Map<String, Json>| -> Map<String, Json> {
+        let entry = |(id, thing): (&String, &Json)| {
+            let mut thing = thing.clone();
+            if let Some(keys) = thing.as_object_mut().filter(|_| is_taken(&id)) {
+                keys.entry("name").or_insert_with(|| crate::diagnostic::words::title(id).into());
+            }
+            (own_id(id), thing)
+        };
+        things.iter().map(entry).collect()
+    };
+    let text = toml::to_string(&json!({ "items": apart(items), "features": apart(features) }))
         .map_err(|error| Problem::refusal(error.to_string()))?;
-    base.with_things(SOURCE, text)
+    let (rules, ()) = base.with_things(SOURCE, text)?.with(|additions| {
+        for id in items.keys().chain(features.keys()).filter(is_taken) {
+            additions.store_as(id, format!("{}{id}", Thing::RULESETS_OWN));
+            additions.store_as(&own_id(id), id.clone());
+        }
+        Ok::<_, Report>(())
+    })?;
+    Ok(rules)
 }
 
 /// The rules with a record's custom things, and for each that they no longer allow, its id and why.

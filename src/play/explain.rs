@@ -138,8 +138,10 @@ impl Explainer<'_> {
             What::Bonus(thing, _) => {
                 let (term, sum) = (self.bonus_term(seen).unwrap_or_default(), annotate(game, seen.span, &seen.parts));
                 let term = term.trim_start_matches([' ', '+', ',']);
-                let about =
-                    Some(Subject::Thing(self.binding.number(self.world.subject), game.things[*thing].id.clone()));
+                let about = Some(Subject::Thing(
+                    self.binding.number(self.world.subject),
+                    game.things[*thing].stored_id().to_owned(),
+                ));
                 Why {
                     about,
                     ..node(
@@ -150,7 +152,10 @@ impl Explainer<'_> {
                 }
             }
             What::Rank(thing) => Why {
-                about: Some(Subject::Thing(self.binding.number(self.world.subject), game.things[*thing].id.clone())),
+                about: Some(Subject::Thing(
+                    self.binding.number(self.world.subject),
+                    game.things[*thing].stored_id().to_owned(),
+                )),
                 ..Why::line(format!("{} rank {}", game.things[*thing].name, seen.shown))
             },
             What::Row(table, row) => {

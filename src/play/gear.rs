@@ -19,10 +19,10 @@ fn meant(world: &World, name: &str, verb: &GearVerb) -> Outcome {
     }
     let is_called =
         |holding: &&crate::eval::Holding| Key::loose(&world.game.things[holding.thing].name) == Key::loose(name);
-    let is_at_hand = world
-        .game
-        .thing(name)
-        .is_none_or(|thing| world.member().find(thing.value()).is_some() || world.game.things[thing].when.is_some());
+    let is_at_hand = world.game.thing(name).is_none_or(|thing| {
+        world.member().find(thing.value()).is_some()
+            || world.game.things[thing].when.is_some() && world.game.things[thing].stored_as.is_none()
+    });
     if let Some(namesake) = world.member().held.iter().find(is_called).filter(|_| is_held && !is_at_hand) {
         return world.check_one_copy(namesake.thing.value()).map(|()| namesake.thing.value());
     }

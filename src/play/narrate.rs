@@ -208,7 +208,7 @@ impl Narrator<'_> {
             }
             Happened::Handled { handling, thing, count, .. } if game.things[thing].nature == Nature::RankedFeature => {
                 let (subject, ranks) = (
-                    Subject::Thing(number, game.things[thing].id.clone()),
+                    Subject::Thing(number, game.things[thing].stored_id().to_owned()),
                     crate::diagnostic::words::count(count, "rank"),
                 );
                 let is_gone = handling == Handling::TakeAll || handling == Handling::Take && count == 0;
@@ -223,7 +223,7 @@ impl Narrator<'_> {
             }
             Happened::Handled { handling: Handling::Give, thing, .. } if !game.things[thing].changes.is_empty() => {
                 return Some((
-                    Subject::Thing(number, game.things[thing].id.clone()),
+                    Subject::Thing(number, game.things[thing].stored_id().to_owned()),
                     Why { place, ..Why::line("gained".to_owned()) },
                 ));
             }

@@ -346,7 +346,7 @@ impl Updater<'_> {
                 Some((part, state))
             });
             let (part, state) = handed.unwrap_or((left, Map::new()));
-            let mut entry = HeldRecord { id: thing.id.clone(), count: None, equipped, state };
+            let mut entry = HeldRecord { id: thing.stored_id().to_owned(), count: None, equipped, state };
             entry.set_copies(part, thing);
             self.update_state(&mut entry, None, holding);
             (left, equipped) = (left - part, equipped - entry.equipped);

@@ -41,14 +41,13 @@ pub struct Base {
 }
 
 impl Loaded {
-    /// With the items and features of one more file, which replace any of the same id.
+    /// With the items and features of one more file, whose ids are new.
     pub fn with_things(&self, file: Node, problems: &mut Problems) -> Self {
         let custom = Some(file.span.file);
         let more = Ruleset::read(&tidy(file, Ruleset::shape(), "", problems).0, problems).unwrap_or_default();
         let mut loaded = Self { custom, is_trusted: false, ..self.clone() };
         for (own, new) in [(&mut loaded.ruleset.items, &more.items), (&mut loaded.ruleset.features, &more.features)] {
-            let is_kept = |(id, _): &&(Text, _)| more.items.get(id).or(more.features.get(id)).is_none();
-            *own = own.iter().filter(is_kept).chain(new.iter()).cloned().collect();
+            *own = own.iter().chain(new.iter()).cloned().collect();
         }
         loaded
     }

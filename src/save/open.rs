@@ -73,6 +73,9 @@ impl Save {
     }
 }
 
+/// More new values than this are counted, and not named.
+const MOST_NEW: usize = 5;
+
 /// What today's ruleset makes of the record that was last written, where that differs.
 fn rule_changes(party: &mut Party, snapshot: &Snapshot) -> Vec<String> {
     let mut lines = Vec::new();
@@ -86,20 +89,31 @@ fn rule_changes(party: &mut Party, snapshot: &Snapshot) -> Vec<String> {
             amount.is_some_and(|amount| snapshot.coins.revalue(amount, &game.currency) == new.as_i64())
         };
         let is_shown = |(name, _): &(&String, &Json)| game.value(name).is_none_or(|id| !game.values[id].is_hidden);
-        let moved = new.values.iter().filter(is_shown).filter_map(|(name, new)| match old.get(name) {
-            Some(old) if is_same_money(name, old, new) => None,
-            Some(old) => {
-                (old != new && !new.is_null()).then(|| format!("{name} {} -> {}", json_text(old), json_text(new)))
-            }
-            None => (!new.is_null() && !snapshot.header.ruleset.is_empty())
-                .then(|| format!("{name} is new, at {}", json_text(new))),
+        let moved = new.values.iter().filter(is_shown).filter_map(|(name, new)| {
+            let old = old
+                .get(name)
+                .filter(|&old| old != new && !new.is_null() && !old.is_null() && !is_same_money(name, old, new))?;
+            Some(format!("{name} {} -> {}", json_text(old), json_text(new)))
         });
+        let is_new = |(name, new): &(&String, &Json)| {
+            !old.contains_key(*name) && !new.is_null() && !snapshot.header.ruleset.is_empty()
+        };
+        let mut fresh: Vec<String> = new
+            .values
+            .iter()
+            .filter(is_shown)
+            .filter(is_new)
+            .map(|(name, new)| format!("{name} is new, at {}", json_text(new)))
+            .collect();
+        if fresh.len() > MOST_NEW {
+            fresh = vec![format!("{} values are new", fresh.len())];
+        }
         let gone = new
             .kept
             .iter()
             .filter(|shown| !kept.contains(shown))
             .map(|shown| format!("{shown} is no longer in it, and stays in the save"));
-        let changes: Vec<String> = moved.chain(gone).collect();
+        let changes: Vec<String> = moved.chain(fresh).chain(gone).collect();
         lines.extend((!changes.is_empty()).then(|| {
             format!("the ruleset has changed for {}: {}", party.eval.world.name_of(member), changes.join("; "))
         }));

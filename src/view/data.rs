@@ -110,7 +110,7 @@ impl Character<'_, '_> {
             let (count, equipped, rank) =
                 (item.map(|item| item.count), item.map(|item| item.equipped > 0), ranked.map(|ranked| ranked.count));
             if definition.is_item() { &mut items } else { &mut features }.push(ThingData {
-                id: definition.id.clone(),
+                id: definition.stored_id().to_owned(),
                 name: eval.world.thing_name(thing).to_owned(),
                 count,
                 equipped,

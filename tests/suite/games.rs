@@ -129,88 +129,6 @@ fn cairn_scars() {
     }
 }
 
-const SKILLS: &str = "athletics acrobatics sleight_of_hand stealth arcana history investigation nature religion animal_handling insight medicine perception survival deception intimidation performance persuasion";
-
-#[test]
-fn srd5_at_every_level() {
-    let xp = [
-        0, 300, 900, 2700, 6500, 14000, 23000, 34000, 48000, 64000, 85000, 100000, 120000, 140000, 165000, 195000,
-        225000, 265000, 305000, 355000,
-    ];
-    // The level at which each slot of each spell level comes.
-    let slots: [&[i64]; 9] =
-        [&[1, 1, 2, 3], &[3, 3, 4], &[5, 5, 6], &[7, 8, 9], &[9, 10, 18], &[11, 19], &[13, 20], &[15], &[17]];
-    for level in 1..=20i64 {
-        let method = ["array", "dice", "points"][level as usize % 3];
-        for one in batch(&format!("srd5 --level {level} --seed {level} --set method={method}"), 500) {
-            let (class, race, modifier) =
-                (one.text("class"), one.text("race"), |name| (one.number(name) - 10).div_euclid(2));
-            let (die, best, skills, extra_increases): (i64, _, _, &[i64]) = match class {
-                "cleric" => (8, "WIS", 2, &[]),
-                "fighter" => (10, "STR", 2, &[6, 14]),
-                "rogue" => (8, "DEX", 4, &[10]),
-                _ => (6, "INT", 2, &[]),
-            };
-            let proficiency = [1, 5, 9, 13, 17].iter().filter(|&&from| level >= from).count() as i64 + 1;
-            assert_eq!([one.number("xp"), one.number("proficiency")], [xp[level as usize - 1], proficiency]);
-            let hit_points = die + (level - 1) * (die / 2 + 1) + level * (modifier("CON") + i64::from(race == "dwarf"));
-            assert_eq!([one.number("max_hp"), one.number("hp")], [hit_points; 2]);
-            let scores = SIX.map(|name| one.number(name));
-            assert!(scores.iter().all(|score| (3..=20).contains(score)));
-            if method != "dice" {
-                let increases =
-                    [4, 8, 12, 16, 19].iter().chain(extra_increases).filter(|&&at| level >= at).count() as i64;
-                assert_eq!(scores.iter().sum::<i64>(), 72 + if race == "human" { 6 } else { 3 } + 2 * increases);
-                assert!(level < 4 || scores.iter().all(|&score| score <= one.number(best)), "{}", one.0);
-            }
-            let body = if one.wears("chain_mail") == 1 {
-                16
-            } else if one.wears("scale_mail") == 1 {
-                14 + modifier("DEX").min(2)
-            } else {
-                10 + one.wears("leather") + modifier("DEX")
-            };
-            assert_eq!(one.number("AC"), body + 2 * one.wears("shield") + one.count("defense"));
-            let is_slowed = one.wears("chain_mail") == 1 && one.number("STR") < 13 && race != "dwarf";
-            assert_eq!(
-                one.number("speed"),
-                if matches!(race, "dwarf" | "halfling") { 25 } else { 30 } - 10 * i64::from(is_slowed)
-            );
-            assert_eq!(one.count(SKILLS), skills + 2 + i64::from(race == "elf"));
-            let experts = one.things("features").iter().filter(|feature| feature["state"]["expert"] == true).count();
-            assert_eq!(
-                experts,
-                if class != "rogue" {
-                    0
-                } else if level < 6 {
-                    2
-                } else {
-                    4
-                }
-            );
-            assert_eq!(
-                one.count("archery defense dueling great_weapon_fighting protection two_weapon_fighting"),
-                i64::from(class == "fighter") * (1 + i64::from(level >= 10))
-            );
-            assert!(one.0["values"]["load"].as_f64().unwrap() <= 15.0 * one.number("STR") as f64);
-            if matches!(class, "cleric" | "wizard") {
-                let expected: Vec<usize> = slots
-                    .iter()
-                    .map(|comes| comes.iter().filter(|&&at| level >= at).count())
-                    .filter(|&count| count > 0)
-                    .collect();
-                assert_eq!(one.0["values"]["spell_slots"], serde_json::json!(expected));
-                assert_eq!(
-                    [one.number("spell_dc"), one.number("prepared")],
-                    [8 + proficiency + modifier(best), (level + modifier(best)).max(1)]
-                );
-            } else {
-                assert!(one.0["values"]["spell_dc"].is_null());
-            }
-        }
-    }
-}
-
 #[test]
 fn srd5_attack_lines_and_score_methods() {
     let table = Table::with_hero(
@@ -309,7 +227,7 @@ fn srd5_counts_what_is_in_each_hand() {
     table.play(&["give shield", "equip shield"]);
     assert_eq!(table.number("AC"), 16 + 2);
     table.play(&["unequip shield --count 2", "give dagger --count 2", "equip dagger"]);
-    let extra = || table.json("roll dagger.extra_damage --as hero.toml")["total"].clone();
+    let extra = || table.json("roll dagger.one_hand_damage --as hero.toml")["total"].clone();
     assert_eq!(extra(), 2);
     table.play(&["equip dagger", "give Scrap --custom --tag heavy_armor"]);
     assert_eq!(extra(), 0);

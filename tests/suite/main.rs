@@ -27,6 +27,7 @@ mod promises;
 mod record;
 mod rules_hold;
 mod saves;
+mod srd5;
 mod support;
 mod tables;
 mod templates;

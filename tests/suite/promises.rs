@@ -19,16 +19,42 @@ fn is_within(old: &Json, new: &Json) -> bool {
     }
 }
 
+/// An `srd5` party without what the game has gained: features that come by themselves, the weight of coins, and
+/// a count of no spells for those who cast none.
+fn as_released(party: &Json, old: &Json) -> Json {
+    let mut party = party.clone();
+    for (one, old) in party
+        .get_mut("characters")
+        .and_then(Json::as_array_mut)
+        .into_iter()
+        .flatten()
+        .zip(old["characters"].as_array().into_iter().flatten())
+    {
+        let values = &mut one["values"];
+        let coins = values["money"].as_f64().unwrap() / 100.0;
+        assert_eq!(values["load"].as_f64().unwrap(), old["values"]["load"].as_f64().unwrap() + coins / 50.0);
+        values["load"] = old["values"]["load"].clone();
+        for name in ["cantrips", "prepared", "spell_slots"].into_iter().filter(|name| old["values"][name].is_null()) {
+            assert!(values[name] == 0 || values[name] == serde_json::json!([]));
+            values[name] = Json::Null;
+        }
+        let features = one["features"].as_array().unwrap();
+        let kept = |old: &Json| features.iter().find(|new| new["id"] == old["id"]).cloned().unwrap_or_default();
+        one["features"] = old["features"].as_array().unwrap().iter().map(kept).collect();
+    }
+    party
+}
+
 fn stored(path: &str) -> Json {
     serde_json::from_str(&project_text(&format!("tests/data/{path}"))).unwrap()
 }
 
 /// `ruleset` gives the ruleset to run for the name of a released one.
-fn check_seeds(ruleset: impl Fn(&str) -> String) {
+fn check_seeds(ruleset: impl Fn(&str) -> Option<String>) {
     let table = Table::new();
     for file in project("tests/data/seeds").read_dir().unwrap() {
         let file = file.unwrap().file_name().into_string().unwrap();
-        let ruleset = ruleset(file.trim_end_matches(".json"));
+        let Some(ruleset) = ruleset(file.trim_end_matches(".json")) else { continue };
         for (flags, old) in stored(&format!("seeds/{file}")).as_object().unwrap() {
             assert!(is_within(old, &table.json(&format!("gen {ruleset} {flags}"))), "gen {ruleset} {flags}");
         }
@@ -39,14 +65,15 @@ fn check_seeds(ruleset: impl Fn(&str) -> String) {
 #[test]
 fn seeds_keep_their_characters_under_the_released_rulesets() {
     check_seeds(|name| {
-        shell_words::quote(project(&format!("tests/data/released/{name}.toml")).to_str().unwrap()).into()
+        Some(shell_words::quote(project(&format!("tests/data/released/{name}.toml")).to_str().unwrap()).into())
     });
 }
 
 /// A failure here alone is a change in a game.
 #[test]
 fn seeds_keep_their_characters_under_the_bundled_rulesets() {
-    check_seeds(str::to_owned);
+    // The changelog says that `srd5` has grown.
+    check_seeds(|name| (name != "srd5").then(|| name.to_owned()));
 }
 
 /// The stream is worked out here from its definition in `docs/architecture.md`, without the engine.
@@ -79,6 +106,8 @@ fn saves_of_every_format_open_whole() {
         let table = Table::new();
         std::fs::copy(project(&format!("tests/data/format-{format}/{game}.toml")), table.path("hero.toml")).unwrap();
         let known = stored(&format!("format-{format}/{game}.json"));
+        let is_within =
+            |old: &Json, new: &Json| is_within(old, &if game == "srd5" { as_released(new, old) } else { new.clone() });
         assert!(
             is_within(&known["last"], &table.party()) && is_within(&known["log"], &table.json("log hero.toml")),
             "{game}"

@@ -16,6 +16,10 @@ pub fn check_slips(draft: &mut Draft) {
     check_fields(draft);
     check_slots_and_tags(draft);
     check_groups(draft);
+    let unworn = draft.usage.unworn_tags.iter().filter(|(tag, _)| !draft.usage.used_tags.contains(&tag.key()));
+    draft.problems.extend(unworn.map(|(tag, meant)| {
+        Problem::new(Code::UnknownName, format!("nothing has the tag `{tag}`")).at(tag.span).suggest(tag, [&**meant])
+    }));
 }
 
 fn check_lookalikes(draft: &mut Draft) {
@@ -84,7 +88,13 @@ fn check_fields(draft: &mut Draft) {
             .map(|(field, _)| &*field.name)
     };
     let own = draft.game.fields.iter().zip(&draft.known.fields).skip(FieldId::BUILT_IN.len());
-    let mut problems = Vec::new();
+    let is_idle = |name: &&Text| {
+        let known = draft.known.field_ids.get(&name.key()).map(|&field| &draft.known.fields[field]);
+        known.is_some_and(|known| !known.is_read && known.definitions.is_empty())
+    };
+    let typed = draft.loaded.ruleset.fields.iter().map(|(name, _)| name).filter(is_idle).take(MOST_COMPARED);
+    let mut problems: Vec<Problem> =
+        typed.map(|name| crate::compile::declare::fields::no_such_field(draft, name)).collect();
     for (field, state) in own.filter(|(_, state)| !state.is_read).take(MOST_COMPARED) {
         let known = || Declared::RECORD.keys.iter().map(|key| key.name).chain(read());
         // One that is named like a value is reported as the bonus that it looks like.

@@ -131,19 +131,21 @@ pub fn declare_fields(draft: &mut Draft, layer: &Declared, at: Span, things: &[T
     }
 }
 
+pub fn no_such_field(draft: &Draft, name: &Text) -> Problem {
+    let own = draft.game.fields.iter().zip(&draft.known.fields).skip(FieldId::BUILT_IN.len());
+    Problem::new(Code::UnknownName, format!("no item or feature has a field `{name}` of your own"))
+        .at(name.span)
+        .suggest(name, own.filter(|(_, known)| !known.definitions.is_empty()).map(|(field, _)| &field.name))
+}
+
 pub fn declare_field_types(draft: &mut Draft, ruleset: &Ruleset) {
     for (name, ty) in ruleset.fields.iter() {
-        match draft.known.field_ids.get(&name.key()).filter(|field| field.index() >= FieldId::BUILT_IN.len()) {
-            Some(&field) => draft.known.fields[field].declared = Some(named_type(*ty)),
-            None => {
-                let problem =
-                    Problem::new(Code::UnknownName, format!("no item or feature has a field `{name}` of your own"))
-                        .at(name.span);
-                draft.problems.push(
-                    problem
-                        .suggest(name, draft.game.fields.iter().skip(FieldId::BUILT_IN.len()).map(|field| &field.name)),
-                );
-            }
+        // A base may read a field that only a variant's things have.
+        let field = draft.field(name);
+        if field.index() < FieldId::BUILT_IN.len() {
+            draft.problems.push(no_such_field(draft, name));
+        } else {
+            draft.known.fields[field].declared = Some(named_type(*ty));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::tags::TagList;
-use super::versions::Over;
+
 use crate::compile::draft::Draft;
 use crate::diagnostic::{Code, Key, Problem, Text};
 use crate::limits;
@@ -25,6 +25,16 @@ pub struct Resolved {
     pub tags: TagList,
     /// A `like` that names nothing that is written out. It may name a version.
     pub unfound: Option<Text>,
+}
+
+/// What a version is laid over.
+#[derive(Clone)]
+pub struct Over {
+    pub base: Text,
+    pub declared: Arc<Declared>,
+    pub tags: TagList,
+    /// The item that stands for it and its fellows, and its place among those.
+    pub family: Option<(Text, usize)>,
 }
 
 impl Resolved {

@@ -78,13 +78,11 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
         ruleset.every.iter().filter(|(tag, _)| !draft.known.tags.contains_key(&tag.key())).collect::<Vec<_>>()
     {
         // A base may describe things that only a variant or a player adds, so only a slip is wrong.
-        if let Some(meant) = draft.known.tags.keys().filter(|known| crate::diagnostic::is_slip(tag, known)).min() {
-            draft.problems.push(
-                Problem::new(Code::UnknownName, format!("nothing has the tag `{tag}`"))
-                    .at(tag.span)
-                    .suggest(tag, [&**meant]),
-            );
-        }
+        let is_slip = |known: &&Key| layer.tags.is_empty() && crate::diagnostic::is_slip(tag, known);
+        draft
+            .usage
+            .unworn_tags
+            .extend(draft.known.tags.keys().filter(is_slip).min().map(|meant| (tag.clone(), meant.clone())));
         draft.known.tags.insert(tag.key(), Vec::new());
         fields::declare_fields(draft, layer, tag.span, &[], &mut taken);
     }
@@ -151,7 +149,8 @@ fn add_thing(
     let ways = slots.map(|slots| slots::ways(draft, slots)).unwrap_or_default();
     let sold_in = draft.plain_count(layers.iter().find_map(|layer| layer.sold_in.as_ref()), "sold_in");
     let thing = draft.game.things.push(Thing {
-        id: id.to_string(),
+        id: String::from(&**id),
+        stored_as: None,
         name: label(name.as_ref(), id),
         span: id.span,
         nature: if is_item {

@@ -4,22 +4,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::like::Resolved;
+use super::like::{Over, Resolved};
 use super::tags::{TagList, Tags};
 use crate::compile::draft::Draft;
 use crate::diagnostic::{Code, Key, Problem, Text};
 use crate::limits;
 use crate::ruleset::declarations::Thing as Declared;
-
-/// What a version is laid over.
-#[derive(Clone)]
-pub struct Over {
-    pub base: Text,
-    pub declared: Arc<Declared>,
-    pub tags: TagList,
-    /// The item that stands for it and its fellows, and its place among those.
-    pub family: Option<(Text, usize)>,
-}
 
 /// The places of the plain items, by id and by `#tag`.
 type Plain = FxHashMap<Key, Vec<usize>>;
