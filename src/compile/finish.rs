@@ -1,29 +1,35 @@
 //! What can be settled only once a game is whole and right.
 
+use rustc_hash::FxHashMap;
+
 use crate::game::*;
 use crate::value::UNSET;
 
 /// A formula that reads the party and no one member belongs to the party.
 pub fn find_party_formulas(game: &mut Game) {
-    let mut readers: rustc_hash::FxHashMap<Read, Vec<Read>> = Default::default();
-    for read in game.all_reads(game.values.indices().map(Read::Value)) {
-        game.reads_of(read, &mut |inner, _| readers.entry(inner).or_default().push(read));
-    }
-    let reaching = |owner| {
-        let mut pending: Vec<Read> =
-            readers.keys().copied().filter(|&read| game.owner_of(read) == Some(owner)).collect();
-        let mut reached = rustc_hash::FxHashSet::default();
-        while let Some(read) = pending.pop() {
-            pending.extend(readers.get(&read).into_iter().flatten().filter(|&&reader| reached.insert(reader)));
-        }
-        reached
-    };
-    let (of_party, of_member) = (reaching(Owner::Party), reaching(Owner::Member));
-    for (id, value) in game.values.iter_mut_enumerated().skip(game.stat_count) {
-        if of_party.contains(&Read::Value(id)) && !of_member.contains(&Read::Value(id)) {
-            value.owner = Owner::Party;
+    let mut known = FxHashMap::default();
+    for id in game.values.indices().skip(game.stat_count) {
+        if owner_of(game, Read::Value(id), &mut known) == Some(Owner::Party) {
+            game.values[id].owner = Owner::Party;
         }
     }
+}
+
+/// A member's if any of what it reads is, or else the party's if any is.
+fn owner_of(game: &Game, read: Read, known: &mut FxHashMap<Read, Option<Owner>>) -> Option<Owner> {
+    if let Some(owner) = game.owner_of(read).map(Some).or_else(|| known.get(&read).copied()) {
+        return owner;
+    }
+    // A table can roll itself.
+    known.insert(read, None);
+    let mut owner = None;
+    game.reads_of(read, &mut |inner, _| {
+        if owner != Some(Owner::Member) {
+            owner = crate::limits::with_stack(|| owner_of(game, inner, known)).or(owner);
+        }
+    });
+    known.insert(read, owner);
+    owner
 }
 
 pub fn find_plain_things(game: &mut Game) {

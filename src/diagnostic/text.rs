@@ -107,12 +107,17 @@ impl fmt::Display for Text {
 pub struct Key(CompactString);
 
 impl Key {
+    #[inline]
     pub fn new(name: &str) -> Self {
         // Digits and small letters have this bit, and capitals lack it.
         let is_plain = |byte: u8| (byte as i8) > 0 && (byte & 0x20 != 0 || byte == b'_');
         if name.bytes().fold(true, |plain, byte| plain & is_plain(byte)) {
             return Self(name.into());
         }
+        Self::folded(name)
+    }
+
+    fn folded(name: &str) -> Self {
         Self(if name.is_ascii() {
             CompactString::new(name).to_ascii_lowercase()
         } else {

@@ -46,6 +46,12 @@ fn bundled_files() -> impl Iterator<Item = (&'static str, &'static Path)> {
         .filter_map(|file| Some((file.path().file_name()?.to_str()?.strip_suffix(".toml")?, file.path())))
 }
 
+/// The bundle's own search compares every path, part by part.
+fn bundled_file(folder: &'static Dir, path: &str) -> Option<&'static include_dir::File<'static>> {
+    let inner = || folder.dirs().find_map(|inner| bundled_file(inner, path));
+    folder.files().find(|file| file.path().as_os_str() == path).or_else(inner)
+}
+
 /// The names of the bundled rulesets: the games, then the variants.
 pub fn bundled_names() -> impl Iterator<Item = &'static str> {
     bundled_files().map(|(name, _)| name)
@@ -127,7 +133,7 @@ impl Origin {
     pub(crate) fn read(&self, files: &dyn Files, limit: usize) -> Result<Vec<u8>, Problem> {
         let bytes = match self {
             Self::Bundled(path) => {
-                BUNDLE.get_file(path).map(|file| file.contents().to_vec()).ok_or(io::ErrorKind::NotFound.into())
+                bundled_file(&BUNDLE, path).map(|file| file.contents().to_vec()).ok_or(io::ErrorKind::NotFound.into())
             }
             Self::File(path) => files.read(path, limit),
         };

@@ -49,7 +49,9 @@ impl Batch {
         }
         let mut extra_dice = 0;
         // A mistake in the options shows in the first character, before anything is written.
-        if count > 0 && !(plan.answers.is_empty() && plan.faces.is_empty() && plan.filter.is_none()) {
+        let is_first_alone = count == 1 && plan.faces.is_empty() && printer.head()?.is_empty();
+        if count > 0 && !is_first_alone && !(plan.answers.is_empty() && plan.faces.is_empty() && plan.filter.is_none())
+        {
             let mut trial = generator.maker()?;
             extra_dice = trial.alone(0).and_then(|_| trial.party.eval.source.check_faces()).map_err(report)?;
         }
