@@ -2,6 +2,7 @@
 
 use crate::diagnostic::Key;
 pub use crate::diagnostic::words::{argument, cause, clip, count, list, printable};
+pub use crate::dice::total_as_face;
 pub use crate::ruleset::looks_like_ruleset;
 pub use crate::save::is_save;
 pub use crate::sheet::{WIDTH, columns, csv_field, escape_markdown, safe_json, wrap};

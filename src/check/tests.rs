@@ -130,7 +130,7 @@ fn run_one(rules: &Rules, test: &Test, read_command: CommandReader) -> Result<()
         .iter()
         .flat_map(|(name, answers)| answers.iter().map(|answer| (name.to_string(), answer.to_string())))
         .collect();
-    let made = Campaign::new(rules.clone(), &Options { seed: SEED, answers, faces, filter: None }, count);
+    let made = Campaign::new(rules.clone(), &Options { seed: SEED, answers, faces, ..Options::default() }, count);
     let Some(mut campaign) =
         judge(rules, made, test.refused.as_ref().filter(|_| test.commands.is_empty()), place(test, rules))?
     else {

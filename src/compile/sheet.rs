@@ -16,7 +16,7 @@ fn labelled(text: &Text) -> Option<(String, Text)> {
 }
 
 pub fn layout(typer: &mut Typer, sheet: &Sheet) {
-    let [title, subtitle, line] = [&sheet.title, &sheet.subtitle, &sheet.line]
+    let [title, subtitle, line, glance] = [&sheet.title, &sheet.subtitle, &sheet.line, &sheet.glance]
         .map(|text| text.as_ref().map(|text| typer.steady_text(Scope::default(), text)));
     let mut sections: Vec<SectionLayout> =
         sheet.sections.iter().filter_map(|section| lay_out_section(typer, section)).collect();
@@ -61,7 +61,7 @@ pub fn layout(typer: &mut Typer, sheet: &Sheet) {
             section("Story", Content::Story),
         ];
     }
-    typer.draft.game.layout = Layout { title, subtitle, line, sections, order: order.into_iter().collect() };
+    typer.draft.game.layout = Layout { title, subtitle, line, glance, sections, order: order.into_iter().collect() };
 }
 
 fn lay_out_section(typer: &mut Typer, section: &Section) -> Option<SectionLayout> {

@@ -1,6 +1,7 @@
 //! Sources, spans, and problems as data.
 
 mod code;
+mod guess;
 mod problem;
 mod render;
 mod source;
@@ -9,6 +10,7 @@ mod text;
 pub mod words;
 
 pub use code::Code;
+pub use guess::{guess, guesses};
 pub use problem::{Fix, Label, Problem, Problems, Severity};
 pub use render::{Look, Report};
 pub use source::{FileId, Position, SourceFile, Sources, Span};

@@ -16,6 +16,19 @@ pub enum Die {
     TensAndUnits,
 }
 
+/// Far above any face, so that a total can stand among faces, in its turn.
+const TOTALS: i64 = 1 << 62;
+
+/// What stands among faces for the total of a whole roll.
+pub fn total_as_face(total: i64) -> i64 {
+    TOTALS + total.clamp(-TOTALS / 2, TOTALS / 2)
+}
+
+/// The total that this stands for, if it is no face.
+pub fn face_as_total(face: i64) -> Option<i64> {
+    (face >= TOTALS / 2).then(|| face - TOTALS)
+}
+
 impl Die {
     pub fn sided(sides: i64) -> Result<Self, Problem> {
         match sides {
@@ -112,6 +125,9 @@ impl fmt::Display for Threshold {
 /// Faces as a person types them, with commas or spaces between them.
 pub fn read_faces(text: &str) -> Result<Vec<i64>, Problem> {
     let face = |face: &str| {
+        if let Some(total) = face.strip_prefix('=').and_then(crate::value::Decimal::parse_whole) {
+            return Ok(total_as_face(total));
+        }
         let meant = [("00", "100"), ("+", "1"), ("-", "-1"), ("−", "-1")].into_iter().find(|(shown, _)| *shown == face);
         crate::value::Decimal::parse_whole(meant.map_or(face, |(_, number)| number)).ok_or_else(|| {
             Problem::new(Code::BadFaces, format!("`{face}` is not a whole number; write the faces like 5,6,3"))

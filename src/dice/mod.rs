@@ -10,7 +10,7 @@ mod sum;
 #[cfg(test)]
 mod tests;
 
-pub use die::{Die, Threshold, read_faces};
+pub use die::{Die, Threshold, face_as_total, read_faces, total_as_face};
 pub use pool::{End, Pool, Suffix};
 pub use sample::{Fate, RolledDie};
 pub use stream::{Faces, Stream, StreamKey};

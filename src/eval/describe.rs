@@ -1,6 +1,6 @@
 //! What things and options do, in a few words.
 
-use super::{Evaluator, Offer, Source};
+use super::{Evaluator, Offer, Source, prose};
 use crate::game::*;
 use crate::value::NONE;
 
@@ -38,7 +38,7 @@ pub fn offer<S: Source>(eval: &mut Evaluator<S>, value: i64, ty: &Type) -> Offer
 fn brief<S: Source>(eval: &Evaluator<S>, cell: FunctionId) -> String {
     let written =
         eval.game().sources.quote(eval.game().functions[cell].body.span).replace(['{', '}', '"', '[', ']'], "");
-    written.trim().trim_start_matches("give = ").to_owned()
+    prose::formula(eval.game(), written.trim().trim_start_matches("give = "))
 }
 
 /// A thing's bonuses, requirements and note, each in a few words.
@@ -48,7 +48,8 @@ pub fn describe<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Vec<String> {
     for (field, formula) in &game.things[id].fields {
         let Field { name, ty, rolls, .. } = &game.fields[*field];
         let is_plain = *ty == Type::Dice && game.functions[*formula].body.size <= 2;
-        if (is_plain || *field == FieldId::CONTAINS)
+        let is_nothing = game.sources.quote(game.functions[*formula].body.span) == "0";
+        if (is_plain && !is_nothing || *field == FieldId::CONTAINS)
             && !rolls
             && let Ok(value) = eval.unseen(|eval| eval.field(thing, *field))
         {
@@ -57,10 +58,7 @@ pub fn describe<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Vec<String> {
     }
     for &condition in &game.things[id].requires {
         let message = super::conditions::message_of(eval, condition, &[thing]).ok().flatten();
-        parts.push(
-            message
-                .unwrap_or_else(|| format!("needs {}", game.sources.quote(game.functions[condition.rule].body.span))),
-        );
+        parts.push(message.unwrap_or_else(|| prose::need(game, game.functions[condition.rule].body.span)));
     }
     parts.extend((game.things[id].sold_in > 1).then(|| format!("sold in lots of {}", game.things[id].sold_in)));
     let room = game.things[id]
@@ -106,10 +104,16 @@ pub fn describe_bonuses<S: Source>(eval: &mut Evaluator<S>, id: ThingId, is_held
             let when = bonus
                 .when
                 .filter(|_| !is_held)
-                .map(|when| format!(" when {}", game.sources.quote(game.functions[when].body.span)));
+                .map(|when| format!(" when {}", prose::at(game, game.functions[when].body.span)));
             let amount = eval.unseen(|eval| eval.call(bonus.amount, &[id.value()]));
+            if value.is_hidden
+                || amount.as_ref().is_ok_and(|&amount| amount == 0 && matches!(bonus.effect, Effect::Add | Effect::Min))
+            {
+                continue;
+            }
+            let plus = if bonus.effect == Effect::Add { "+ " } else { "" };
             let amount = amount.map_or_else(
-                |_| brief(eval, bonus.amount),
+                |_| format!("{plus}{}", prose::at(game, game.functions[bonus.amount].body.span)),
                 |amount| {
                     eval.world.show_signed(amount, &game.functions[bonus.amount].body.ty, bonus.effect == Effect::Add)
                 },

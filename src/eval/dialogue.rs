@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Outcome;
 use crate::diagnostic::{Code, Problem, words};
-use crate::dice::Die;
+use crate::dice::{Die, Pool, face_as_total, read_faces};
 
 /// What a person is asked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,7 +61,7 @@ pub enum QuestionKind {
         /// What sort of thing to type.
         hint: String,
     },
-    /// Takes [`Reply::Text`], with the faces of real dice.
+    /// Takes [`Reply::Text`], with the faces of real dice or their total.
     Faces {
         /// The dice, such as `3d6`.
         dice: String,
@@ -154,8 +154,7 @@ impl Dialogue {
         }
     }
 
-    /// Faces from real dice, or nothing to have them rolled.
-    pub fn faces(&mut self, die: Die, count: u32) -> Outcome<Option<Vec<i64>>> {
+    fn has_real_dice(&mut self) -> Outcome<bool> {
         if self.asks == Asks::Everything && self.has_real_dice.is_none() {
             let names = ["rulekit rolls them", "I roll real dice, and type them in"];
             let options = names.map(|name| Offer { name: name.to_owned(), note: String::new() }).to_vec();
@@ -163,12 +162,34 @@ impl Dialogue {
             let question = Question::new("Who rolls the dice?", kind, Some(names[0].to_owned()));
             self.has_real_dice = Some(self.ask(question, |reply| Ok(reply.places(1, names.len())?[0]))? == Some(1));
         }
-        if self.has_real_dice != Some(true) {
+        Ok(self.has_real_dice == Some(true))
+    }
+
+    fn about_dice(&self, die: Die, count: u32) -> Question {
+        let label = format!("Roll {count}{die} for {}", words::clip(&self.rolling_for, 50));
+        Question::new(label, QuestionKind::Faces { dice: format!("{count}{die}") }, None)
+    }
+
+    /// The total of real dice, if the next reply is one number where several dice are rolled.
+    pub fn total(&mut self, pool: &Pool) -> Outcome<Option<i64>> {
+        let (true, Some(Reply::Text(text))) = (self.has_real_dice()?, self.replies.get(self.next)) else {
+            return Ok(None);
+        };
+        let total = match read_faces(text).as_deref() {
+            Ok(&[only]) => face_as_total(only).or((pool.count() > 1).then_some(only)),
+            _ => None,
+        };
+        let question = self.about_dice(pool.die(), pool.count());
+        total.map_or(Ok(None), |total| self.ask(question, |_| pool.check_total(total)))
+    }
+
+    /// Faces from real dice, or nothing to have them rolled.
+    pub fn faces(&mut self, die: Die, count: u32) -> Outcome<Option<Vec<i64>>> {
+        if !self.has_real_dice()? {
             return Ok(None);
         }
-        let label = format!("Roll {count}{die} for {}", words::clip(&self.rolling_for, 50));
-        self.ask(Question::new(label, QuestionKind::Faces { dice: format!("{count}{die}") }, None), |reply| {
-            let faces = crate::dice::read_faces(reply.text()?)?;
+        self.ask(self.about_dice(die, count), |reply| {
+            let faces = read_faces(reply.text()?)?;
             if faces.len() != count as usize {
                 let wanted = words::count(count, "face");
                 return Err(Problem::new(Code::BadFaces, format!("type {wanted}, with spaces between them")));

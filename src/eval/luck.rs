@@ -2,7 +2,7 @@
 
 use super::{Dialogue, Outcome, Source};
 use crate::diagnostic::{Code, Problem, words};
-use crate::dice::{Die, Faces, Pool, RolledDie, Stream, StreamKey};
+use crate::dice::{Die, End, Faces, Pool, RolledDie, Stream, StreamKey, face_as_total};
 use crate::game::StreamId;
 
 #[derive(Default)]
@@ -84,6 +84,15 @@ impl Luck {
 
     #[inline(never)]
     fn roll_in_the_open(&mut self, pool: &Pool, dice: Option<&mut Vec<RolledDie>>) -> Outcome {
+        if let Some(total) = self.given.get(self.drawn).copied().and_then(face_as_total) {
+            self.drawn += 1;
+            return pool.check_total(total);
+        }
+        if let Some(dialogue) = self.dialogue.as_mut().filter(|_| self.drawn >= self.given.len() && pool.count() > 0)
+            && let Some(total) = dialogue.total(pool)?
+        {
+            return Ok(total);
+        }
         let (total, rolled) = pool.roll_each(self)?;
         dice.into_iter().for_each(|dice| dice.extend_from_slice(&rolled));
         Ok(total)
@@ -106,9 +115,31 @@ impl Luck {
             [] => Ok(self.drawn - self.given.len()),
             spare => Err(Problem::new(
                 Code::BadFaces,
-                format!("{} left over: {}", words::count(spare.len(), "face"), words::list(spare, "and")),
+                format!(
+                    "{} left over: {}",
+                    words::count(spare.len(), "face"),
+                    words::list(spare.iter().map(|&face| face_as_total(face).unwrap_or(face)), "and")
+                ),
             )
             .help(format!("{} given, and {} rolled", self.given.len(), self.drawn))),
+        }
+    }
+}
+
+impl Pool {
+    /// Refuses a total that these dice cannot come to.
+    pub fn check_total(&self, total: i64) -> Outcome {
+        let end = |end| crate::dice::Dice::pool(self.clone()).end(end);
+        // Dice that explode have no highest total.
+        let (low, high) = (
+            end(End::Lowest).unwrap_or(i64::MIN),
+            end(End::Highest).unwrap_or(crate::limits::DICE * crate::limits::SIDES),
+        );
+        match self.die() {
+            Die::TensAndUnits if self.count() == 1 => self.die().check(total),
+            _ if (low..=high).contains(&total) => Ok(total),
+            _ => Err(Problem::new(Code::BadFaces, format!("{self} cannot come to {total}"))
+                .help("give the total of the dice alone, without what is added to them")),
         }
     }
 }
@@ -119,8 +150,12 @@ impl Die {
         if self.passing(crate::dice::Threshold::exactly(face)) > 0 {
             return Ok(face);
         }
+        if let Some(total) = face_as_total(face) {
+            return Err(Problem::new(Code::BadFaces, format!("the total {total} comes in the middle of a roll"))
+                .help("give each roll as all of its faces, or as its total"));
+        }
         Err(Problem::new(Code::BadFaces, format!("a {self} cannot show {face}"))
-            .help("give the faces in the order that the dice are rolled"))
+            .help("give the faces in the order that the dice are rolled, or their sum with `--total`"))
     }
 }
 

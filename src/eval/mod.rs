@@ -13,6 +13,7 @@ mod evaluator;
 mod lists;
 mod luck;
 mod presence;
+pub mod prose;
 mod read;
 mod rolls;
 mod show;

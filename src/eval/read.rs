@@ -92,6 +92,12 @@ impl World<'_> {
         typed.filter(|typed| options.contains(typed))
     }
 
+    /// The one option that a person can mean by a name that is cut short, or in the plural.
+    pub fn guess_option(&self, text: &str, options: &[i64], ty: &Type) -> Option<i64> {
+        let names = |&option: &i64| [(option, self.show(option, ty)), (option, self.id_of(option, ty))];
+        crate::diagnostic::guess(text, options.iter().flat_map(names)).filter(|_| !ty.is_numeric())
+    }
+
     /// Adds the legal answers to a problem.
     pub fn with_options(&self, problem: Problem, text: &str, options: &[i64], ty: &Type) -> Problem {
         let is_range =

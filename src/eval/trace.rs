@@ -99,6 +99,7 @@ pub enum Happened {
     Told(Telling, String),
     Joined,
     Retired,
+    Returned,
     Became(KindId),
     /// A step only rolled, named a value or called other steps.
     Ran,

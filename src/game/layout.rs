@@ -7,9 +7,17 @@ pub struct Layout {
     pub title: Option<FunctionId>,
     pub subtitle: Option<FunctionId>,
     pub line: Option<FunctionId>,
+    pub glance: Option<FunctionId>,
     pub sections: Vec<SectionLayout>,
     /// Every value: those on the sheet in its order, then the rest by name.
     pub order: Vec<ValueId>,
+}
+
+/// What stands for a name in a rule that is put into words.
+#[derive(Clone, Debug)]
+pub struct Phrase {
+    pub words: String,
+    pub is_table: bool,
 }
 
 #[derive(Clone, Debug)]

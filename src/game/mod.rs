@@ -75,6 +75,8 @@ pub struct Game {
     pub kinds: IndexVec<KindId, MemberKind>,
     pub streams: IndexVec<StreamId, StreamKey>,
     pub layout: Layout,
+    /// What a player reads for each table, roll, function and worded helper.
+    pub phrases: FxHashMap<Key, Phrase>,
     /// Worked out when it is first needed, and only for a finished game.
     pub creation: std::sync::OnceLock<creation::Creation>,
     /// The text, lists and dice that are written in the ruleset.

@@ -185,7 +185,9 @@ impl<'q> Question<'q> {
         analysis: &mut Analysis<'q>,
         rejected: &mut Pile<()>,
     ) -> Result<Weights<Run>, Stop> {
-        let Some(Ok(dependencies)) = &mut analysis.dependencies else { return Err(Stop::TooHard) };
+        let (Some(Ok(dependencies)), true) = (&mut analysis.dependencies, plan.is_usual()) else {
+            return Err(Stop::TooHard);
+        };
         let refusals = analysis.refusals.unwrap_or(Refusals::Followed);
         let (asked, filtered) = (dependencies.reads_of([formula]), dependencies.reads_of(plan.filter));
         let answered: Vec<ChoiceId> =

@@ -5,7 +5,6 @@ use super::turn::Turn;
 use crate::diagnostic::{Problem, words};
 use crate::eval::{Happened, Outcome};
 use crate::game::*;
-use crate::steps::members;
 
 pub(super) fn act(turn: &mut Turn, action: &Action) -> Outcome<()> {
     turn.for_each(&turn.doers(action)?, |turn| turn.run(action.routine))
@@ -16,7 +15,7 @@ pub(super) fn assign(turn: &mut Turn, routine: RoutineId) -> Outcome<()> {
     let mut stats = game.routines[routine].code.iter().flat_map(|instruction| instruction.does.stats_set());
     let is_shared = stats.any(|stat| game.values[stat].owner == Owner::Party);
     let members = match turn.order.who.as_deref() {
-        Some(who) if is_shared && !crate::diagnostic::Key::same(who, "all") => vec![turn.roster().find_active(who)?],
+        Some(who) if is_shared && let [only] = turn.roster().select(Some(who), None)?[..] => vec![only],
         _ if is_shared => vec![turn.roster().select_one(None).unwrap_or(MemberId::PARTY)],
         who => turn.roster().select(who, None)?,
     };
@@ -42,12 +41,4 @@ fn check_set_by(turn: &Turn) -> Outcome<()> {
         stat.name
     ))
     .help(format!("run {commands}, or take one back with `rulekit undo`; `--force` changes only the stat")))
-}
-
-pub(super) fn retire(turn: &mut Turn) -> Outcome<()> {
-    turn.for_each(&turn.roster().select(turn.order.who.as_deref(), None)?, |turn| {
-        let on_retire = turn.eval.game().on_retire.filter(|_| turn.eval.world.subject != MemberId::PARTY);
-        on_retire.into_iter().try_for_each(|routine| turn.run(routine))?;
-        members::retire(turn.eval)
-    })
 }

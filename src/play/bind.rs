@@ -59,7 +59,14 @@ impl Binder<'_, '_> {
         for (id, homes) in self.binding.numbers.indices().zip(all_homes) {
             let crowded = slots::clear_overfull_slots(self.eval.look_at(id)).unwrap_or_default();
             self.binding.crowded.extend(crowded.into_iter().map(|(thing, slot)| (id, thing, slot)));
-            self.binding.bound.push(Bound { member: self.eval.world.member().clone(), homes, dropped: Vec::new() });
+            let notes =
+                record.members.get(&self.binding.number(id)).map(|member| member.notes.clone()).unwrap_or_default();
+            self.binding.bound.push(Bound {
+                member: self.eval.world.member().clone(),
+                homes,
+                dropped: Vec::new(),
+                notes,
+            });
         }
         Ok(())
     }

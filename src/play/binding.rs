@@ -33,6 +33,8 @@ pub struct Bound {
     pub homes: Vec<(Spot, HoldingKey)>,
     /// Entries that the ruleset has no place for, and that a command has dropped.
     pub dropped: Vec<Spot>,
+    /// What the players have written down, which no rule reads.
+    pub notes: Vec<String>,
 }
 
 pub type HoldingKey = (ThingId, u32);

@@ -11,7 +11,7 @@ use super::order::Compiled;
 use super::update::Updater;
 use super::{Attempt, Command, Maker, Options, Order, Party, Plan, Request, Task};
 use crate::compile::{Additions, Rules};
-use crate::diagnostic::{Problem, Report};
+use crate::diagnostic::Report;
 use crate::eval::{Dialogue, Luck, Reply};
 use crate::game::*;
 use crate::record::patch::{self, Change, Direction};
@@ -29,6 +29,8 @@ pub struct Campaign {
     pub(crate) record: Record,
     pub(crate) history: History,
     pub(crate) seed: u64,
+    /// The ruleset that the save is to name, once an `adopt` has been undone or redone.
+    pub(crate) ruleset: Option<String>,
 }
 
 impl Campaign {
@@ -56,6 +58,7 @@ impl Campaign {
             record: Record::default(),
             history,
             seed,
+            ruleset: None,
         };
         campaign.replace_record(record);
         campaign
@@ -145,6 +148,28 @@ impl Campaign {
         Ok(self.history.log(count)?)
     }
 
+    /// The same, of only the entries about the members that `who` names.
+    pub fn recent_of(&self, who: &str, count: Option<usize>) -> Result<Log, Report> {
+        let party = self.present()?;
+        let members = party.roster().select_even_retired(Some(who))?;
+        // The lines about a party of one do not name anybody.
+        if self.members().count() == 1 && members != [MemberId::PARTY] {
+            return self.recent(count);
+        }
+        let named = |member| (party.binding.number(member), party.eval.world.name_of(member));
+        Ok(self.history.log_of(&members.into_iter().map(named).collect::<Vec<_>>(), count)?)
+    }
+
+    /// The ids of the things that any member in play holds, or the party does.
+    pub fn held(&self) -> Result<Vec<String>, Report> {
+        let (mut party, mut ids) = (self.present()?, indexmap::IndexSet::new());
+        for member in party.eval.world.run.active().chain([MemberId::PARTY]).collect::<Vec<_>>() {
+            let held = party.eval.look_at(member).held(|_, _| true).unwrap_or_default();
+            ids.extend(held.iter().map(|&thing| party.game().things[ThingId::of(thing)].id.clone()));
+        }
+        Ok(ids.into_iter().collect())
+    }
+
     /// The name of each member, and whether it is in play, in the order that they joined.
     pub fn members(&self) -> impl Iterator<Item = (&str, bool)> {
         self.record.members.range(1..).map(|(_, member)| (&*member.name, !member.retired))
@@ -179,8 +204,8 @@ impl Campaign {
     fn carry_out(&mut self, task: &Task, dialogue: &mut Option<Box<Dialogue>>) -> Result<Entry, Report> {
         if let Task::Play(order) = task {
             match order.command {
-                Command::Undo => return self.travel(Direction::Back, order.note.as_deref()),
-                Command::Redo => return self.travel(Direction::Forward, order.note.as_deref()),
+                Command::Undo => return self.travel(Direction::Back, order.times, order.note.as_deref()),
+                Command::Redo => return self.travel(Direction::Forward, order.times, order.note.as_deref()),
                 _ => {}
             }
         }
@@ -214,7 +239,8 @@ impl Campaign {
         let (entry, extra_dice) =
             (luck.take_back(dialogue, made).map_err(report)?, luck.check_faces().map_err(report)?);
         let answers: String = options.answers.iter().map(|(name, value)| format!(" --set {name}={value}")).collect();
-        let command = format!("gen{} --seed {}{answers}", if is_new { "" } else { " --join" }, options.seed);
+        let kind = options.kind.as_ref().map(|kind| format!(" --kind {kind}")).unwrap_or_default();
+        let command = format!("gen{}{kind} --seed {}{answers}", if is_new { "" } else { " --join" }, options.seed);
         Ok((Entry { command, makes_members: true, extra_dice, ..entry }, self.updated(&maker.party)))
     }
 
@@ -242,6 +268,7 @@ impl Campaign {
 
     fn play(&mut self, order: &Order, dialogue: &mut Option<Box<Dialogue>>) -> Result<(Entry, Record), Report> {
         let order = &*super::custom::with_new_name(order, &self.record, self.rules.game());
+        order.command.check_parts()?;
         let price = if let Command::Gear { price, .. } = &order.command { price.as_ref() } else { None };
         let price = price.map(|price| self.rules.game().currency.read(price)).transpose()?;
         let is_amended = matches!(order.command, Command::Gear { verb: super::GearVerb::Amend, custom: Some(_), .. });
@@ -269,35 +296,6 @@ impl Campaign {
                 .map_err(|problem| rules.report(problem))?;
         }
         Ok((entry, self.updated(&party)))
-    }
-
-    fn travel(&mut self, direction: Direction, note: Option<&str>) -> Result<Entry, Report> {
-        let History { done, undone } = &self.history;
-        let (verb, text) = match direction {
-            Direction::Back => ("undo", done.last().filter(|_| done.len() > 1)),
-            Direction::Forward => ("redo", undone.last()),
-        };
-        let mut entry = Entry::decode(text.ok_or_else(|| Problem::refusal(format!("there is nothing to {verb}")))?)?;
-        let record =
-            patch::apply(&self.record, &entry.changes, direction).filter(Record::has_distinct_names).ok_or_else(
-                || Problem::refusal(format!("cannot {verb} `{}`: the history does not match the save", entry.command)),
-            )?;
-        let lines = if direction == Direction::Back {
-            recap(&self.record, &record, self.base.game())
-        } else {
-            entry.lines.clone()
-        };
-        self.replace_record(record);
-        let History { done, undone } = &mut self.history;
-        let (from, to) = if direction == Direction::Back { (done, undone) } else { (undone, done) };
-        if let Some(note) = note {
-            let earlier = entry.note.map(|earlier| earlier + "; ").unwrap_or_default();
-            entry.note = Some(format!("{earlier}{verb}: {note}"));
-        }
-        from.pop();
-        to.push(entry.encode());
-        let heading = format!("{} `{}`", if direction == Direction::Back { "undid" } else { "redid" }, entry.command);
-        Ok(Entry { lines: std::iter::once(heading).chain(lines).collect(), ..entry })
     }
 
     /// Logs the difference from the record that rulekit last wrote as an entry of its own.

@@ -1,5 +1,7 @@
 //! What can be asked of a party.
 
+use crate::diagnostic::Problem;
+
 /// A change to a party.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -17,7 +19,7 @@ pub enum Command {
     Gear {
         /// What is done.
         verb: GearVerb,
-        /// Its id or name. Money can be moved too.
+        /// Its id or name, perhaps with a count in front. It can be an amount of money too, or `everything`.
         thing: String,
         /// How many, if not one.
         count: Option<i64>,
@@ -26,8 +28,19 @@ pub enum Command {
         /// Makes up a thing that the ruleset lacks.
         custom: Option<CustomThing>,
     },
+    /// Several assignments or gear commands as one, so that all of them are done or none. None of them can have
+    /// a price or be custom.
+    Several(Vec<Command>),
     /// Takes a member out of play, and keeps its record.
     Retire,
+    /// Returns a member to play.
+    Return,
+    /// Gives a member another name.
+    Rename(String),
+    /// Adds to a member's notes.
+    Note(String),
+    /// Strikes out the note of this number, from 1.
+    StrikeNote(usize),
     /// Takes back the last command.
     Undo,
     /// Puts back the last command that was undone, with the same dice.
@@ -58,6 +71,10 @@ pub enum GearVerb {
     Use,
     /// Hands it to this member.
     MoveTo(String),
+    /// Spends an amount of money.
+    Pay,
+    /// Shares out an amount of money, which is found or else comes from this member.
+    Split(Option<String>),
 }
 
 /// A thing that the ruleset lacks.
@@ -81,9 +98,9 @@ pub struct CustomThing {
 pub struct Order {
     /// What is done.
     pub command: Command,
-    /// A member's name or position, `all` or `party`. It can be left out where it is clear.
+    /// Members' names or positions with commas between them, `all`, `everyone` or `party`. It can be left out where it is clear.
     pub who: Option<String>,
-    /// Answers to inputs and choices, by name.
+    /// Answers to inputs and choices, by name. Those with an empty name go by position.
     pub answers: Vec<(String, String)>,
     /// The `name` and other state of what is given, bought or amended.
     pub state: Vec<(String, String)>,
@@ -95,6 +112,8 @@ pub struct Order {
     pub force: bool,
     /// A note for the history.
     pub note: Option<String>,
+    /// How many commands to undo or redo.
+    pub times: usize,
 }
 
 impl From<Command> for Order {
@@ -108,30 +127,71 @@ impl From<Command> for Order {
             seed: None,
             force: false,
             note: None,
+            times: 1,
         }
+    }
+}
+
+impl Command {
+    /// Itself, or the commands that it is made of.
+    pub(super) fn parts(&self) -> &[Self] {
+        if let Self::Several(parts) = self { parts } else { std::slice::from_ref(self) }
+    }
+
+    pub(super) fn check_parts(&self) -> Result<(), Problem> {
+        let is_plain = |part: &Self| matches!(part, Self::Assign(_) | Self::Gear { price: None, custom: None, .. });
+        match self {
+            Self::Several(parts) if !parts.iter().all(is_plain) => {
+                Err(Problem::refusal("a price or a custom thing takes a command of its own")
+                    .help("if it is one name of several words, put quotes round it"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Its name, what it is about, and its flags.
+    fn words(&self) -> [String; 3] {
+        let (verb, about, flags) = match self {
+            Self::Do(action) => ("do".into(), action.clone(), String::new()),
+            Self::Assign(text) => ("do".into(), format!("\"{text}\""), String::new()),
+            Self::Advance { .. } => return ["advance".into(), String::new(), String::new()],
+            Self::Gear { verb, thing, count, .. } => {
+                let count = count.map(|count| format!(" --count {count}")).unwrap_or_default();
+                let (verb, flags) = match verb {
+                    GearVerb::MoveTo(to) => ("move".into(), format!("--to {to}")),
+                    GearVerb::EquipIn(place) => ("equip".into(), format!("--in {place}")),
+                    GearVerb::Split(from) => {
+                        ("split".into(), from.iter().map(|from| format!("--from {from}")).collect())
+                    }
+                    verb => (format!("{verb:?}").to_lowercase(), String::new()),
+                };
+                (verb, format!("{thing}{count}"), flags)
+            }
+            Self::Several(parts) => {
+                let [verb, _, flags] = parts.first().map(Self::words).unwrap_or_default();
+                (verb, parts.iter().map(|part| part.words()[1].clone()).collect::<Vec<_>>().join(", "), flags)
+            }
+            Self::Return => ("retire".into(), String::new(), "--back".into()),
+            Self::Rename(name) => ("rename".into(), name.clone(), String::new()),
+            Self::Note(_) => ("note".into(), String::new(), String::new()),
+            Self::StrikeNote(number) => ("note".into(), String::new(), format!("--strike {number}")),
+            Self::Retire | Self::Undo | Self::Redo => {
+                (format!("{self:?}").to_lowercase(), String::new(), String::new())
+            }
+        };
+        [verb, about, flags]
     }
 }
 
 impl Order {
     /// The command as the history names it.
     pub(super) fn title(&self) -> String {
-        let mut words = vec![match &self.command {
-            Command::Do(action) => format!("do {action}"),
-            Command::Assign(text) => format!("do \"{text}\""),
-            Command::Advance { .. } => "advance".to_owned(),
-            Command::Gear { verb, thing, count, .. } => {
-                let count = count.map(|count| format!(" --count {count}")).unwrap_or_default();
-                match verb {
-                    GearVerb::MoveTo(to) => format!("move {thing}{count} --to {to}"),
-                    GearVerb::EquipIn(place) => format!("equip {thing}{count} --in {place}"),
-                    verb => format!("{} {thing}{count}", format!("{verb:?}").to_lowercase()),
-                }
-            }
-            Command::Retire => "retire".to_owned(),
-            Command::Undo => "undo".to_owned(),
-            Command::Redo => "redo".to_owned(),
-        }];
-        words.extend(self.answers.iter().map(|(name, value)| format!("{name}={value}")));
+        let mut words: Vec<String> = self.command.words().into_iter().filter(|word| !word.is_empty()).collect();
+        words.extend(
+            self.answers
+                .iter()
+                .map(|(name, value)| if name.is_empty() { value.clone() } else { format!("{name}={value}") }),
+        );
         words.extend(self.state.iter().map(|(name, value)| format!("--with {name}={value}")));
         words.extend(self.who.as_ref().map(|who| format!("--who {who}")));
         words.extend(self.force.then(|| "--force".to_owned()));

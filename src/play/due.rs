@@ -12,7 +12,9 @@ impl Game {
     }
 
     pub fn action_named(&self, name: &str) -> Outcome<&Action> {
-        self.action(name).filter(|action| !action.hidden).ok_or_else(|| {
+        let names = self.open_actions().map(|action| (&*action.name, action.name.clone()));
+        let action = self.action(name).or_else(|| self.action(crate::diagnostic::guess(name, names)?));
+        action.filter(|action| !action.hidden).ok_or_else(|| {
             let problem = Problem::new(Code::UnknownName, format!("{} has no action called `{name}`", self.name));
             problem
                 .among(name, self.open_actions().map(|action| &action.name))

@@ -1,48 +1,16 @@
 //! Buying, selling, equipping, using and handing over.
 
+use super::meant::{counted, guessed, meant};
 use super::paying::{self, purse, receiver};
 use super::turn::{Deal, Turn};
 use super::{GearVerb, Spot};
-use crate::diagnostic::{Code, Key, Problem, closest};
+use crate::diagnostic::{Code, Key, Problem};
 use crate::eval::{Happened, Outcome, World};
 use crate::game::*;
 use crate::steps::equipping::{self, Inside};
 use crate::steps::holdings::Wishes;
 use crate::steps::{assign, containers, frames, holdings, stacks, state};
 use crate::value::{Arithmetic, Decimal, Ratio, Rounding};
-
-/// A thing, or one of the subject's copies of it.
-fn meant(world: &World, name: &str, verb: &GearVerb) -> Outcome {
-    let is_held = !matches!(verb, GearVerb::Buy | GearVerb::Give);
-    if let Some(copy) = world.copy_called(name).filter(|_| is_held && world.game.thing(name).is_none()) {
-        return world.check_one_called(name).map(|()| copy);
-    }
-    let is_called =
-        |holding: &&crate::eval::Holding| Key::loose(&world.game.things[holding.thing].name) == Key::loose(name);
-    let is_at_hand = world.game.thing(name).is_none_or(|thing| {
-        world.member().find(thing.value()).is_some()
-            || world.game.things[thing].when.is_some() && world.game.things[thing].stored_as.is_none()
-    });
-    if let Some(namesake) = world.member().held.iter().find(is_called).filter(|_| is_held && !is_at_hand) {
-        return world.check_one_copy(namesake.thing.value()).map(|()| namesake.thing.value());
-    }
-    let numbered = name.rsplit_once('#').filter(|(_, number)| is_held && number.trim().parse::<u32>().is_ok());
-    let thing = thing_named(world, name).or_else(|unknown| {
-        let (thing, number) = numbered.ok_or(unknown)?;
-        let thing = thing_named(world, thing.trim())?;
-        Err(Problem::refusal(format!(
-            "{} has no {} #{}",
-            world.name_of(world.subject),
-            world.game.things[thing].name,
-            number.trim()
-        )))
-    })?;
-    if is_held {
-        world.check_one_copy(thing.value())?;
-        return Ok(world.held_version(thing.value()));
-    }
-    Ok(thing.value())
-}
 
 /// State as it is typed.
 fn read_state(world: &mut World, thing: &Thing, typed: &[(String, String)]) -> Outcome<Vec<(FieldId, i64)>> {
@@ -64,52 +32,69 @@ fn read_state(world: &mut World, thing: &Thing, typed: &[(String, String)]) -> O
     typed.iter().map(read).collect()
 }
 
-/// A thing by id or name. Where two share a name, the one that is held.
-pub(crate) fn thing_named(world: &World, name: &str) -> Outcome<ThingId> {
-    let game = world.game;
-    let held = world.member().held.iter().map(|holding| holding.thing.value());
-    let options: Vec<i64> = held.chain(game.things.indices().map(ThingId::value)).collect();
-    let as_shown = || {
-        options.iter().map(|&thing| ThingId::of(thing)).find(|&thing| Key::same(&game.things[thing].name, name.trim()))
+pub(super) fn deal(turn: &mut Turn, deal: &Deal) -> Outcome<()> {
+    let (roster, who) = (turn.roster(), turn.order.who.as_deref());
+    let members = match deal.verb {
+        GearVerb::Split(from) => return paying::split(turn, deal, from.as_deref()),
+        // The fallen can be looted.
+        GearVerb::MoveTo(_) => roster.select_even_retired(who)?,
+        _ => roster.select(who, None)?,
     };
-    game.thing(name)
-        .or_else(as_shown)
-        .or_else(|| world.find_option(name, &options, &Type::Thing).map(ThingId::of))
-        .ok_or_else(|| {
-            let problem =
-                Problem::new(Code::UnknownName, format!("{} has no item or feature called `{name}`", game.name));
-            let in_name = || {
-                game.things
-                    .iter()
-                    .find(|thing| Key::new(&thing.name).split([' ', ',']).any(|word| *word == *Key::new(name)))
-                    .map(|thing| &thing.id)
-            };
-            match closest(name, game.things.iter().map(|thing| &thing.id)).or_else(in_name) {
-                Some(near) => problem.help(format!("did you mean `{near}`?")),
-                None => {
-                    problem.help("`rulekit shop SAVE` lists what is for sale, and `--custom` makes up something new")
-                }
-            }
-        })
+    turn.for_each(&members, |turn| deal_as_typed(turn, deal).and_then(|()| turn.finish()))
 }
 
-pub(super) fn deal(turn: &mut Turn, deal: &Deal) -> Outcome<()> {
+/// The words are a thing's whole name, money, a count and a name, or a part of a name, in that order.
+fn deal_as_typed(turn: &mut Turn, deal: &Deal) -> Outcome<()> {
     if let Some(count) = deal.count.filter(|&count| count < 0 || count == 0 && *deal.verb != GearVerb::Give) {
         return Err(Problem::refusal(format!("the count has to be at least 1, and {count} is not")));
     }
-    turn.for_each(&turn.roster().select(turn.order.who.as_deref(), None)?, |turn| {
-        match (meant(&turn.eval.world, deal.thing, deal.verb), deal.verb) {
-            (Ok(thing), _) => deal_in(turn, thing, deal),
-            (Err(_), GearVerb::MoveTo(_) | GearVerb::Give | GearVerb::Drop)
-                if let Some(amount) = paying::amount_in(turn, deal) =>
-            {
-                paying::deal(turn, amount?, deal)
-            }
-            (Err(unknown), GearVerb::Drop) => drop_leftover(turn, deal.thing).ok_or(unknown),
-            (Err(unknown), _) => Err(unknown),
-        }?;
-        turn.finish()
-    })
+    if *deal.verb == GearVerb::Pay {
+        return paying::deal(turn, paying::amount(turn, deal)?, deal);
+    }
+    let unknown = match meant(&turn.eval.world, deal.thing, deal.verb) {
+        Ok(thing) => return deal_in(turn, thing, deal),
+        Err(unknown) => unknown,
+    };
+    let lets_go = matches!(deal.verb, GearVerb::MoveTo(_) | GearVerb::Drop);
+    let money = (lets_go || *deal.verb == GearVerb::Give).then(|| paying::amount_in(turn, deal)).flatten();
+    match (money, counted(deal.thing).filter(|_| deal.count.is_none())) {
+        (Some(Ok(amount)), _) => paying::deal(turn, amount, deal),
+        (money, Some((count, thing))) => {
+            deal_as_typed(turn, &Deal { thing, count: Some(count), ..*deal }).map_err(|problem| {
+                money.and_then(Result::err).filter(|_| problem.code == Code::UnknownName).unwrap_or(problem)
+            })
+        }
+        (Some(Err(problem)), None) => Err(problem),
+        (None, None) if unknown.code != Code::UnknownName => Err(unknown),
+        (None, None) if lets_go && Key::same(deal.thing, "everything") => let_all_go(turn, deal),
+        (None, None) if *deal.verb == GearVerb::Drop && drop_leftover(turn, deal.thing).is_some() => Ok(()),
+        (None, None) => {
+            let thing = guessed(&turn.eval.world, deal.thing, deal.verb).unwrap_or(Err(unknown))?;
+            deal_in(turn, thing, deal)
+        }
+    }
+}
+
+/// Every item, and where they go to another member, the money too.
+fn let_all_go(turn: &mut Turn, deal: &Deal) -> Outcome<()> {
+    let game = turn.eval.game();
+    for _ in 0..turn.eval.world.member().held.len() {
+        let member = turn.eval.world.member();
+        let items = (0..member.held.len()).filter(|&index| {
+            let thing = &game.things[member.held[index].thing];
+            thing.is_item() && !thing.is_only_when
+        });
+        // A container takes its contents with it.
+        let next = items.min_by_key(|&index| game.things[member.held[index].thing].container.is_none());
+        let Some((it, count)) = next.map(|index| (member.reference(index), member.held[index].count)) else { break };
+        deal_in(turn, it, &Deal { count: Some(count), ..*deal })?;
+        turn.finish()?;
+    }
+    let purse = game.money.map(|money| turn.eval.world.member().stats[money.index()]);
+    match purse.filter(|&purse| purse > 0 && purse != crate::value::UNSET && *deal.verb != GearVerb::Drop) {
+        Some(amount) => paying::deal(turn, amount, deal),
+        None => Ok(()),
+    }
 }
 
 fn deal_in(turn: &mut Turn, it: i64, deal: &Deal) -> Outcome<()> {
@@ -167,6 +152,7 @@ fn deal_in(turn: &mut Turn, it: i64, deal: &Deal) -> Outcome<()> {
                 Ok(())
             }
         }
+        GearVerb::Pay | GearVerb::Split(_) => Ok(()),
         GearVerb::Use => (0..count).try_for_each(|_| use_once(turn, it)),
         GearVerb::MoveTo(to) => {
             let was_in_slot = eval.world.subject == MemberId::PARTY || eval.world.member().equipped(id) > 0;

@@ -56,6 +56,9 @@ impl Generator {
 
     fn tune(&self) -> Option<Tuned> {
         let (game, plan) = (self.rules.game(), &self.plan);
+        if !plan.is_usual() {
+            return None;
+        }
         // A filter's dice go on from the last step's, and real dice are drawn in an order of their own.
         if !plan.faces.is_empty() || plan.filter.is_some_and(|filter| game.functions[filter].body.rolls) {
             return None;

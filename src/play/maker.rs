@@ -6,7 +6,7 @@ use crate::diagnostic::{Code, Problem, Report};
 use crate::eval::{Luck, Outcome};
 use crate::game::*;
 use crate::record::Entry;
-use crate::steps::{Runner, members};
+use crate::steps::{Given, Runner, members};
 
 /// The party's own steps draw as this character, whom no batch reaches.
 const PARTY_DRAW: u64 = u64::MAX;
@@ -27,10 +27,11 @@ pub struct Maker<'g> {
 impl<'g> Maker<'g> {
     pub(crate) fn new(mut party: Party<'g>, plan: &'g Plan) -> Outcome<Self> {
         party.eval.source = Luck::new(plan.seed).with_faces(plan.faces.clone());
-        let mut runner = Runner::default();
+        let mut runner = Runner { given: Given::new(plan.given.clone()), ..Runner::default() };
         runner.answers.give(plan.answers.clone(), &mut party.eval.world.run);
         plan.turn_on_switches(&mut party.eval)?;
-        let fresh = party.game().creation_is_shared().then(|| party.eval.world.run.members[MemberId::PARTY].clone());
+        let is_shared = plan.kind.is_some() || party.game().creation_is_shared();
+        let fresh = is_shared.then(|| party.eval.world.run.members[MemberId::PARTY].clone());
         Ok(Self {
             fresh_heap: party.eval.world.heap.size(),
             party,
@@ -65,7 +66,7 @@ impl<'g> Maker<'g> {
         eval.world.heap.truncate(self.fresh_heap);
         eval.trace.iter_mut().for_each(|trace| **trace = Default::default());
         if eval.world.run.members.len() < 2 {
-            members::add_member(eval, KindId::CHARACTER)?;
+            members::add_member(eval, self.plan.kind())?;
         }
         let member = MemberId::new(1);
         self.make(member, index)?;
@@ -74,7 +75,7 @@ impl<'g> Maker<'g> {
 
     /// Makes one more character for the party.
     pub(crate) fn join(&mut self, index: u64) -> Outcome<MemberId> {
-        let member = members::add_member(&mut self.party.eval, KindId::CHARACTER)?;
+        let member = members::add_member(&mut self.party.eval, self.plan.kind())?;
         self.make(member, index)?;
         Ok(member)
     }
@@ -88,12 +89,16 @@ impl<'g> Maker<'g> {
         eval.source.turn_to(index);
         let is_sure = plan.filter.is_none()
             && (self.patience == Patience::None
-                || self.runner.answers.given().is_empty() && self.patience != Patience::Refused);
-        let mut search = Search { eval, runner: &mut self.runner, member };
+                || self.runner.answers.given().is_empty()
+                    && plan.given.is_empty()
+                    && self.patience != Patience::Refused);
+        let mut search = Search { eval, runner: &mut self.runner, member, kind: plan.kind() };
         self.spent =
             if is_sure { search.attempt()? } else { search.find(plan.filter, self.patience, self.fresh.is_some())? };
         let name = ValueId::NAME.index();
-        if eval.world.run.members[member].stats[name] == eval.game().kinds[KindId::CHARACTER].blank[name] {
+        if plan.kind.is_none()
+            && eval.world.run.members[member].stats[name] == eval.game().kinds[KindId::CHARACTER].blank[name]
+        {
             let number = index.saturating_add(1).max(eval.world.run.players().count() as u64);
             eval.world.member_mut().stats[name] = eval.world.keep_text(&format!("Character {number}"));
         }

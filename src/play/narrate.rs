@@ -91,7 +91,8 @@ impl Narrator<'_> {
     }
 
     fn line(&self, event: &Event, text: &str, dice: &str) -> String {
-        let names_itself = matches!(event.happened, Happened::Joined | Happened::Retired | Happened::Became(_));
+        let names_itself =
+            matches!(event.happened, Happened::Joined | Happened::Retired | Happened::Returned | Happened::Became(_));
         let who = if names_itself { String::new() } else { prefix(self.world, event.member) };
         format!("{who}{text}{}{dice}", if dice.is_empty() { "" } else { " " })
     }
@@ -184,6 +185,7 @@ impl Narrator<'_> {
             Happened::Told(_, text) => text.clone(),
             Happened::Joined => format!("{name} joins the party"),
             Happened::Retired => format!("{name} is out of play"),
+            Happened::Returned => format!("{name} is back in play"),
             Happened::Became(kind) => format!("{name} is now: {}", game.kinds[*kind].name),
         };
         Some(if totals.is_empty() { text } else { format!("{}: {text}", totals.join(", ")) })

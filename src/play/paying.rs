@@ -33,11 +33,33 @@ pub(super) fn amount_in(turn: &Turn, deal: &Deal) -> Option<Outcome> {
     })
 }
 
+/// The money that a deal has to name.
+pub(super) fn amount(turn: &Turn, deal: &Deal) -> Outcome {
+    purse(turn)?;
+    let amount = amount_in(turn, deal).unwrap_or_else(|| turn.eval.game().currency.read(deal.thing))?;
+    if amount < 0 { Err(Problem::refusal("the amount cannot be negative")) } else { Ok(amount) }
+}
+
+/// Shares an amount evenly, to the smallest coin. What does not divide goes one each to the first members.
+pub(super) fn split(turn: &mut Turn, deal: &Deal, from: Option<&str>) -> Outcome<()> {
+    let (amount, roster) = (amount(turn, deal)?, turn.roster());
+    let members = roster.select(Some(turn.order.who.as_deref().unwrap_or("all")), None)?;
+    if let Some(giver) = from.map(|from| roster.find(from)).transpose()? {
+        turn.eval.world.subject = giver;
+        deal_in_money(turn, amount, None, &GearVerb::Pay)?;
+    }
+    let count = members.len() as i64;
+    (0..).zip(members).try_for_each(|(place, member)| {
+        turn.eval.world.subject = member;
+        deal_in_money(turn, amount / count + i64::from(place < amount % count), None, &GearVerb::Give)
+    })
+}
+
 fn deal_in_money(turn: &mut Turn, amount: i64, coin: Option<usize>, verb: &GearVerb) -> Outcome<()> {
     let (currency, money, me) = (&turn.eval.game().currency, purse(turn)?, turn.eval.world.subject);
     let changes = match verb {
         GearVerb::MoveTo(to) => vec![(me, -amount), (receiver(turn, to)?, amount)],
-        GearVerb::Drop => vec![(me, -amount)],
+        GearVerb::Drop | GearVerb::Pay => vec![(me, -amount)],
         _ => vec![(me, amount)],
     };
     for (member, change) in changes {

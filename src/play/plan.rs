@@ -4,19 +4,21 @@ use crate::compile::Additions;
 use crate::diagnostic::{Code, Key, Problem, Report, words};
 use crate::eval::{Evaluator, Luck, Outcome, Source, World};
 use crate::game::*;
-use crate::steps::{Answer, assign};
+use crate::steps::{Answer, GivenStat, assign};
 
 /// What is asked of new characters.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The same ruleset and seed give the same characters.
     pub seed: u64,
-    /// Answers to choices and switches by name, as with `--set`.
+    /// Answers to choices and switches by name, and stats in place of their rolls, as with `--set`.
     pub answers: Vec<(String, String)>,
     /// Faces rolled at the table, as with `--dice`.
     pub faces: Vec<i64>,
     /// A test that each character has to pass, as with `--where`.
     pub filter: Option<String>,
+    /// One of the ruleset's other kinds, in place of a player's character, as with `--kind`.
+    pub kind: Option<String>,
 }
 
 /// [`Options`], with every name looked up.
@@ -30,6 +32,9 @@ pub struct Plan {
     pub names: Vec<Answer>,
     pub switches: Vec<(ValueId, i64)>,
     pub filter: Option<FunctionId>,
+    pub given: Vec<GivenStat>,
+    /// Nothing for a player's character.
+    pub kind: Option<KindId>,
 }
 
 impl Plan {
@@ -48,10 +53,16 @@ impl Plan {
             .transpose()?;
         let mut plan = Self { seed: options.seed, faces: options.faces.clone(), filter, ..Self::default() };
         let game = additions.game();
+        let kind = options.kind.as_ref().map(|kind| kind_named(game, kind)).transpose()?;
+        plan.kind = kind.filter(|&kind| kind != KindId::CHARACTER);
         if options.answers.is_empty() {
             return Ok(plan);
         }
-        let [party, character] = [KindId::PARTY, KindId::CHARACTER].map(|kind| game.creation_choices(kind));
+        let party = game.creation_choices(KindId::PARTY);
+        let character = match plan.kind {
+            Some(kind) => game.choices_from(game.kinds[kind].create),
+            None => game.creation_choices(KindId::CHARACTER),
+        };
         let switches = || game.stats().filter(|(_, stat)| matches!(stat.source, ValueSource::Switch));
         for (name, text) in &options.answers {
             let (name, is_standing) = Answer::split_name(name);
@@ -66,18 +77,36 @@ impl Plan {
                 if choice == ChoiceId::NAME { &mut plan.names } else { &mut plan.answers }.extend(answer(choice));
             } else if let Some(choice) = find(&party) {
                 plan.party_answers.extend(answer(choice));
+            } else if let Some(given) = given_stat(game, name, text)? {
+                plan.given.push(given);
             } else {
                 let known = character
                     .union(&party)
                     .map(|&choice| &game.choices[choice].name)
                     .chain(switches().map(|(_, switch)| &switch.name));
-                return Err(unknown_choice(name, &game.name, known.collect()).into());
+                let stats = game.stats().map(|(_, stat)| &stat.name);
+                let problem = unknown_choice(name, &game.name, known.collect());
+                return Err(match crate::diagnostic::closest(name, stats) {
+                    Some(stat) => problem.also(format!("a stat can be given too, such as `{stat}`")),
+                    None => problem,
+                }
+                .into());
             }
         }
         if plan.names.len() == 1 {
             plan.answers.append(&mut plan.names);
         }
         Ok(plan)
+    }
+
+    #[inline]
+    pub fn kind(&self) -> KindId {
+        self.kind.unwrap_or(KindId::CHARACTER)
+    }
+
+    /// Whether it is the character's own steps that run, as they are written.
+    pub fn is_usual(&self) -> bool {
+        self.kind.is_none() && self.given.is_empty()
     }
 
     pub fn check_names_used(&self, count: u64) -> Outcome<()> {
@@ -101,6 +130,34 @@ impl Plan {
     pub fn turn_on_switches<S: Source>(&self, eval: &mut Evaluator<S>) -> Outcome<()> {
         self.switches.iter().try_for_each(|&(switch, value)| assign::set_stat(eval, switch, value, None))
     }
+}
+
+fn kind_named(game: &Game, name: &str) -> Outcome<KindId> {
+    let kinds = || game.kinds.iter_enumerated().filter(|(id, _)| *id != KindId::PARTY);
+    let guessed = || crate::diagnostic::guess(name, kinds().map(|(id, kind)| (id, kind.id.clone())));
+    game.kind(name).filter(|&kind| kind != KindId::PARTY).or_else(guessed).ok_or_else(|| {
+        Problem::new(Code::UnknownName, format!("{} has no kind called `{name}`", game.name))
+            .help(format!("it has {}; others go under [kinds]", words::names(kinds().map(|(_, kind)| &kind.id), "and")))
+    })
+}
+
+/// `STR`, or `final.STR`. Nothing if the game has no such value.
+fn given_stat(game: &Game, name: &str, text: &str) -> Outcome<Option<GivenStat>> {
+    let last = name.split_once('.').filter(|(first, _)| Key::same(first, "final")).map(|(_, stat)| stat);
+    let Ok(stat) = game.value_named(last.unwrap_or(name)) else { return Ok(None) };
+    let ValueDef { name, ty, owner, .. } = &game.values[stat];
+    if let Some(formula) = game.values[stat].formula() {
+        let reads = game.all_reads([Read::Function(formula)]);
+        let from = game.stats().filter(|(id, stat)| reads.contains(&Read::Stored(*id)) && !stat.is_hidden);
+        return Err(Problem::new(Code::BadAnswer, format!("`{name}` is worked out, so it cannot be given"))
+            .help(format!("give what it follows from: {}", words::names(from.map(|(_, stat)| &stat.name), "or"))));
+    }
+    if *owner == Owner::Party {
+        return Err(Problem::new(Code::BadAnswer, format!("`{name}` is the party's, and not one character's"))
+            .help(format!("set it afterwards, with `rulekit do SAVE {name}=...`")));
+    }
+    World::new(game).read(text, ty).map_err(|problem| problem.also(format!("this was given for `{name}`")))?;
+    Ok(Some(GivenStat { stat, text: text.to_owned(), is_final: last.is_some() }))
 }
 
 pub(super) fn unknown_choice(name: &str, owner: &str, known: Vec<&String>) -> Problem {

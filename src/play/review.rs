@@ -55,8 +55,9 @@ impl Review {
         Ok(())
     }
 
-    pub fn check_names(&self, party: &Party) -> Outcome<()> {
-        let eval = &party.eval;
+    /// Gives each name that has changed, as it was and as it is.
+    pub fn check_names(&self, party: &Party) -> Outcome<Vec<(i64, i64)>> {
+        let (eval, mut changed) = (&party.eval, Vec::new());
         let renamed = eval
             .world
             .run
@@ -64,7 +65,8 @@ impl Review {
             .iter_enumerated()
             .zip(&self.before)
             .filter(|((_, member), before)| member.stats[0] != before.stats[0]);
-        for ((member, _), _) in renamed {
+        for ((member, now), before) in renamed {
+            changed.push((before.stats[0], now.stats[0]));
             let name = eval.world.name_of(member);
             let is_taken = eval
                 .world
@@ -77,7 +79,7 @@ impl Review {
                     .help("each member needs a name of its own"));
             }
         }
-        Ok(())
+        Ok(changed)
     }
 
     /// Refuses a command that made a breach worse by gaining or equipping. Otherwise tells what else it changed.

@@ -68,6 +68,7 @@ pub(super) struct Search<'m, 'g> {
     pub eval: &'m mut Evaluator<'g>,
     pub runner: &'m mut Runner,
     pub member: MemberId,
+    pub kind: KindId,
 }
 
 impl Search<'_, '_> {
@@ -77,9 +78,15 @@ impl Search<'_, '_> {
         self.runner.restarts = 0;
         self.eval.world.run.members.truncate(self.member.index() + 1);
         self.eval.world.run.answered.fill(false);
-        members::make_blank(self.eval, KindId::CHARACTER)?;
+        members::make_blank(self.eval, self.kind)?;
+        if !self.runner.given.is_empty() {
+            self.runner.given.begin(self.eval, self.member)?;
+        }
         members::begin_creating(self.eval, self.member, 0)?;
         self.runner.finish(self.eval)?;
+        if !self.runner.given.is_empty() {
+            self.runner.given.end(self.eval)?;
+        }
         self.runner.answers.check_used(&self.eval.world)?;
         Ok(Effort { work: self.eval.work, thrown_away: self.runner.restarts.into() })
     }

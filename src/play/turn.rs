@@ -7,6 +7,7 @@ use crate::game::*;
 use crate::steps::{Runner, frames};
 
 /// A gear command, with its words read.
+#[derive(Clone, Copy)]
 pub(super) struct Deal<'o> {
     pub verb: &'o GearVerb,
     pub thing: &'o str,
@@ -39,7 +40,7 @@ impl Turn<'_, '_> {
 
     /// Runs something for each of some members, with the same answers for each.
     pub fn for_each(&mut self, members: &[MemberId], mut work: impl FnMut(&mut Self) -> Outcome<()>) -> Outcome<()> {
-        let mut used = vec![false; self.runner.answers.given().len()];
+        let mut used = self.eval.world.run.answered.clone();
         for &member in members {
             self.eval.world.subject = member;
             self.eval.world.run.answered.fill(false);
@@ -57,11 +58,7 @@ impl Turn<'_, '_> {
 
     pub fn doers(&self, action: &Action) -> Outcome<Vec<MemberId>> {
         if action.kinds == [KindId::PARTY] {
-            self.order
-                .who
-                .iter()
-                .filter(|who| !crate::diagnostic::Key::same(who, "all"))
-                .try_for_each(|who| self.roster().find(who).map(drop))?;
+            self.order.who.iter().try_for_each(|who| self.roster().select_even_retired(Some(who)).map(drop))?;
             return Ok(vec![MemberId::PARTY]);
         }
         let members = self.roster().select(self.order.who.as_deref(), Some(&action.kinds))?;

@@ -127,6 +127,7 @@ impl Updater<'_> {
             record.kind = (now.kind != KindId::CHARACTER).then(|| game.kinds[now.kind].id.clone());
         }
         record.retired = now.retired;
+        self.binding.bound.get(id).into_iter().for_each(|bound| record.notes.clone_from(&bound.notes));
         let knows_kind = !self.binding.has_lost_kind(id);
         let spellings: FxHashMap<Key, String> =
             record.stats.keys().map(|name| (Key::new(name), name.clone())).collect();

@@ -1,7 +1,7 @@
 //! Which member is meant.
 
 use super::Binding;
-use crate::diagnostic::{Code, Key, Problem, words};
+use crate::diagnostic::{Code, Key, Problem, guess, words};
 use crate::eval::{Outcome, World};
 use crate::game::{KindId, MemberId};
 
@@ -27,15 +27,55 @@ impl Roster<'_> {
             found.next().filter(|_| found.next().is_none())
         };
         let member = (&*key == "party").then_some(MemberId::PARTY).or_else(placed).or(named).or_else(by_first_name);
-        member.ok_or_else(|| {
+        let by_start = || guess(who, everyone().map(|member| (member, world.name_of(member).to_owned())));
+        member.or_else(by_start).ok_or_else(|| {
             Problem::new(Code::UnknownName, format!("nobody in the party is called `{who}`")).among(who, self.names())
         })
     }
 
+    /// The members that a list names, or the one whose name it is. Nothing for `all` and `everyone`.
+    fn listed(&self, who: &str) -> Outcome<Option<Vec<MemberId>>> {
+        let is_name = self.world.name_is_taken(who.trim());
+        if Key::same(who, "all") || Key::same(who, "everyone") && !is_name {
+            return Ok(None);
+        }
+        let names = if is_name { vec![who] } else { who.split(',').collect() };
+        let members: indexmap::IndexSet<MemberId> =
+            names.into_iter().map(|name| self.find(name)).collect::<Outcome<_>>()?;
+        Ok(Some(members.into_iter().collect()))
+    }
+
+    /// Like [`Roster::select`], where a member that is named may be out of play.
+    pub fn select_even_retired(&self, who: Option<&str>) -> Outcome<Vec<MemberId>> {
+        who.map(|who| self.listed(who)).transpose()?.flatten().map_or_else(|| self.select(who, None), Ok)
+    }
+
+    /// Members who are out of play. Without `who`, the only one.
+    pub fn select_retired(&self, who: Option<&str>) -> Outcome<Vec<MemberId>> {
+        let members = &self.world.run.members;
+        let retired: Vec<MemberId> = members.indices().filter(|&member| members[member].retired).collect();
+        let names = words::names(retired.iter().map(|&member| self.world.name_of(member)), "or");
+        match (who.map(|who| self.listed(who)).transpose()?, retired.len()) {
+            (_, 0) => Err(Problem::refusal("nobody is out of play")),
+            (None, 2..) => {
+                Err(Problem::refusal("it is not clear who is meant").help(format!("add `--who` with {names}")))
+            }
+            (None | Some(None), _) => Ok(retired),
+            (Some(Some(named)), _) => match named.iter().find(|member| !retired.contains(member)) {
+                Some(&member) => Err(Problem::refusal(format!("{} is in play", self.world.name_of(member)))),
+                None => Ok(named),
+            },
+        }
+    }
+
     pub fn find_active(&self, who: &str) -> Outcome<MemberId> {
-        let member = self.find(who)?;
+        self.check_active(self.find(who)?)
+    }
+
+    fn check_active(&self, member: MemberId) -> Outcome<MemberId> {
         if self.world.run.members[member].retired {
-            return Err(Problem::refusal(format!("{} is out of play", self.world.name_of(member))));
+            return Err(Problem::refusal(format!("{} is out of play", self.world.name_of(member)))
+                .help("`rulekit retire SAVE --back` returns a member to play"));
         }
         Ok(member)
     }
@@ -47,7 +87,10 @@ impl Roster<'_> {
             !self.binding.has_lost_kind(*member) && kinds.is_none_or(|kinds| kinds.contains(&run.members[*member].kind))
         };
         let found: Vec<MemberId> = match who {
-            Some(who) if !Key::same(who, "all") => return Ok(vec![self.find_active(who)?]),
+            Some(who) if let Some(named) = self.listed(who)? => {
+                return named.into_iter().map(|member| self.check_active(member)).collect();
+            }
+            Some(who) if !Key::same(who, "all") => run.active().filter(fits).collect(),
             None if !run.players().any(|member| fits(&member)) => run.active().filter(fits).collect(),
             _ => run.players().filter(fits).collect(),
         };
@@ -64,7 +107,15 @@ impl Roster<'_> {
     }
 
     pub fn select_one(&self, who: Option<&str>) -> Outcome<MemberId> {
-        match self.select(who, None)?[..] {
+        self.only(&self.select(who, None)?)
+    }
+
+    pub fn one_even_retired(&self, who: Option<&str>) -> Outcome<MemberId> {
+        self.only(&self.select_even_retired(who)?)
+    }
+
+    fn only(&self, members: &[MemberId]) -> Outcome<MemberId> {
+        match *members {
             [only] => Ok(only),
             _ => Err(Problem::refusal("this is about one member at a time")
                 .help(format!("add `--who` with {}", words::names(self.names(), "or")))),

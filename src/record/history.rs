@@ -25,6 +25,9 @@ pub struct Entry {
     /// Whether it is a `gen`.
     #[serde(skip)]
     pub(crate) makes_members: bool,
+    /// The ruleset that the save named before it, and after.
+    #[serde(skip)]
+    pub(crate) adopts: Option<[String; 2]>,
     #[serde(skip)]
     pub(crate) changes: Vec<Change>,
     #[serde(skip)]
@@ -80,6 +83,8 @@ struct Kept {
     lines: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     makes_members: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    adopts: Option<[String; 2]>,
     changes: Vec<Change>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     facts: Vec<Fact>,
@@ -88,13 +93,13 @@ struct Kept {
 impl Entry {
     /// One line of JSON with no apostrophe, which a TOML literal string can hold as it is.
     pub(crate) fn encode(&self) -> String {
-        let Self { command, note, lines, makes_members, changes, facts, .. } = self.clone();
-        encode(&Kept { command, note, lines, makes_members, changes, facts })
+        let Self { command, note, lines, makes_members, adopts, changes, facts, .. } = self.clone();
+        encode(&Kept { command, note, lines, makes_members, adopts, changes, facts })
     }
 
     pub(crate) fn decode(text: &str) -> Outcome<Self> {
-        let Kept { command, note, lines, makes_members, changes, facts } = decode(text)?;
-        Ok(Self { command, note, lines, makes_members, changes, facts, ..Self::default() })
+        let Kept { command, note, lines, makes_members, adopts, changes, facts } = decode(text)?;
+        Ok(Self { command, note, lines, makes_members, adopts, changes, facts, ..Self::default() })
     }
 
     /// Only what `why` needs.
@@ -147,6 +152,27 @@ impl History {
 
     pub fn facts(&self) -> Outcome<Vec<Entry>> {
         self.done.iter().map(|text| Entry::decode_facts(text)).collect()
+    }
+
+    /// The last `count` entries that changed or rolled for one of some members, given by number and name.
+    pub fn log_of(&self, members: &[(u32, &str)], count: Option<usize>) -> Outcome<Log> {
+        let mut entries = Vec::new();
+        for (index, text) in self.done.iter().enumerate().rev() {
+            let Kept { command, note, lines, changes, .. } = decode(text)?;
+            let is_about = |(number, name): &(u32, &str)| {
+                let is_named = |line: &String| line.strip_prefix(name).is_some_and(|rest| rest.starts_with([':', ' ']));
+                changes
+                    .iter()
+                    .any(|Change(path, ..)| path.get(..2) == Some(&["members".to_owned(), number.to_string()]))
+                    || lines.iter().any(is_named)
+            };
+            if Some(entries.len()) == count {
+                break;
+            }
+            entries.extend(members.iter().any(is_about).then_some(Logged { number: index + 1, command, note, lines }));
+        }
+        entries.reverse();
+        Ok(Log { entries, undone: self.undone.len() })
     }
 
     /// The last `count` entries, or all of them.

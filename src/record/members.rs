@@ -31,6 +31,8 @@ pub struct MemberRecord {
     pub items: Vec<HeldRecord>,
     pub features: Vec<HeldRecord>,
     pub story: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -16,7 +16,7 @@ pub fn recap(old: &Record, new: &Record, game: &Game) -> Vec<String> {
                 let changes = [
                     own_changes(before, after),
                     stat_changes([(old, before), (new, after)], game),
-                    thing_changes(before, after),
+                    thing_changes(before, after, game),
                 ];
                 lines.extend(changes.concat().into_iter().map(|change| format!("{}: {change}", who(after))));
             }
@@ -33,7 +33,8 @@ fn own_changes(old: &MemberRecord, new: &MemberRecord) -> Vec<String> {
         [
             ("name", member.name.clone()),
             ("kind", member.kind.clone().unwrap_or_else(|| "character".to_owned())),
-            ("retired", member.retired.to_string()),
+            ("state", if member.retired { "out of play" } else { "in play" }.to_owned()),
+            ("notes", member.notes.len().to_string()),
         ]
     };
     let changed = parts(old).into_iter().zip(parts(new)).filter(|(old, new)| old != new);
@@ -55,8 +56,9 @@ fn stat_changes(sides: [(&Record, &MemberRecord); 2], game: &Game) -> Vec<String
     old.stats.keys().chain(new.stats.keys().filter(|name| !old.stats.contains_key(*name))).filter_map(change).collect()
 }
 
-fn thing_changes(old: &MemberRecord, new: &MemberRecord) -> Vec<String> {
+fn thing_changes(old: &MemberRecord, new: &MemberRecord, game: &Game) -> Vec<String> {
     let change = |(id, [old, new]): (&str, [Vec<&HeldRecord>; 2])| {
+        let id = game.thing(id).map_or(id, |thing| &game.things[thing].name);
         let total = |held: &[&HeldRecord], part: fn(&HeldRecord) -> i64| {
             held.iter().map(|held| part(held)).fold(0, i64::saturating_add)
         };
@@ -67,8 +69,11 @@ fn thing_changes(old: &MemberRecord, new: &MemberRecord) -> Vec<String> {
             let key =
                 new.state.keys().chain(old.state.keys()).find(|key| old.state.get(*key) != new.state.get(*key))?;
             let id = old.state.get("name").filter(|_| key != "name").map_or_else(|| id.to_owned(), json_text);
-            let [old, new] = [old, new].map(|held| held.state.get(key).map_or("as at first".to_owned(), json_text));
-            Some(format!("{id} {key} {old} -> {new}"))
+            Some(match [old, new].map(|held| held.state.get(key).map(json_text)) {
+                [Some(old), Some(new)] => format!("{id} {key} {old} -> {new}"),
+                [Some(old), None] => format!("{id} {key} no longer {old}"),
+                [None, new] => format!("{id} {key} now {}", new.unwrap_or_default()),
+            })
         };
         match () {
             () if had != has => Some(format!("{id} {had} -> {has}")),

@@ -112,6 +112,8 @@ record! {
     Derived("a formula", short: "formula") {
         /// How it is worked out.
         formula "formula": Formula,
+        /// What the handout says in place of the formula. Empty, it says nothing.
+        wording "wording": Option<Text>,
         /// Keeps a working value out of what commands say, and off the default sheet.
         hidden "hidden": bool,
         /// A table of names for its numbers.
@@ -303,7 +305,9 @@ record! {
         rule "rule": Formula,
         /// What to say when it is false.
         message "message": Option<Text>,
-        /// Only notes a breach on the sheet, and refuses nothing.
+                /// What the handout says in place of the rule. Empty, it says nothing.
+        wording "wording": Option<Text>,
+/// Only notes a breach on the sheet, and refuses nothing.
         warn "warn": bool,
         /// The kinds of member that it binds, or `party` for the shared stock.
         kinds "for": Vec<Text>,
@@ -315,7 +319,9 @@ record! {
     Action("an action", short: "steps", edits: "steps") {
         /// One line on what it does.
         about "about": Option<Text>,
-        /// What has to be given with it, as in `amount=5`.
+                /// What the handout says in place of its requirements and steps. Empty, it leaves the action out.
+        wording "wording": Option<Text>,
+/// What has to be given with it, as in `amount=5`.
         inputs "inputs": Map<Input>,
         /// What has to be true first.
         requires "requires": Vec<Requirement>,
@@ -379,6 +385,8 @@ record! {
         subtitle "subtitle": Option<Text>,
         /// The stat block for `--format line`, if it is not the whole sheet on one line.
         line "line": Option<Text>,
+        /// What `rulekit party` shows of each member, if it is not the values that change in play.
+        glance "glance": Option<Text>,
         /// The parts of the sheet, in order.
         sections "sections": Vec<Section>,
     }

@@ -18,7 +18,9 @@ record! {
     StepKeys("a step") {
         /// Its name, for variants and for its own stream of dice.
         id "id": Option<Text>,
-        /// Runs the step only if this is true.
+                /// What the handout says for this step and all inside it. Empty, it says nothing.
+        wording "wording": Option<Text>,
+/// Runs the step only if this is true.
         test "if": Option<Formula>,
         /// The steps inside this one.
         body "do": Vec<Step>,
@@ -220,8 +222,9 @@ fn check_keys(step: &Node) -> Result<Verb, Problem> {
         }));
     };
     let (needed, optional) = verb.keys();
-    let is_allowed =
-        |key: &str| needed.iter().chain(optional).chain(&["id", "if", "else", &main.key]).any(|known| *known == key);
+    let is_allowed = |key: &str| {
+        needed.iter().chain(optional).chain(&["id", "if", "else", "wording", &main.key]).any(|known| *known == key)
+    };
     if let Some(stray) = step.entries().iter().find(|entry| !is_allowed(&entry.key)) {
         let problem =
             Problem::new(Code::BadStep, format!("`{}` does not go with `{}`", stray.key, main.key)).at(stray.key.span);

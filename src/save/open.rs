@@ -73,6 +73,57 @@ impl Save {
     }
 }
 
+impl Save {
+    /// Fits a file to other rules, which it names as `ruleset` from then on. The entry says what that changes,
+    /// and can be undone. `old` is the rules that the file names now, if they can still be loaded.
+    pub fn adopt(file: SaveFile, old: Option<&Rules>, rules: Rules, ruleset: &str) -> Result<(Self, Entry), Report> {
+        if file.ruleset == ruleset {
+            return Err(Problem::refusal(format!("the save uses {ruleset} already")).into());
+        }
+        let mut lines = vec![format!(
+            "the rules are now {}, in place of {}",
+            rules.name(),
+            old.map_or(&*file.ruleset, Rules::name)
+        )];
+        let changes = old.map(|old| rules.house_rules(old)).unwrap_or_default();
+        lines.extend(changes.iter().take(MOST_RULES).map(|change| format!("  {change}")));
+        lines.extend(
+            (changes.len() > MOST_RULES)
+                .then(|| format!("  and {} more, which `rulekit compare` lists", changes.len() - MOST_RULES)),
+        );
+        let mut save = Self::open(file, rules)?;
+        let effects = std::mem::take(&mut save.notices);
+        lines.extend(effects.is_empty().then(|| "no value of any member changes".to_owned()));
+        lines.extend(effects.iter().map(|line| line.trim_start_matches(CHANGED_FOR).to_owned()));
+        let adopts = Some([std::mem::replace(&mut save.ruleset, ruleset.to_owned()), ruleset.to_owned()]);
+        let entry = Entry { command: format!("adopt {ruleset}"), lines, adopts, ..Entry::default() };
+        save.campaign.history.push(&entry);
+        Ok((save, entry))
+    }
+
+    /// After an `adopt` has been undone or redone, takes up the rules that the save names now, and says what
+    /// that changes. `name` is used in messages.
+    pub fn follow_ruleset(
+        &mut self,
+        name: &str,
+        load: impl FnOnce(&SaveFile) -> Result<Rules, Report>,
+    ) -> Result<Vec<String>, Report> {
+        if self.campaign.ruleset.is_none() {
+            return Ok(Vec::new());
+        }
+        let file = SaveFile::parse(name, self.to_text()?.into())?;
+        let rules = load(&file)?;
+        let first = format!("the rules are now {}", rules.name());
+        *self = Self::open(file, rules)?;
+        Ok(std::iter::once(first)
+            .chain(self.notices.drain(..).map(|line| line.trim_start_matches(CHANGED_FOR).to_owned()))
+            .collect())
+    }
+}
+
+const CHANGED_FOR: &str = "the ruleset has changed for ";
+/// Of the rules that an `adopt` changes, this many are listed.
+const MOST_RULES: usize = 12;
 /// More new values than this are counted, and not named.
 const MOST_NEW: usize = 5;
 
@@ -114,9 +165,10 @@ fn rule_changes(party: &mut Party, snapshot: &Snapshot) -> Vec<String> {
             .filter(|shown| !kept.contains(shown))
             .map(|shown| format!("{shown} is no longer in it, and stays in the save"));
         let changes: Vec<String> = moved.chain(fresh).chain(gone).collect();
-        lines.extend((!changes.is_empty()).then(|| {
-            format!("the ruleset has changed for {}: {}", party.eval.world.name_of(member), changes.join("; "))
-        }));
+        lines.extend(
+            (!changes.is_empty())
+                .then(|| format!("{CHANGED_FOR}{}: {}", party.eval.world.name_of(member), changes.join("; "))),
+        );
     }
     lines
 }

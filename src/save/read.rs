@@ -119,7 +119,8 @@ impl Reader<'_> {
             let problem = Problem::new(Code::UnknownKey, format!("a save has no key `{key}` here"))
                 .at(self.key_span(table, key))
                 .among(key, known);
-            self.problems.push(problem.also("a stat goes under `stats`, and a note of your own in a `#` comment"));
+            self.problems
+                .push(problem.also("a stat goes under `stats`, and a note of your own in `notes` or a `#` comment"));
         }
     }
 
@@ -231,7 +232,7 @@ impl Reader<'_> {
     }
 
     fn member(&mut self, table: &dyn TableLike, number: u32) -> MemberRecord {
-        let keys = ["id", "name", "kind", "retired", "items", "features", "story", "stats", "derived"];
+        let keys = ["id", "name", "kind", "retired", "items", "features", "story", "notes", "stats", "derived"];
         self.check_keys(table, if number == 0 { &keys[4..] } else { &keys });
         let mut member = MemberRecord {
             name: self.get(table, "name", "name = \"Ada\"", Item::as_str).unwrap_or_default().to_owned(),
@@ -242,6 +243,9 @@ impl Reader<'_> {
             retired: self.get(table, "retired", "retired = true", Item::as_bool).unwrap_or_default(),
             story: self
                 .get(table, "story", "story = [\"...\"]", |story| serde_json::from_value(item_json(story)).ok())
+                .unwrap_or_default(),
+            notes: self
+                .get(table, "notes", "notes = [\"...\"]", |notes| serde_json::from_value(item_json(notes)).ok())
                 .unwrap_or_default(),
             items: self.things(table, "items", number, Spot::Item),
             features: self.things(table, "features", number, Spot::Feature),

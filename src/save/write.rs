@@ -120,9 +120,11 @@ fn write_member(table: &mut Table, number: u32, snapshot: &Snapshot, member: &Me
     };
     set_list(table, "items", member.items.iter().map(|held| held_json(held, "count")).collect(), same);
     set_list(table, "features", member.features.iter().map(|held| held_json(held, "rank")).collect(), same);
-    set_list(table, "story", member.story.iter().map(|line| line.as_str().into()).collect(), |old, new| {
-        (old == new).then_some(true)
-    });
+    for (key, lines) in [("story", &member.story), ("notes", &member.notes)] {
+        set_list(table, key, lines.iter().map(|line| line.as_str().into()).collect(), |old, new| {
+            (old == new).then_some(true)
+        });
+    }
     set_all(table, "stats", &member.stats);
     let mut derived = snapshot.values(number).cloned().unwrap_or_default();
     derived.retain(|name, _| {
@@ -152,7 +154,7 @@ impl Save {
         let root = document.as_table_mut();
 
         set(root, "format", Some(&FORMAT.into()));
-        set(root, "ruleset", Some(&self.ruleset.as_str().into()));
+        set(root, "ruleset", Some(&campaign.ruleset.as_deref().unwrap_or(&self.ruleset).into()));
         set(
             root,
             "seed",

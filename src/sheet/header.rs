@@ -13,6 +13,9 @@ pub struct Header {
     /// Whether the party's own sheet is worth showing.
     #[serde(skip)]
     pub shows_party: bool,
+    /// Whether the sheet is empty, and so has no seed.
+    #[serde(skip)]
+    pub is_blank: bool,
 }
 
 impl Header {
@@ -25,6 +28,7 @@ impl Header {
             seed,
             party: party.member(crate::game::MemberId::PARTY).card()?,
             shows_party,
+            is_blank: false,
         })
     }
 }

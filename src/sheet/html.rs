@@ -45,9 +45,10 @@ pub fn sheet(sheet: &Sheet, header: &Header) -> Outcome<String> {
         Body::Table(rows) => rows.len(),
         Body::Text(lines) | Body::Story(lines) => lines.iter().map(|line| line.len().div_ceil(70)).sum(),
     };
-    let lines: usize = sheet.sections.iter().map(|section| lines(&section.body) + section.blank).sum();
+    let lines: usize =
+        sheet.sections.iter().map(|section| lines(&section.body) + section.blank + usize::from(section.grows)).sum();
     page(
         "sheet.html",
-        &json!({ "sheet": sheet, "small": lines <= SMALL_SHEET, "paged": sheet.sections.iter().any(|section| section.new_page), "lines": lines.max(1), "ruleset": header.ruleset, "credit": header.credit, "seed": header.seed }),
+        &json!({ "sheet": sheet, "small": lines <= SMALL_SHEET, "paged": sheet.sections.iter().any(|section| section.new_page), "lines": lines.max(1), "ruleset": header.ruleset, "credit": header.credit, "seed": (!header.is_blank).then(|| header.seed.to_string()) }),
     )
 }

@@ -221,8 +221,9 @@ impl Comparison {
         let mut lines = vec![format!("{} -> {}\n", self.names[0], self.names[1])];
         lines.extend(self.rules.is_empty().then(|| "The rules are the same.".to_owned()));
         for (index, change) in self.rules.iter().enumerate() {
-            lines.extend((index == 0 || self.rules[index - 1].rule != change.rule).then(|| change.rule.clone()));
-            for (sign, text) in [("-", &change.old), ("+", &change.new)] {
+            lines.extend((index == 0 || self.rules[index - 1].rule != change.rule).then(|| change.label.clone()));
+            let verbs = if change.was.is_some() && change.now.is_some() { ["was:", "now:"] } else { ["gone:", "new:"] };
+            for (sign, text) in verbs.into_iter().zip([&change.was, &change.now]) {
                 lines.extend(
                     text.iter().flat_map(|text| wrap(&format!("  {sign} {}", words::clip(text, 300)), WIDTH, "    ")),
                 );

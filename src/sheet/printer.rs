@@ -11,7 +11,7 @@ use crate::record::json_text;
 use crate::view::{Card, Depth};
 
 /// How sheets are written.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Format {
     /// For a terminal, 80 columns wide.
@@ -112,6 +112,8 @@ impl Printer {
             part.card(party)?;
         }
         part.text += &match &self.format {
+            Format::Text(_) if self.header.is_blank => String::new(),
+            Format::Markdown if self.header.is_blank => format!("\n{}\n", markdown::escape(credit)),
             Format::Text(look) => format!("\n{}", text::footer(&format!("seed {seed}"), *look)),
             Format::Markdown => {
                 format!("\n*{}, seed {seed}.* {}\n", markdown::escape(ruleset), markdown::escape(credit))

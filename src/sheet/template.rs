@@ -29,6 +29,14 @@ pub struct Template {
     gathered: Option<Mutex<Vec<Card>>>,
 }
 
+/// A copy is for another document, so it has gathered nobody.
+impl Clone for Template {
+    fn clone(&self) -> Self {
+        let gathered = self.gathered.as_ref().map(|_| Mutex::default());
+        Self { environment: self.environment.clone(), sources: self.sources.clone(), gathered }
+    }
+}
+
 impl Template {
     /// Reads a template. Values are escaped to suit the endings in `endings`, such as `card.html` or `npc.md.j2`.
     pub fn load(

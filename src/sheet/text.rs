@@ -36,7 +36,7 @@ pub fn columns(rows: &[Vec<String>], width: usize, right: &[usize]) -> Vec<Strin
     table
         .load_style(comfy_table::presets::NOTHING)
         .set_content_arrangement(comfy_table::ContentArrangement::Dynamic)
-        .set_width(width as u16 + 2);
+        .set_width(u16::try_from(width).unwrap_or(u16::MAX).saturating_add(2));
     table.add_rows(
         rows.iter().map(|row| row.iter().map(|cell| words::printable(cell).into_owned()).collect::<Vec<_>>()),
     );

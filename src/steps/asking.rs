@@ -117,7 +117,7 @@ fn barred<S: Source>(eval: &mut Evaluator<S>, choose: &Choose, open: &indexmap::
         let why = unmet.and_then(|condition| conditions::why_unmet(eval, condition, &[option]).ok());
         let note = why
             .or_else(|| why_not(eval, choose))
-            .or_else(|| Some(format!("needs {}", game.sources.quote(choose.filter()?.span))))
+            .or_else(|| Some(crate::eval::prose::need(game, choose.filter()?.span)))
             .unwrap_or_default();
         Offer { name: eval.world.show(option, &choose.ty), note }
     };

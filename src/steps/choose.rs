@@ -314,7 +314,13 @@ impl<S: Source> Chooser<'_, '_, S> {
     fn read_option(&mut self, options: &[i64], text: &str) -> Outcome {
         let name = &self.eval.game().choices[self.choose.choice].name;
         if self.choose.is_open {
-            let listed = options.iter().find(|&&option| Key::same(self.eval.world.text(option), text.trim()));
+            // The options may be the names of things, which can be given by their ids.
+            let (game, world) = (self.eval.game(), &self.eval.world);
+            let names = [Some(text.trim()), game.thing(text.trim()).map(|thing| &*game.things[thing].name)];
+            let listed = names
+                .iter()
+                .flatten()
+                .find_map(|name| options.iter().find(|&&option| Key::same(world.text(option), name)));
             let listed = listed.filter(|_| self.choose.choice != ChoiceId::NAME);
             return listed.map_or_else(|| asking::read_words(self.eval, self.choose, text), |&option| Ok(option));
         }
@@ -335,6 +341,12 @@ impl<S: Source> Chooser<'_, '_, S> {
         let known = all
             .map(|all| self.eval.world.find_option(text, all, &self.choose.ty))
             .unwrap_or_else(|| self.eval.world.read(text, &self.choose.ty).ok());
+        let is_whole = all.is_none() && self.choose.ty == Type::Text;
+        let guessed = self.eval.world.guess_option(text, all.unwrap_or(options), &self.choose.ty);
+        let known = if is_whole { guessed.or(known) } else { known.or(guessed) };
+        if let Some(option) = guessed.filter(|option| known == Some(*option) && options.contains(option)) {
+            return Ok(option);
+        }
         let code = if known.is_some() || all.is_none() && self.choose.ty.entry().is_some() {
             Code::Unqualified
         } else {

@@ -15,7 +15,11 @@ fn among<S: Source>(eval: &mut Evaluator<S>, input: &Input, options: &[i64], tex
     let all = input.options.as_ref().and_then(|all| eval.game().constant_list(all.unfiltered())).unwrap_or_default();
     let overruled =
         |eval: &mut Evaluator<S>| eval.world.find_option(text, all, ty).or_else(|| eval.world.read(text, ty).ok());
-    let found = eval.world.find_option(text, options, ty);
+    // A whole name is never taken for the start of another.
+    let guessed = |world: &crate::eval::World| {
+        world.guess_option(text, options, ty).filter(|_| *ty != Type::Thing || world.game.thing(text).is_none())
+    };
+    let found = eval.world.find_option(text, options, ty).or_else(|| guessed(&eval.world));
     found.or_else(|| eval.world.overruled.rules.then(|| overruled(eval))?).ok_or_else(|| {
         let problem = Problem::refusal(format!("`{}` is not an option for `{name}`", words::clip(text, 60)));
         eval.world.with_options(problem, text, options, ty)

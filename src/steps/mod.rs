@@ -11,6 +11,7 @@ mod choose;
 pub mod containers;
 pub mod equipping;
 pub mod frames;
+mod given;
 pub mod holdings;
 mod input;
 pub mod members;
@@ -22,4 +23,5 @@ pub mod stacks;
 pub mod state;
 
 pub use answers::{Answer, Answers};
+pub use given::{Given, GivenStat};
 pub use run::Runner;

@@ -1,7 +1,7 @@
 //! What a choice offers, for someone who is reading the rules and not running them.
 
 use crate::diagnostic::words;
-use crate::eval::World;
+use crate::eval::{World, prose};
 use crate::game::*;
 
 pub fn describe_choice(world: &World, does: &Does) -> String {
@@ -15,11 +15,8 @@ pub fn describe_choice(world: &World, does: &Does) -> String {
             "any text".to_owned()
         }
         Does::Choose(choose) => {
-            let count = choose
-                .count
-                .as_ref()
-                .map(|count| format!("{} of ", game.sources.quote(count.span)))
-                .unwrap_or_default();
+            let count =
+                choose.count.as_ref().map(|count| format!("{} of ", prose::at(game, count.span))).unwrap_or_default();
             let default = choose
                 .default
                 .as_ref()
@@ -36,7 +33,7 @@ pub fn describe_choice(world: &World, does: &Does) -> String {
             Method::Swap => format!("two of {}, or none", stats(arrange)),
             Method::Place(_) => format!("the numbers for {}, or those stats with the best first", stats(arrange)),
             Method::Spend { points, .. } => {
-                format!("scores for {}, bought with {} points", stats(arrange), game.sources.quote(points.span))
+                format!("scores for {}, bought with {} points", stats(arrange), prose::at(game, points.span))
             }
         },
         Does::Input(input) => input.ty.to_string(),
@@ -59,7 +56,7 @@ pub fn listed_options(world: &World, choose: &Choose) -> Option<indexmap::IndexS
 fn describe_options(world: &World, options: &Expr, ty: &Type) -> String {
     let unfiltered = options.unfiltered();
     let Some(options) = world.game.constant_list(unfiltered) else {
-        return world.game.sources.quote(unfiltered.span);
+        return prose::at(world.game, unfiltered.span);
     };
     match options {
         [first, _, _, .., last] if *ty == Type::Number && options.windows(2).all(|pair| pair[0] + 1 == pair[1]) => {

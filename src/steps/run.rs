@@ -14,6 +14,7 @@ pub struct Runner {
     pub answers: Answers,
     /// How often the character at hand has started over.
     pub restarts: u32,
+    pub given: super::Given,
 }
 
 impl Runner {
@@ -52,7 +53,10 @@ impl Runner {
             if let Some(stream) = instruction.stream {
                 eval.source.enter(stream, eval.world.game.streams[stream]);
             }
-            let after = eval.charge(instruction.work).and_then(|()| self.execute(eval, instruction, next + 1));
+            let after = eval.charge(instruction.work).and_then(|()| match self.given.is_empty() {
+                true => self.execute(eval, instruction, next + 1),
+                false => self.execute_with_given(eval, instruction, next + 1),
+            });
             let Some(after) = after.map_err(|problem| problem.or_at(instruction.span))? else { return Ok(()) };
             next = after;
             if only_one {
@@ -99,6 +103,23 @@ impl Runner {
         Ok(Some(next))
     }
 
+    #[cold]
+    fn execute_with_given<'g, S: Source>(
+        &mut self,
+        eval: &mut Evaluator<'g, S>,
+        instruction: &'g Instruction,
+        next: usize,
+    ) -> Outcome<Option<usize>> {
+        let choice = instruction.does.choice();
+        if choice.is_some_and(|choice| !self.answers.waiting(choice, &eval.world.run).is_empty()) {
+            return self.execute(eval, instruction, next);
+        }
+        let (stats, is_replaced) = self.given.set_by(eval, &instruction.does)?;
+        let after = if is_replaced { Some(next) } else { self.execute(eval, instruction, next)? };
+        let is_swap = matches!(&instruction.does, Does::Arrange(arrange) if matches!(arrange.method, Method::Swap));
+        self.given.put(eval, if is_swap { &[] } else { &stats }).map(|()| after)
+    }
+
     #[inline(never)]
     fn execute_rare<S: Source>(&mut self, eval: &mut Evaluator<S>, does: &Does) -> Outcome<()> {
         match does {
@@ -140,6 +161,7 @@ impl Runner {
             Telling::Restart => {
                 self.restarts += 1;
                 members::restart(eval, self.restarts, &text)?;
+                self.given.begin_again(eval)?;
             }
             Telling::Story => {
                 let line = eval.world.keep_text(&text);

@@ -27,10 +27,6 @@ struct Builder<'c, 'p, 'g> {
     pattern: Option<ThingId>,
 }
 
-fn section(title: &str, body: Body) -> Section {
-    Section { title: title.to_owned(), body, blank: 0, new_page: false }
-}
-
 impl Character<'_, '_> {
     pub(crate) fn build_sheet(&mut self, depth: Depth) -> Outcome<Sheet> {
         Builder {
@@ -82,7 +78,8 @@ impl<'g> Builder<'_, '_, 'g> {
                 sections.push(Section {
                     blank: blank.unwrap_or(0).clamp(0, crate::limits::BLANK_LINES) as usize,
                     new_page: layout.new_page,
-                    ..section(&smooth(layout.title.clone()), self.body(&layout.content)?)
+                                        grows: matches!(&layout.content, Content::List { list, .. } if game.constant_list(&game.functions[*list].body).is_none()),
+                    ..Section::new(&smooth(layout.title.clone()), self.body(&layout.content)?)
                 });
             }
         }
@@ -98,7 +95,7 @@ impl<'g> Builder<'_, '_, 'g> {
                 .filter(|value| !is_off(value))
                 .map(|(id, _)| Line::Value(id))
                 .collect();
-            sections.push(section("Shared", self.body(&Content::Values(lines))?));
+            sections.push(Section::new("Shared", self.body(&Content::Values(lines))?));
         }
         self.add_the_rest(&mut sections)?;
         sections.retain(|section| !section.body.is_empty() || section.blank > 0);
@@ -111,7 +108,7 @@ impl<'g> Builder<'_, '_, 'g> {
         let items = self.character.party.eval.held(|id, thing| thing.is_item() && !shown.contains(&id))?;
         let entries = items.iter().map(|&item| self.listed(item, &Type::Thing, None)).collect::<Outcome<_>>()?;
         let has_gear = sections.iter().any(|section| matches!(section.body, Body::Gear(_)));
-        sections.push(section(if has_gear { "Other gear" } else { "Gear" }, Body::Gear(entries)));
+        sections.push(Section::new(if has_gear { "Other gear" } else { "Gear" }, Body::Gear(entries)));
         let party = &mut self.character.party;
         let is_kept_in_stat = |id: ThingId| {
             self.game.stats().any(|(stat, value)| {
@@ -130,7 +127,7 @@ impl<'g> Builder<'_, '_, 'g> {
         let features = party.eval.held(|id, thing| !thing.is_item() && named.contains(&id))?;
         let entries =
             features.iter().map(|&feature| self.listed(feature, &Type::Thing, None)).collect::<Outcome<_>>()?;
-        sections.push(section("Also", Body::List(entries)));
+        sections.push(Section::new("Also", Body::List(entries)));
         let party = &self.character.party;
         let leftovers = party.binding.leftovers_of(self.character.member);
         let entries = leftovers
@@ -140,7 +137,10 @@ impl<'g> Builder<'_, '_, 'g> {
                 boxes: Vec::new(),
             })
             .collect();
-        sections.push(section("Kept", Body::List(entries)));
+        sections.push(Section::new("Kept", Body::List(entries)));
+        let notes = party.binding.bound.get(self.character.member).into_iter().flat_map(|bound| &bound.notes);
+        let numbered = (1..).zip(notes).map(|(number, note)| smooth(format!("{number}. {note}")));
+        sections.push(Section::new("Notes", Body::Text(numbered.collect())));
         Ok(())
     }
 

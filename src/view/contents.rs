@@ -32,6 +32,8 @@ pub struct Contents {
     pub assignment: String,
     /// The ids of the items.
     pub items: Vec<String>,
+    /// The kinds of member other than a player's character.
+    pub kinds: Vec<String>,
     /// The ids of the features.
     pub features: Vec<String>,
 }
@@ -58,6 +60,10 @@ pub struct Definition {
     pub is_shared: bool,
     /// As it is written. A stat has none.
     pub formula: Option<String>,
+    /// The same in words, or in the author's `wording`.
+    pub words: Option<String>,
+    /// Whether it is only a helper, which players need not know.
+    pub is_hidden: bool,
 }
 
 /// Something that can happen in play.
@@ -141,17 +147,35 @@ impl Rules {
     /// All that can be named in commands.
     pub fn contents(&self) -> Contents {
         let (game, declared) = (self.game(), &self.loaded().ruleset);
+        let in_words = |derived: &Derived| match derived.wording.as_ref().filter(|wording| !wording.is_empty()) {
+            Some(wording) => wording.to_string(),
+            None => derived.formula.text().map_or_else(
+                || game.sources.quote(derived.formula.span),
+                |text| crate::eval::prose::formula(game, text),
+            ),
+        };
         let value = |&id: &ValueId| {
             let ValueDef { name, label, owner, .. } = &game.values[id];
             let formula =
                 game.values[id].formula().map(|formula| game.sources.quote(game.functions[formula].body.span));
-            Definition { name: name.clone(), label: label.clone(), is_shared: *owner == Owner::Party, formula }
+            let words = declared.formulas.get(name).map(in_words);
+            let is_hidden = game.values[id].is_hidden;
+            Definition {
+                name: name.clone(),
+                label: label.clone(),
+                is_shared: *owner == Owner::Party,
+                formula,
+                words,
+                is_hidden,
+            }
         };
         let written = |(name, derived): &(Text, Derived)| Definition {
             name: name.to_string(),
             label: derived.label.as_ref().unwrap_or(name).to_string(),
             is_shared: false,
             formula: Some(game.sources.quote(derived.formula.span)),
+            words: Some(in_words(derived)),
+            is_hidden: derived.hidden || derived.wording.as_ref().is_some_and(|wording| wording.is_empty()),
         };
         let things =
             |is_item| game.things.iter().filter(move |thing| thing.is_item() == is_item).map(|thing| thing.id.clone());
@@ -174,6 +198,7 @@ impl Rules {
             actions: game.open_actions().map(|action| action_info(game, action)).collect(),
             assignment: format!("{stat} += {}", game.money.map_or("1".to_owned(), |_| game.currency.spell(20))),
             items: things(true).collect(),
+            kinds: game.kinds.iter().skip(2).map(|kind| kind.id.clone()).collect(),
             features: things(false).collect(),
         }
     }

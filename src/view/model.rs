@@ -37,6 +37,15 @@ pub struct Section {
     /// Whether it starts a new page in print.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub new_page: bool,
+    /// Whether it is a list that a player adds to.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub grows: bool,
+}
+
+impl Section {
+    pub(super) fn new(title: &str, body: Body) -> Self {
+        Self { title: title.to_owned(), body, blank: 0, new_page: false, grows: false }
+    }
 }
 
 /// Uses or a track, as a row of boxes.
@@ -156,7 +165,11 @@ impl Figure {
 
     /// `14 (+2)`.
     pub fn whole(&self) -> String {
-        let value = if self.value.is_empty() { BLANK.to_owned() } else { self.with_most() };
+        let value = match (self.value.is_empty(), self.changes) {
+            (true, true) => BLANK[..6].to_owned(),
+            (true, false) => BLANK.to_owned(),
+            (false, _) => self.with_most(),
+        };
         self.boxes.as_ref().map_or(value, Boxes::drawn)
             + &self.beside.as_ref().map(|beside| format!(" ({beside})")).unwrap_or_default()
     }

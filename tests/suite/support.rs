@@ -178,7 +178,7 @@ pub fn options(answers: &[(&str, &str)], faces: &[i64]) -> Options {
         seed: 1,
         answers: answers.iter().map(|&(name, value)| (name.into(), value.into())).collect(),
         faces: faces.to_vec(),
-        filter: None,
+        ..Options::default()
     }
 }
 

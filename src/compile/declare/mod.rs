@@ -5,6 +5,7 @@ pub mod fields;
 pub mod kinds;
 pub mod like;
 pub mod money;
+mod phrases;
 pub mod rows;
 pub mod slots;
 pub mod state;
@@ -25,6 +26,7 @@ pub fn declare(draft: &mut Draft, ruleset: &Ruleset) {
     let text =
         |text: &Option<Text>| text.as_deref().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
     draft.game.name = label(ruleset.game.name.as_ref(), &stem);
+    draft.game.phrases = phrases::phrases(ruleset);
     (draft.game.about, draft.game.credit) = (text(&ruleset.game.about), text(&ruleset.game.credit));
     draft.choice(&Text::new("name", Span::default()));
     money::declare_money(draft, ruleset);

@@ -1,15 +1,12 @@
 //! Items that are a version of another, or of any of several: a fine sword, a fine axe.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
 use super::like::{Over, Resolved};
-use super::tags::{TagList, Tags};
+use super::tags::Tags;
 use crate::compile::draft::Draft;
 use crate::diagnostic::{Code, Key, Problem, Text};
 use crate::limits;
-use crate::ruleset::declarations::Thing as Declared;
 
 /// The places of the plain items, by id and by `#tag`.
 type Plain = FxHashMap<Key, Vec<usize>>;

@@ -71,11 +71,12 @@ pub fn actions(typer: &mut Typer, ruleset: &Ruleset) {
             }
             late.into_iter().for_each(|requirement| require(coder, index, requirement, name, declared.len()));
             flow::block(coder, &action.steps);
-            for instruction in coder.code.iter().filter(|_| !declared.is_empty() && !action.hidden) {
-                if let Does::Assign(Place::Stat(stat), Expr { op: Op::Arithmetic(_, sides), .. }) = &instruction.does {
-                    let adds_input = matches!(sides[1].op, Op::Local(local) if local.index() < declared.len());
-                    coder.typer.draft.game.values[*stat].is_tallied |=
-                        adds_input && matches!(sides[0].op, Op::Stored(old) if old == *stat);
+            // What a level changes is written anew, and needs no room for a tally.
+            let is_play = !action.hidden && !crate::diagnostic::Key::same(name, "advance");
+            for instruction in coder.code.iter().filter(|_| is_play) {
+                if let Does::Assign(Place::Stat(stat), value) = &instruction.does {
+                    let stat = &mut coder.typer.draft.game.values[*stat];
+                    stat.is_tallied |= value.ty.is_numeric() && stat.set_by.is_empty();
                 }
             }
         });

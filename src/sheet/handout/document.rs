@@ -31,7 +31,7 @@ pub enum Block {
 #[derive(Clone, Debug, Serialize)]
 pub struct Cell {
     pub text: String,
-    code: bool,
+
     /// Whether a variant changed it.
     marked: bool,
 }
@@ -44,11 +44,7 @@ pub struct Item {
 
 impl Cell {
     pub fn plain(text: impl Into<String>) -> Self {
-        Self { text: text.into(), code: false, marked: false }
-    }
-
-    pub fn code(text: String) -> Self {
-        Self { code: true, ..Self::plain(text) }
+        Self { text: text.into(), marked: false }
     }
 
     pub fn marked(self, marked: bool) -> Self {
@@ -56,12 +52,7 @@ impl Cell {
     }
 
     fn markdown(&self) -> String {
-        let is_safe_code = self.code && !self.text.contains(['`', '|']) && !self.text.is_empty();
-        let text = if is_safe_code {
-            format!("`{}`", crate::diagnostic::words::printable(&self.text))
-        } else {
-            markdown::escape(&self.text)
-        };
+        let text = markdown::escape(&self.text);
         if self.marked { format!("**{text}** *(house rule)*") } else { text }
     }
 }

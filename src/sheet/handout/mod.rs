@@ -1,15 +1,17 @@
 //! A player's handout, made from a ruleset as it is written, so that it cannot drift from it.
 
+mod changes;
 mod document;
 mod steps;
 mod tables;
 
+pub use changes::RuleChange;
 pub use document::Handout;
 use document::{Block, Cell};
 
 use crate::compile::Rules;
 use crate::diagnostic::{Key, Span, Text, words};
-use crate::eval::{Evaluator, Luck, Outcome, describe};
+use crate::eval::{Evaluator, Luck, Outcome, describe, prose};
 use crate::game::*;
 use crate::play::Party;
 use crate::ruleset::declarations::{self, Ruleset};
@@ -22,6 +24,8 @@ struct Writer<'r> {
     eval: Evaluator<'r>,
     blocks: Vec<Block>,
     changed: rustc_hash::FxHashSet<Vec<Key>>,
+    /// The hidden actions whose steps have been given.
+    spelt_out: std::cell::RefCell<rustc_hash::FxHashSet<Key>>,
 }
 
 impl Rules {
@@ -35,22 +39,14 @@ impl Rules {
 
 /// `base` is the game that the ruleset is a variant of, if it is one.
 fn handout(rules: &Rules, base: Option<&Rules>) -> Outcome<Handout> {
-    let (game, ruleset) = (rules.game(), &rules.loaded().ruleset);
-    let mut handout = Writer {
-        rules,
-        game,
-        ruleset,
-        eval: Party::empty(game, Luck::default())?.eval,
-        blocks: Vec::new(),
-        changed: Default::default(),
-    };
+    let (game, mut handout) = (rules.game(), Writer::new(rules)?);
     handout.note_changes(&rules.loaded().tree, &mut Vec::new());
     base.into_iter().for_each(|base| handout.changes(base));
     handout.creation();
     handout.formulas();
-    handout.tables();
-    handout.things();
     handout.actions();
+    handout.things();
+    handout.tables();
     Ok(Handout {
         title: game.name.clone(),
         about: game.about.clone(),
@@ -59,11 +55,28 @@ fn handout(rules: &Rules, base: Option<&Rules>) -> Outcome<Handout> {
     })
 }
 
+fn is_left_out(wording: &Option<Text>) -> bool {
+    wording.as_ref().is_some_and(|wording| wording.is_empty())
+}
+
 fn row(cells: &[&str]) -> Vec<Cell> {
     cells.iter().map(|cell| Cell::plain(*cell)).collect()
 }
 
-impl Writer<'_> {
+impl<'r> Writer<'r> {
+    fn new(rules: &'r Rules) -> Outcome<Self> {
+        let (game, ruleset, (blocks, changed, spelt_out)) = (rules.game(), &rules.loaded().ruleset, Default::default());
+        Ok(Self { rules, game, ruleset, eval: Party::empty(game, Luck::default())?.eval, blocks, changed, spelt_out })
+    }
+
+    /// The author's words for a rule, unless a variant has changed the rule and left those behind.
+    fn worded(&self, wording: Option<&Text>, rule: &Node) -> String {
+        match wording.filter(|wording| self.is_new(wording.span) || !self.is_new(rule.span)) {
+            Some(wording) => wording.to_string(),
+            None => self.written(rule),
+        }
+    }
+
     fn is_new(&self, span: Span) -> bool {
         span != Span::default()
             && self.rules.loaded().base.as_ref().is_some_and(|base| !base.files.contains(&span.file))
@@ -92,7 +105,7 @@ impl Writer<'_> {
         self.changed.contains(&path.iter().map(|key| Key::new(key)).collect::<Vec<_>>())
     }
 
-    /// A value as it is written, with things and tags by their names.
+    /// A value in words.
     fn written(&self, node: &Node) -> String {
         match &node.kind {
             Kind::List(nodes) => nodes
@@ -106,32 +119,26 @@ impl Writer<'_> {
                 })
                 .collect::<Vec<_>>()
                 .join(", "),
+            Kind::Table(_) if let [_, ..] = &crate::ruleset::steps_in(node, &mut Default::default())[..] => {
+                self.in_one_line(node)
+            }
             Kind::Table(entries) => entries
                 .iter()
-                .map(|entry| format!("{} {}", entry.key, self.written(&entry.node)))
+                .filter(|entry| !["tags", "hidden", "signed", "id"].contains(&&*entry.key))
+                .map(|entry| match &*entry.key {
+                    "formula" | "rule" | "add" | "bonus" | "rows" => self.written(&entry.node),
+                    "name" | "label" | "note" | "message" => {
+                        entry.node.text().map(|text| prose::template(self.game, text)).unwrap_or_default()
+                    }
+                    key if key.starts_with("on_") => {
+                        format!("{}: {}", key.replace('_', " "), self.in_one_line(&entry.node))
+                    }
+                    key => format!("{} {}", prose::name(self.game, key), self.written(&entry.node)),
+                })
                 .collect::<Vec<_>>()
                 .join(", "),
             Kind::Verbatim(text) => text.to_string(),
-            Kind::Quoted(text)
-                if let Some(words) = text
-                    .strip_prefix('\'')
-                    .and_then(|rest| rest.strip_suffix('\''))
-                    .filter(|words| !words.contains('\'')) =>
-            {
-                words.to_owned()
-            }
-            _ => node.text().map_or_else(String::new, |text| {
-                let (count, id) =
-                    text.split_once(' ').filter(|(count, _)| count.parse::<u32>().is_ok()).unwrap_or(("", text));
-                let thing = [id, id.trim_end_matches('s')]
-                    .into_iter()
-                    .find_map(|id| self.game.thing(id))
-                    .filter(|&thing| id.starts_with(&self.game.things[thing].id));
-                thing.map_or_else(
-                    || text.split_whitespace().collect::<Vec<_>>().join(" "),
-                    |thing| crate::eval::times(&self.game.things[thing].name, count.parse().unwrap_or(1)),
-                )
-            }),
+            _ => node.text().map_or_else(String::new, |text| prose::formula(self.game, text)),
         }
     }
 
@@ -152,14 +159,13 @@ impl Writer<'_> {
 
     fn changes(&mut self, base: &Rules) {
         let cell = |text: Option<String>| {
-            Cell::plain(text.map_or("(none)".to_owned(), |text| words::clip(&text, 160).into_owned()))
+            Cell::plain(text.map_or("—".to_owned(), |text| words::clip(&text, 400).into_owned()))
         };
-        let changes =
-            crate::odds::rule_changes(base, self.rules).into_iter().filter(|change| !change.rule.starts_with("sheet"));
-        let rows = changes.map(|change| vec![Cell::plain(change.rule), cell(change.old), cell(change.new)]);
+        let changes = self.rules.house_rules(base).into_iter().filter(|change| !change.rule.starts_with("sheet"));
+        let rows = changes.map(|change| vec![Cell::plain(change.label), cell(change.was), cell(change.now)]);
         self.table(
             Block::Heading("House rules".to_owned()),
-            std::iter::once(row(&["Rule", base.name(), "Here"])).chain(rows).collect(),
+            std::iter::once(row(&["Rule", "Was", "Now"])).chain(rows).collect(),
         );
         self.blocks.extend(
             (!self.blocks.is_empty())
@@ -174,17 +180,17 @@ impl Writer<'_> {
             ("Making the party", &ruleset.party.create.steps),
             ("Leaving the party", &ruleset.party.on_retire),
         ] {
+            let steps = self.steps(steps);
             if !steps.is_empty() {
-                self.blocks.extend([Block::Heading(title.to_owned()), Block::Steps(self.steps(steps))]);
+                self.blocks.extend([Block::Heading(title.to_owned()), Block::Steps(steps)]);
             }
         }
-        let switches = ruleset
-            .switches
-            .iter()
-            .map(|(name, label)| vec![Cell::plain(&**name).marked(self.is_new(name.span)), Cell::plain(&**label)]);
+        let switches = ruleset.switches.iter().map(|(name, label)| {
+            vec![Cell::plain(words::title(name)).marked(self.is_new(name.span)), Cell::plain(&**label)]
+        });
         self.table(
             Block::Heading("Optional rules".to_owned()),
-            std::iter::once(row(&["Switch", "Rule"])).chain(switches).collect(),
+            std::iter::once(row(&["Option", "Rule"])).chain(switches).collect(),
         );
     }
 
@@ -194,13 +200,14 @@ impl Writer<'_> {
         for (title, section, entries) in [("Values", "formulas", &ruleset.formulas), ("Rolls", "rolls", &ruleset.rolls)]
         {
             let line = |(name, derived): &(Text, declarations::Derived)| {
-                let label = derived.label.as_ref().map_or(name.to_string(), |label| format!("{label} ({name})"));
+                let label = words::title(prose::formula(self.game, name).trim_start_matches("the "));
                 vec![
                     Cell::plain(label).marked(self.is_changed(&[section, name])),
-                    Cell::code(self.written(&derived.formula)),
+                    Cell::plain(self.worded(derived.wording.as_ref(), &derived.formula)),
                 ]
             };
-            let mut entries: Vec<_> = entries.iter().filter(|(_, derived)| !derived.hidden).collect();
+            let mut entries: Vec<_> =
+                entries.iter().filter(|(_, derived)| !derived.hidden && !is_left_out(&derived.wording)).collect();
             entries.sort_by_cached_key(|(name, _)| self.game.value(name).map(|id| places[&id]));
             self.table(
                 Block::Heading(title.to_owned()),
@@ -210,40 +217,49 @@ impl Writer<'_> {
         let limit = |(name, limit): &(Text, declarations::Limit)| {
             vec![
                 Cell::plain(words::title(name)).marked(self.is_changed(&["limits", name])),
-                Cell::code(self.written(&limit.rule)),
+                Cell::plain(words::title(&self.worded(limit.wording.as_ref(), &limit.rule))),
             ]
         };
         self.table(
             Block::Heading("Limits".to_owned()),
-            std::iter::once(row(&["Limit", "Rule"])).chain(ruleset.limits.iter().map(limit)).collect(),
+            std::iter::once(row(&["Limit", "Rule"]))
+                .chain(ruleset.limits.iter().filter(|(_, limit)| !is_left_out(&limit.wording)).map(limit))
+                .collect(),
         );
+    }
+
+    /// A thing's price, and all else about it.
+    fn details(&mut self, id: ThingId) -> (Option<String>, Vec<String>) {
+        let (game, thing, carrying) = (self.game, &self.game.things[id], self.carrying(id));
+        let eval = self.eval.look_at(MemberId::PARTY);
+        let formula = |field| thing.field(field).map(|formula| prose::at(game, game.functions[formula].body.span));
+        let price = eval.field_if_any(id.value(), FieldId::PRICE).ok().flatten();
+        let price = price.map(|price| game.currency.show(price)).or_else(|| formula(FieldId::PRICE));
+        let mut details = describe::describe(eval, id.value());
+        details.extend(describe::describe_figures(eval, id.value()));
+        details.extend(carrying);
+        let note = thing.field(FieldId::NOTE).filter(|_| describe::note_of(eval, id.value()).is_none());
+        details.extend(note.map(|note| prose::text_at(game, game.functions[note].body.span)));
+        details.extend(formula(FieldId::FOR_SALE).map(|rule| format!("for sale when {rule}")));
+        let when = thing.when.map(|when| &game.functions[when].body).filter(|when| when.as_const().is_none());
+        details.extend(when.map(|when| format!("gained when {}", prose::at(game, when.span))));
+        let declared = if thing.is_item() { &self.ruleset.items } else { &self.ruleset.features }.get(&thing.id);
+        for (lead, steps) in declared.iter().flat_map(|own| [("when gained", &own.on_gain), ("when used", &own.on_use)])
+        {
+            let steps = self.flat(&self.steps(steps.as_deref().unwrap_or_default()));
+            details.extend(
+                (!steps.is_empty() && thing.field(FieldId::NOTE).is_none()).then(|| format!("{lead}: {steps}")),
+            );
+        }
+        (price, details)
     }
 
     fn things(&mut self) {
         let game = self.game;
         let mut groups: std::collections::BTreeMap<(bool, String), Vec<Vec<Cell>>> = Default::default();
-        for (id, thing) in game.things.iter_enumerated() {
-            let carrying = self.carrying(id);
-            let eval = self.eval.look_at(MemberId::PARTY);
-            let formula =
-                |field| thing.field(field).map(|formula| game.sources.quote(game.functions[formula].body.span));
-            let price = eval
-                .field_if_any(id.value(), FieldId::PRICE)
-                .ok()
-                .flatten()
-                .map(|price| game.currency.show(price))
-                .or_else(|| formula(FieldId::PRICE));
-            let mut details = describe::describe(eval, id.value());
-            details.extend(describe::describe_figures(eval, id.value()));
-            details.extend(carrying);
-            let note = thing
-                .field(FieldId::NOTE)
-                .filter(|_| describe::note_of(eval, id.value()).is_none())
-                .and(formula(FieldId::NOTE));
-            details
-                .extend(note.into_iter().chain(formula(FieldId::FOR_SALE).map(|rule| format!("for sale when {rule}"))));
-            details
-                .extend(thing.when.map(|when| format!("when {}", game.sources.quote(game.functions[when].body.span))));
+        // A version for each weapon would bury the weapons.
+        for (id, thing) in game.things.iter_enumerated().filter(|&(id, _)| game.counts_as(id).count() < 3) {
+            let (price, details) = self.details(id);
             let section = if thing.is_item() { "items" } else { "features" };
             let name = Cell::plain(&thing.name).marked(
                 self.is_changed(&[section, &thing.id]) || thing.tags.iter().any(|tag| self.is_changed(&["every", tag])),
@@ -282,7 +298,7 @@ impl Writer<'_> {
             .then(|| format!("goes in {}", thing.ways.iter().map(way).collect::<Vec<_>>().join(", or ")));
         let gauge = |&(field, _): &(FieldId, FunctionId)| {
             let (name, gauge) = (game.fields[field].name.replace('_', " "), game.gauge(id.value(), field)?);
-            let most = game.sources.quote(game.functions[thing.field(gauge.most)?].body.span);
+            let most = prose::at(game, game.functions[thing.field(gauge.most)?].body.span);
             let when: Vec<String> = self.rules.restored_by(id, field).map(|word| word.replace('_', " ")).collect();
             let when = if when.is_empty() { String::new() } else { format!(", back with {}", words::list(when, "or")) };
             Some(format!(
@@ -301,8 +317,15 @@ impl Writer<'_> {
 
     fn actions(&mut self) {
         self.blocks.extend((!self.ruleset.actions.is_empty()).then(|| Block::Heading("Actions".to_owned())));
-        for (name, action) in self.ruleset.actions.iter() {
+        for (name, action) in
+            self.ruleset.actions.iter().filter(|(_, action)| !action.hidden && !is_left_out(&action.wording))
+        {
             self.blocks.push(Block::Subheading(words::title(name)));
+            let is_changed = self.is_changed(&["actions", name]);
+            if let Some(wording) = action.wording.as_ref().filter(|wording| self.is_new(wording.span) || !is_changed) {
+                self.blocks.push(Block::Paragraph(Cell::plain(&**wording).marked(is_changed)));
+                continue;
+            }
             let about = action
                 .about
                 .as_ref()
@@ -314,7 +337,7 @@ impl Writer<'_> {
                     .filter_map(|(word, bound)| Some(format!("{word} {}", self.written(bound.as_ref()?))));
                 Some(words::list(parts.collect::<Vec<_>>(), "and"))
                     .filter(|_| declared.max.is_some())
-                    .map(|range| format!("{input} {range}"))
+                    .map(|range| format!("{} is {range}", input.replace('_', " ")))
             };
             let needs: Vec<String> = action
                 .requires
@@ -324,25 +347,10 @@ impl Writer<'_> {
                 .collect();
             let is_changed =
                 self.is_changed(&["actions", name, "requires"]) || self.is_changed(&["actions", name, "inputs"]);
-            self.blocks.extend(
-                (!needs.is_empty())
-                    .then(|| Block::Paragraph(Cell::plain(format!("Needs {}.", needs.join("; "))).marked(is_changed))),
-            );
+            self.blocks.extend((!needs.is_empty()).then(|| {
+                Block::Paragraph(Cell::plain(format!("Only if {}.", needs.join("; and "))).marked(is_changed))
+            }));
             self.blocks.push(Block::Steps(self.steps(&action.steps)));
         }
-    }
-
-    /// A stat by its label.
-    fn label(&self, name: &str) -> String {
-        self.game.value(name).map(|id| &self.game.values[id]).map_or_else(
-            || name.to_owned(),
-            |value| {
-                if Key::loose(&value.label) == Key::loose(name) {
-                    value.label.clone()
-                } else {
-                    format!("{} ({})", value.label, value.name)
-                }
-            },
-        )
     }
 }

@@ -98,12 +98,70 @@ pub enum Change {
         #[arg(long, value_name = "MONEY")]
         price: Option<String>,
     },
+    /// Spend money, or pay it to another member
+    Pay {
+        #[command(flatten)]
+        money: Money,
+        /// The member who gets it, or `party` for the shared purse
+        #[arg(long, value_name = "WHO")]
+        to: Option<String>,
+    },
+    /// Share money evenly among the players' characters, or those of --who
+    Split {
+        #[command(flatten)]
+        money: Money,
+        /// The member who has it now, or `party`; without this, it is newly found
+        #[arg(long, value_name = "WHO")]
+        from: Option<String>,
+    },
+    /// Give a member another name
+    Rename {
+        #[command(flatten)]
+        target: Target,
+        /// The new name
+        name: String,
+    },
+    /// Write a note on a member's sheet
+    Note {
+        #[command(flatten)]
+        target: Target,
+        /// The note
+        #[arg(required_unless_present = "strike")]
+        text: Vec<String>,
+        /// Strike out the note of this number
+        #[arg(long, value_name = "N", conflicts_with = "text")]
+        strike: Option<usize>,
+    },
     /// Take a member out of play, and keep its record
-    Retire(Target),
-    /// Take back the last command
-    Undo(Noted),
+    Retire {
+        #[command(flatten)]
+        target: Target,
+        /// Return the member to play
+        #[arg(long)]
+        back: bool,
+    },
+    /// Take back the last command, or several
+    Undo(Travel),
     /// Put back what was undone, with the same dice
-    Redo(Noted),
+    Redo(Travel),
+}
+
+#[derive(Args, Debug)]
+pub struct Travel {
+    #[command(flatten)]
+    noted: Noted,
+    /// How many commands
+    #[arg(value_name = "N", default_value = "1", value_parser = flags::whole::<usize>)]
+    times: usize,
+}
+
+#[derive(Args, Debug)]
+pub struct Money {
+    #[command(flatten)]
+    target: Target,
+    /// Such as 20 gold
+    #[arg(required = true)]
+    amount: Vec<String>,
 }
 
 #[derive(Args, Debug)]
@@ -119,8 +177,8 @@ pub struct Noted {
 pub struct Target {
     #[command(flatten)]
     noted: Noted,
-    /// The member: a name, a position, `all` for the players' characters, or `party`
-    #[arg(long, value_name = "NAME")]
+    /// Names or positions, with commas; `all` players' characters, `everyone` in play, or `party`
+    #[arg(long, value_name = "NAMES")]
     who: Option<String>,
     #[command(flatten)]
     dice: DiceFlags,
@@ -137,8 +195,8 @@ pub struct Target {
 
 #[derive(Args, Debug)]
 pub struct Answers {
-    /// The action's inputs and choices
-    #[arg(value_name = "NAME=VALUE", value_parser = flags::pair)]
+    /// The action's inputs and choices, in order or by name
+    #[arg(value_name = "[NAME=]VALUE", value_parser = flags::answer, allow_negative_numbers = true)]
     answers: Vec<Pair>,
 }
 
@@ -146,8 +204,9 @@ pub struct Answers {
 pub struct Gear {
     #[command(flatten)]
     target: Target,
-    /// Its id or name; one copy of several is "wand #2"
-    item: String,
+    /// Ids or names, such as rope "3 torches"; one copy of several is "wand #2"
+    #[arg(value_name = "ITEM", required = true)]
+    items: Vec<String>,
     /// How many
     #[arg(long, short = 'n', value_name = "N", value_parser = flags::whole::<i64>)]
     count: Option<i64>,
@@ -237,9 +296,52 @@ impl Gear {
     fn request(self, verb: GearVerb, price: Option<String>, custom: Option<Custom>) -> Request {
         let (copy, custom) =
             custom.map(|flags| (flags.copy, flags.custom.then(|| flags.keys.thing(flags.feature)))).unzip();
-        let command = Command::Gear { verb, thing: self.item, count: self.count, price, custom: custom.flatten() };
-        let mut request = self.target.request(Some(command), Vec::new());
+        let (count, custom, mut things) = (self.count, custom.flatten(), Vec::<String>::new());
+        // A count needs no quotes to stay with its thing.
+        for item in self.items {
+            match things.last_mut().filter(|last| rulekit::text::read_whole(last).is_some()) {
+                Some(count) => *count += &format!(" {item}"),
+                None => things.push(item),
+            }
+        }
+        let one =
+            |thing| Command::Gear { verb: verb.clone(), thing, count, price: price.clone(), custom: custom.clone() };
+        let mut request = self.target.request(Some(as_one(things.into_iter().map(one).collect())), Vec::new());
         request.order.iter_mut().zip(copy).for_each(|(order, copy)| order.state = copy.state());
+        request
+    }
+}
+
+fn as_one(commands: Vec<Command>) -> Command {
+    <[Command; 1]>::try_from(commands).map_or_else(Command::Several, |[only]| only)
+}
+
+/// `do SAVE STR=14 DEX=12` is two assignments, and `do SAVE hp += 3` is one.
+fn assignments(first: &str, rest: &[Pair]) -> Option<Command> {
+    let word = |(name, value): &Pair| if name.is_empty() { value.clone() } else { format!("{name}={value}") };
+    let words: Vec<String> = std::iter::once(first.to_owned()).chain(rest.iter().map(word)).collect();
+    let is_apart = words
+        .get(1)
+        .is_some_and(|second| second.len() <= 2 && second.ends_with('=') && !second.starts_with(char::is_alphabetic));
+    match (is_apart, first.contains('=')) {
+        (false, false) => None,
+        (false, true) if words.iter().all(|word| word.contains('=')) => {
+            Some(as_one(words.into_iter().map(Command::Assign).collect()))
+        }
+        _ => Some(Command::Assign(words.join(" "))),
+    }
+}
+
+impl Money {
+    fn request(self, verb: GearVerb) -> Request {
+        Gear { target: self.target, items: vec![self.amount.join(" ")], count: None }.request(verb, None, None)
+    }
+}
+
+impl Travel {
+    fn request(self, command: Command) -> Request {
+        let mut request = self.noted.request(Some(command));
+        request.order.iter_mut().for_each(|order| order.times = self.times);
         request
     }
 }
@@ -260,10 +362,12 @@ impl Keys {
 impl Change {
     pub fn request(self) -> Request {
         match self {
-            Self::Do { target, action, answers } => target.request(
-                action.map(|text| if text.contains('=') { Command::Assign(text) } else { Command::Do(text) }),
-                answers.answers,
-            ),
+            Self::Do { target, action, answers } => {
+                match action.as_ref().and_then(|first| assignments(first, &answers.answers)) {
+                    Some(assignments) => target.request(Some(assignments), Vec::new()),
+                    None => target.request(action.map(Command::Do), answers.answers),
+                }
+            }
             Self::Advance { target, answers, once } => target.request(Some(Command::Advance { once }), answers.answers),
             Self::Buy { gear, price, custom } => gear.request(GearVerb::Buy, price, Some(custom)),
             Self::Sell { gear, price } => gear.request(GearVerb::Sell, price, None),
@@ -273,7 +377,7 @@ impl Change {
                 let Keys { like, bonus, tag, slot, field } = &keys;
                 let custom =
                     like.is_some() || price.is_some() || bonus.len() + tag.len() + slot.len() + field.len() > 0;
-                Gear { target, item, count: None }.request(
+                Gear { target, items: vec![item], count: None }.request(
                     GearVerb::Amend,
                     price,
                     Some(Custom { copy, custom, feature: false, keys }),
@@ -283,9 +387,16 @@ impl Change {
             Self::Unequip(gear) => gear.request(GearVerb::Unequip, None, None),
             Self::Use(gear) => gear.request(GearVerb::Use, None, None),
             Self::Move { gear, to, price } => gear.request(GearVerb::MoveTo(to), price, None),
-            Self::Retire(target) => target.request(Some(Command::Retire), Vec::new()),
-            Self::Undo(noted) => noted.request(Some(Command::Undo)),
-            Self::Redo(noted) => noted.request(Some(Command::Redo)),
+            Self::Pay { money, to } => money.request(to.map_or(GearVerb::Pay, GearVerb::MoveTo)),
+            Self::Split { money, from } => money.request(GearVerb::Split(from)),
+            Self::Rename { target, name } => target.request(Some(Command::Rename(name)), Vec::new()),
+            Self::Note { target, text, strike } => target
+                .request(Some(strike.map_or_else(|| Command::Note(text.join(" ")), Command::StrikeNote)), Vec::new()),
+            Self::Retire { target, back } => {
+                target.request(Some(if back { Command::Return } else { Command::Retire }), Vec::new())
+            }
+            Self::Undo(travel) => travel.request(Command::Undo),
+            Self::Redo(travel) => travel.request(Command::Redo),
         }
     }
 
@@ -301,9 +412,15 @@ impl Change {
             (false, true) => Asks::OpenChoices,
             (false, false) => Asks::Nothing,
         };
-        let entry = prompt::carry_out(&mut locked.save.campaign, &rulekit::Request::new(order, asks))?;
+        let mut entry = prompt::carry_out(&mut locked.save.campaign, &rulekit::Request::new(order, asks))?;
+        let name = save.display().to_string();
+        entry.lines.extend(locked.save.follow_ruleset(&name, |file| saves::load_ruleset(file, &save))?);
         locked.write()?;
-        output::print_lines(if entry.lines.is_empty() { vec!["nothing changed".to_owned()] } else { entry.lines })
-            .map_err(|failure| failure.after_saving(&save))
+        output::print_lines(if entry.lines.is_empty() {
+            vec!["nothing on the sheet changed".to_owned()]
+        } else {
+            entry.lines
+        })
+        .map_err(|failure| failure.after_saving(&save))
     }
 }

@@ -46,15 +46,19 @@ pub struct DiceFlags {
     /// Faces rolled at the table, in order, such as 5,6,3
     #[arg(long, value_name = "FACES", value_parser = faces, allow_hyphen_values = true)]
     dice: Vec<FaceList>,
+    /// The total of each roll at the table, in place of its faces, such as 14,9
+    #[arg(long, value_name = "TOTALS", value_parser = faces, allow_hyphen_values = true, conflicts_with = "dice")]
+    total: Vec<FaceList>,
 }
 
 impl DiceFlags {
     pub fn faces(&self) -> Vec<i64> {
-        self.dice.iter().flat_map(|list| &list.0).copied().collect()
+        let totals = self.total.iter().flat_map(|list| &list.0).copied().map(text::total_as_face);
+        self.dice.iter().flat_map(|list| &list.0).copied().chain(totals).collect()
     }
 
     pub fn check_single(&self, count: u64, has_filter: bool) -> Done {
-        match (count != 1 || has_filter) && !self.dice.is_empty() {
+        match (count != 1 || has_filter) && !self.faces().is_empty() {
             true => Err(Failure::Usage(
                 "`--dice` gives the faces of one go, so it cannot be used with `-n` or `--where`".to_owned(),
             )),
@@ -66,7 +70,7 @@ impl DiceFlags {
 /// What is asked of new characters.
 #[derive(Args, Clone, Debug)]
 pub struct Wishes {
-    /// Answer a choice or turn on a switch; `rulekit list RULESET` shows them
+    /// Answer a choice, turn on a switch or give a stat; `rulekit list RULESET` shows them
     #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
     set: Vec<Pair>,
     /// Short for --set level=N
@@ -75,18 +79,26 @@ pub struct Wishes {
     /// Keep only characters that pass a test, such as "STR >= 13"
     #[arg(long = "where", value_name = "FORMULA", allow_hyphen_values = true)]
     pub filter: Option<String>,
+    /// One of the ruleset's other kinds, such as a monster or hireling
+    #[arg(long, value_name = "KIND")]
+    kind: Option<String>,
 }
 
 impl Wishes {
     pub fn options(&self, seed: u64, faces: Vec<i64>) -> Options {
         let answers =
             self.set.iter().cloned().chain(self.level.clone().map(|level| ("level".to_owned(), level))).collect();
-        Options { seed, answers, faces, filter: self.filter.clone() }
+        Options { seed, answers, faces, filter: self.filter.clone(), kind: self.kind.clone() }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.set.is_empty() && self.level.is_none() && self.filter.is_none()
+        self.set.is_empty() && self.level.is_none() && self.filter.is_none() && self.kind.is_none()
     }
+}
+
+/// `NAME=VALUE`, or a value alone, which goes by its position.
+pub fn answer(text: &str) -> Result<Pair, std::convert::Infallible> {
+    Ok(pair(text).ok().filter(|(name, _)| !name.is_empty()).unwrap_or_else(|| (String::new(), text.trim().to_owned())))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

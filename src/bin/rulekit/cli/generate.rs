@@ -4,7 +4,8 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::flags::{self, DiceFlags, SheetFlags, Wishes};
-use super::output::{self, Output};
+use super::outlet::{Documents, Outlet};
+use super::output;
 use super::progress::Progress;
 
 use super::saves::{self, LockedSave};
@@ -37,6 +38,9 @@ pub struct Gen {
     /// Make the same seed's characters again whenever the ruleset is saved
     #[arg(long, conflicts_with_all = ["save", "join", "interactive"])]
     watch: bool,
+    /// Print an empty sheet, to fill in by hand
+    #[arg(long, conflicts_with_all = ["save", "join", "interactive", "count"])]
+    blank: bool,
     /// A note for the save's history
     #[arg(long, value_name = "TEXT")]
     note: Option<String>,
@@ -90,18 +94,22 @@ impl Gen {
         })
     }
 
-    fn open_sheets(&self, seed: u64) -> Done<(rulekit::Format, Output)> {
-        let (format, output) = self.sheets.open()?;
-        if self.dice.seed.is_none() && !format.shows_seed() {
+    fn open_sheets(&self, seed: u64) -> Done<Outlet> {
+        let outlet = self.sheets.outlet()?;
+        if self.dice.seed.is_none() && !outlet.format.shows_seed() {
             output::note(format!("seed {seed}"));
         }
-        Ok((format, output))
+        Ok(outlet)
     }
 
     fn make(&self, rules: Rules, options: &Options) -> Done {
         rules.unset_stats().into_iter().for_each(|warning| _ = output::tell(warning));
-        let (format, output) = self.open_sheets(options.seed)?;
-        if self.save.is_none() && !self.interactive && !rules.makes_characters_together() {
+        let outlet = self.open_sheets(options.seed)?;
+        if self.blank {
+            return outlet.output.all(rules.blank_sheet(options, outlet.format)?);
+        }
+        if self.save.is_none() && !self.interactive && !outlet.is_for_each() && !rules.makes_characters_together() {
+            let Outlet { format, output, .. } = outlet;
             let sheets = Batch::new(Generator::new(rules, options)?, self.count, format)?;
             tell_extra_dice(sheets.extra_dice());
             let progress = Progress::new(self.sheets.destination.output.is_some() || !std::io::stdout().is_terminal());
@@ -120,14 +128,15 @@ impl Gen {
         let origin = rules.origin().clone();
         let mut campaign = Campaign::empty(rules, options.seed);
         self.add_characters(&mut campaign, options)?;
-        let sheets = Sheets::of(&campaign, 0, options.seed, format)?;
-        let Some(path) = &self.save else { return output.all(sheets.document) };
+        let sheets = Sheets::of(&campaign, 0, options.seed, outlet)?;
+        let path = self.save.clone().or_else(|| self.interactive.then(prompt::where_to_save)?);
+        let Some(path) = &path else { return sheets.documents.write() };
         let lock = LockedSave::lock(path)?;
         check_free(path)?;
         let real = super::replace::target(path);
         saves::write(path, &Save::new(campaign, &disk::reference(&origin, super::replace::folder(&real))))?;
         drop(lock);
-        sheets.print_saved(path, output)
+        sheets.print_saved(path)
     }
 
     fn join(&self, path: &Path, options: &Options) -> Done {
@@ -136,15 +145,13 @@ impl Gen {
         let (given, own) = (disk::origin(&self.ruleset)?, campaign.rules().origin());
         if !given.is_same_as(own, &disk::Disk) {
             let problem = refusal(format!("{} uses {}, not {}", path.display(), own.name(), given.name()));
-            return Err(problem
-                .help("a party has one ruleset; to change it, edit `ruleset` at the top of the save")
-                .into());
+            return Err(problem.help("a party has one ruleset; `rulekit adopt` changes it").into());
         }
-        let ((format, output), before) = (self.open_sheets(options.seed)?, campaign.members().count());
+        let (outlet, before) = (self.open_sheets(options.seed)?, campaign.members().count());
         self.add_characters(campaign, options)?;
-        let sheets = Sheets::of(campaign, before, options.seed, format)?;
+        let sheets = Sheets::of(campaign, before, options.seed, outlet)?;
         locked.write()?;
-        sheets.print_saved(path, output)
+        sheets.print_saved(path)
     }
 
     fn add_characters(&self, campaign: &mut Campaign, options: &Options) -> Done {
@@ -158,19 +165,19 @@ impl Gen {
 
 /// The sheets of new members, made before the save is written, since making them can fail.
 struct Sheets {
-    document: Vec<u8>,
+    documents: Documents,
     names: String,
 }
 
 impl Sheets {
     /// Those of all but the first `after` members.
-    fn of(campaign: &Campaign, after: usize, seed: u64, format: rulekit::Format) -> Done<Self> {
+    fn of(campaign: &Campaign, after: usize, seed: u64, outlet: Outlet) -> Done<Self> {
         let names = campaign.members().skip(after).filter(|(_, is_in_play)| *is_in_play).map(|(name, _)| name);
-        Ok(Self { document: campaign.document(Shown::New { after, seed }, format)?, names: text::list(names, "and") })
+        Ok(Self { documents: outlet.fill(campaign, Shown::New { after, seed })?, names: text::list(names, "and") })
     }
 
-    fn print_saved(self, path: &Path, output: Output) -> Done {
-        output.all(self.document).or_else(Failure::unless_closed_pipe).map_err(|failure| failure.after_saving(path))?;
+    fn print_saved(self, path: &Path) -> Done {
+        self.documents.write().or_else(Failure::unless_closed_pipe).map_err(|failure| failure.after_saving(path))?;
         output::note(format!("{} saved in {}", self.names, path.display()));
         Ok(())
     }

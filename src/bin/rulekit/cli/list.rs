@@ -34,13 +34,10 @@ impl List {
         let contents = disk::load(ruleset)?.contents();
         let value = |value: &Definition| {
             let label = format!("{}{}", value.label, if value.is_shared { " (party)" } else { "" });
-            vec![
-                value.name.clone(),
-                label,
-                value.formula.as_ref().map(|formula| format!("= {formula}")).unwrap_or_default(),
-            ]
+            vec![value.name.clone(), label, value.words.clone().unwrap_or_default()]
         };
-        let written = |rule: &Definition| vec![rule.name.clone(), rule.formula.clone().unwrap_or_default()];
+        let written = |rule: &Definition| vec![rule.name.clone(), rule.words.clone().unwrap_or_default()];
+        let is_shown = |rule: &&Definition| !rule.is_hidden;
         let things = |ids: &[String]| {
             let lines = text::wrap(&ids.join(", "), text::WIDTH - 2, "").into_iter();
             lines.filter(|line| !line.is_empty()).map(|line| vec![line]).collect()
@@ -49,10 +46,11 @@ impl List {
         let sections = [
             text::wrap(format!("{}\n{}", contents.name, contents.about).trim(), text::WIDTH, ""),
             section("Choices, for --set", &choices.collect()),
-            section("Values", &contents.values.iter().map(value).collect()),
-            section("Functions", &contents.functions.iter().map(written).collect()),
-            section("Rolls", &contents.rolls.iter().map(written).collect()),
+            section("Values", &contents.values.iter().filter(is_shown).map(value).collect()),
+            section("Functions", &contents.functions.iter().filter(is_shown).map(written).collect()),
+            section("Rolls", &contents.rolls.iter().filter(is_shown).map(written).collect()),
             section("Actions", &action_rows(&contents)),
+            section("Kinds, for --kind", &things(&contents.kinds)),
             section("Items", &things(&contents.items)),
             section("Features", &things(&contents.features)),
         ];

@@ -13,6 +13,9 @@ pub struct Log {
     /// Only the last N entries
     #[arg(short = 'n', long = "count", value_name = "N", value_parser = flags::whole::<usize>)]
     count: Option<usize>,
+    /// Only what these members did, or what was done to them
+    #[arg(long, value_name = "NAMES")]
+    who: Option<String>,
     #[command(flatten)]
     destination: Destination<TextOrJson>,
 }
@@ -21,9 +24,10 @@ impl Log {
     pub fn run(&self) -> Done {
         let file = saves::read(&self.save)?;
         // The history needs no ruleset. Only a hand edit that is not logged yet does.
-        let log = match saves::load_ruleset(&file, &self.save) {
-            Ok(rules) => Save::open(file, rules)?.campaign.recent(self.count)?,
-            Err(_) => file.recent(self.count)?,
+        let log = match (saves::load_ruleset(&file, &self.save), &self.who) {
+            (rules, Some(who)) => Save::open(file, rules?)?.campaign.recent_of(who, self.count)?,
+            (Ok(rules), None) => Save::open(file, rules)?.campaign.recent(self.count)?,
+            (Err(_), None) => file.recent(self.count)?,
         };
         let (format, output) = self.destination.open()?;
         if format == Format::Json {

@@ -4,6 +4,7 @@ mod batch;
 mod change;
 mod check;
 mod compare;
+mod complete;
 mod disk;
 mod failure;
 mod flags;
@@ -12,7 +13,9 @@ mod list;
 mod log;
 mod new;
 mod odds;
+mod outlet;
 mod output;
+mod party;
 mod progress;
 mod prompt;
 mod replace;
@@ -27,7 +30,7 @@ mod why;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 
 use failure::{Done, Failure, refusal};
 
@@ -54,12 +57,16 @@ enum Command {
     Roll(roll::Roll),
     /// Print the sheets of a save
     Show(show::Show),
+    /// Show each member of a save on one line
+    Party(party::Party),
     /// Explain a value, down to each die and rule
     Why(why::Why),
     /// List what is for sale
     Shop(shop::Shop),
     #[command(flatten)]
     Change(change::Change),
+    /// Move a save to another ruleset, and show what that changes
+    Adopt(party::Adopt),
     /// List the history of a save
     Log(log::Log),
     /// List the bundled rulesets, or what one ruleset has
@@ -93,6 +100,7 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
+    complete::answer_shell();
     let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
         Err(help) if !help.use_stderr() => {
@@ -106,6 +114,8 @@ pub fn main() -> ExitCode {
         Command::Gen(command) => command.run(),
         Command::Roll(command) => command.run(),
         Command::Show(command) => command.run(),
+        Command::Party(command) => command.run(),
+        Command::Adopt(command) => command.run(),
         Command::Why(command) => command.run(),
         Command::Shop(command) => command.run(),
         Command::Change(command) => command.run(),
@@ -119,7 +129,7 @@ pub fn main() -> ExitCode {
         Command::Rules(command) => command.run(),
         Command::Schema => output::print(&new::schema_text()),
         Command::Lsp { .. } => serve(),
-        Command::Completions { shell } => completions(shell),
+        Command::Completions { shell } => complete::script(shell),
     };
     done.map_or_else(output::tell, |()| ExitCode::SUCCESS)
 }
@@ -130,10 +140,4 @@ fn serve() -> Done {
         Ok(false) => Err(Failure::Told),
         Err(error) => Err(refusal(format!("the language server stopped: {error}")).into()),
     }
-}
-
-fn completions(shell: clap_complete::Shell) -> Done {
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "rulekit", &mut script);
-    output::print(&String::from_utf8_lossy(&script))
 }

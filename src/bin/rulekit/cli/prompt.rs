@@ -43,6 +43,24 @@ pub fn carry_out(campaign: &mut Campaign, request: &Request) -> Done<Entry> {
     }
 }
 
+/// Offers to keep a character that has been made by hand. Gives the name of a file that does not exist yet.
+pub fn where_to_save() -> Option<std::path::PathBuf> {
+    loop {
+        let help = "a new file, such as hero.toml; nothing to only print the sheet";
+        let typed =
+            Text::new("Save as:").with_help_message(help).prompt().ok().filter(|name| !name.trim().is_empty())?;
+        let mut path = std::path::PathBuf::from(typed.trim());
+        if path.extension().is_none() {
+            path.set_extension("toml");
+        }
+        match (path.symlink_metadata().is_ok(), super::replace::folder(&path).is_dir()) {
+            (true, _) => output::note(format!("{} exists already", path.display())),
+            (_, false) => output::note("there is no such folder"),
+            _ => return Some(path),
+        }
+    }
+}
+
 fn tell(text: &str) {
     text::wrap(text, text::WIDTH - 2, "").iter().for_each(|line| output::note(format!("  {line}")));
 }
@@ -57,7 +75,7 @@ fn ask(question: &Question) -> Asked<Reply> {
     match (&question.kind, &question.suggested) {
         (QuestionKind::Text { hint }, Some(suggested)) => typed(title, &format!("{hint}; nothing for {suggested}")),
         (QuestionKind::Text { hint }, None) => typed(title, hint),
-        (QuestionKind::Faces { .. }, _) => typed(title, "the faces; nothing to have them rolled"),
+        (QuestionKind::Faces { .. }, _) => typed(title, "the faces, or their total; nothing to have them rolled"),
         (QuestionKind::Pick { options, barred, count, leaving }, suggested) => {
             barred.iter().take(MOST_BARRED).for_each(|offer| tell(&format!("Not {}: {}", offer.name, offer.note)));
             match count {

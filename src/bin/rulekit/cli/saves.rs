@@ -62,12 +62,16 @@ impl LockedSave {
         lock().map_err(|error| Failure::writing(&path.display().to_string(), &error))
     }
 
-    pub fn open(path: &Path) -> Done<Self> {
+    pub fn lock_existing(path: &Path) -> Done<File> {
         // A wrong name should not leave a lock file behind.
         if !Disk.read(path, 100_000).is_ok_and(|start| text::is_save(&String::from_utf8_lossy(&start))) {
             read(path)?;
         }
-        let lock = Self::lock(path)?;
+        Self::lock(path)
+    }
+
+    pub fn open(path: &Path) -> Done<Self> {
+        let lock = Self::lock_existing(path)?;
         Ok(Self { save: open(path)?, path: path.to_owned(), _lock: lock })
     }
 

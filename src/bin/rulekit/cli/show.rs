@@ -10,7 +10,7 @@ use rulekit::{Report, Save, SaveFile, Shown, text};
 pub struct Show {
     /// The save
     save: PathBuf,
-    /// Only this member: a name, a position, `all` for the players' characters, or `party`
+    /// Only these members: names or positions, `all` for the players' characters, or `party`
     #[arg(long, value_name = "NAME")]
     who: Option<String>,
     #[command(flatten)]
@@ -24,10 +24,10 @@ impl Show {
             Ok(rules) => rules,
             Err(report) => return self.last_known(&file, report),
         };
-        let (format, output) = self.sheets.open()?;
+        let outlet = self.sheets.outlet()?;
         let save = Save::open(file, rules)?;
         saves::tell_notices(&save);
-        output.all(save.campaign.document(self.who.as_deref().map_or(Shown::Everyone, Shown::Named), format)?)?;
+        outlet.fill(&save.campaign, self.who.as_deref().map_or(Shown::Everyone, Shown::Named))?.write()?;
         let retired: Vec<&str> =
             save.campaign.members().filter(|(_, is_in_play)| !is_in_play).map(|(name, _)| name).collect();
         if self.who.is_none() && !retired.is_empty() {
