@@ -86,7 +86,7 @@ pub use check::TestRun;
 pub use compile::Rules;
 pub use diagnostic::{Code, Look, Report, Severity};
 pub use eval::{Asks, Offer, Question, QuestionKind, Reply};
-pub use odds::{About, Comparison, InOrder, Odds, OddsTable, Sampling, Workers};
+pub use odds::{About, Comparison, InOrder, Odds, OddsTable, RuleChange, Sampling, Workers};
 pub use play::{
     Attempt, Campaign, Character, Command, CustomThing, GearVerb, Generator, Maker, Options, Order, Party, Request,
     Roll, Roller, Task, ValueKey,
@@ -94,6 +94,6 @@ pub use play::{
 pub use record::{Entry, Log, Logged, Move, Why};
 pub use ruleset::{Files, Origin, bundled_names, json_schema};
 pub use save::{Save, SaveFile};
-pub use sheet::{Batch, Format, Handout, RuleChange, Shown, Template};
+pub use sheet::{Batch, Format, Handout, Shown, Template};
 pub use starter::starter;
 pub use value::{Decimal, Value};

@@ -38,6 +38,7 @@ codes! {
     DuplicateName = "duplicate-name",
     ExtendsLoop = "extends-loop",
     NotInBase = "not-in-base",
+    IdTaken = "id-taken",
     AmbiguousName = "ambiguous-name",
     BasesConflict = "bases-conflict",
     FormulaSyntax = "formula-syntax",

@@ -60,34 +60,20 @@ pub fn describe<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Vec<String> {
         let message = super::conditions::message_of(eval, condition, &[thing]).ok().flatten();
         parts.push(message.unwrap_or_else(|| prose::need(game, game.functions[condition.rule].body.span)));
     }
+    parts.extend(packing(eval, thing));
+    parts.extend(note_of(eval, thing));
+    parts
+}
+
+/// How many are sold together, and how much fits inside.
+pub fn packing<S: Source>(eval: &mut Evaluator<S>, thing: i64) -> Vec<String> {
+    let (game, id, mut parts) = (eval.game(), ThingId::of(thing), Vec::new());
     parts.extend((game.things[id].sold_in > 1).then(|| format!("sold in lots of {}", game.things[id].sold_in)));
     let room = game.things[id]
         .container
         .and_then(|container| eval.unseen(|eval| eval.write_call(container.holds, &[thing])).ok());
     parts.extend(room.map(|room| format!("holds {room}")));
-    parts.extend(note_of(eval, thing));
     parts
-}
-
-/// The fields that are plain numbers, other than 0 and those that every such thing shares.
-pub fn describe_figures<S: Source>(eval: &Evaluator<S>, thing: i64) -> Vec<String> {
-    let game = eval.game();
-    let is_most = |field| {
-        game.things[ThingId::of(thing)]
-            .fields
-            .iter()
-            .any(|(own, _)| game.fields[*own].gauge.is_some_and(|gauge| gauge.most == field))
-    };
-    let figure = |&(field, formula): &(FieldId, FunctionId)| {
-        let Field { name, ty, formulas, .. } =
-            game.fields.get(field).filter(|own| field != FieldId::PRICE && own.gauge.is_none() && !is_most(field))?;
-        let value = game.functions[formula]
-            .body
-            .as_const()
-            .filter(|&value| ty.is_numeric() && value != 0 && formulas.len() > 1)?;
-        Some(format!("{} {}", name.replace('_', " "), eval.world.show(value, ty)))
-    };
-    game.things[ThingId::of(thing)].fields.iter().filter_map(figure).collect()
 }
 
 /// For a thing that the subject holds, a bonus whose `when` is false is left out. Otherwise its `when` is told.

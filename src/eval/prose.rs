@@ -28,7 +28,7 @@ fn unescaped(game: &Game, span: Span) -> String {
     game.sources.quote(span).replace("\\\"", "\"").replace("\\ ", "")
 }
 
-/// Text, with what each of its holes stands for in square brackets.
+/// Text, with each hole in words.
 pub fn template(game: &Game, text: &str) -> String {
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
     formula::parse_template(&Text::new(&text, whole(&text)))
@@ -111,7 +111,9 @@ impl Prose<'_> {
     fn pieces(&self, pieces: &[Piece]) -> String {
         let piece = |piece: &Piece| match piece {
             Piece::Literal(text) => text.clone(),
-            Piece::Hole { formula, signed } => format!("{}[{}]", if *signed { "+" } else { "" }, self.of(formula)),
+            Piece::Hole { formula, signed } => {
+                format!("{}{}", if *signed { "+ " } else { "" }, self.within(formula, 7))
+            }
         };
         pieces.iter().map(piece).collect()
     }
@@ -131,6 +133,10 @@ impl Prose<'_> {
             _ if let Some(thing) = game.thing(name) => game.things[thing].name.clone(),
             _ => spaced(name),
         }
+    }
+
+    fn thing(&self, name: &str) -> Option<crate::game::ThingId> {
+        self.game.thing(name).or_else(|| self.game.thing(name.trim_end_matches('s')))
     }
 
     fn is_list(&self, syntax: &Syntax) -> bool {
@@ -176,12 +182,20 @@ impl Prose<'_> {
                 }
             }
             Shape::Kept(inner, _) => self.of(inner) + &kept(written().rsplit_once(')').map_or("", |(_, rest)| rest)),
+            // Two words, such as a person's name, have the shape of an amount.
+            Shape::Amounts(amounts)
+                if amounts
+                    .iter()
+                    .all(|(_, unit)| self.game.currency.coin(unit).is_none() && self.thing(unit).is_none()) =>
+            {
+                written().to_owned()
+            }
             Shape::Amounts(amounts) => {
                 let amount = |(count, unit): &(Syntax, Text)| match self.game.currency.coin(unit) {
                     Some(_) => format!("{} {}", self.within(count, 7), spaced(unit)),
                     None => {
-                        let thing = self.game.thing(unit).or_else(|| self.game.thing(unit.trim_end_matches('s')));
-                        let name = thing.map_or_else(|| spaced(unit), |thing| self.game.things[thing].name.clone());
+                        let name =
+                            self.thing(unit).map_or_else(|| spaced(unit), |thing| self.game.things[thing].name.clone());
                         format!("{name} ×{}", self.within(count, 7))
                     }
                 };
@@ -207,7 +221,7 @@ impl Prose<'_> {
     fn field(&self, owner: &Syntax, field: &str) -> String {
         let shown = self.game.value(field).map_or_else(|| spaced(field), |id| self.game.values[id].label.clone());
         match (owner.name().map(|name| &**name), field) {
-            (_, "name") => self.of(owner),
+            (_, "name" | "like") => self.of(owner),
             (_, "count") if !self.is_list(owner) => format!("the number of {}", plural(&self.of(owner))),
             (_, "equipped" | "usable") => format!("{} is {field}", self.of(owner)),
             (Some("it"), _) => format!("its {shown}"),

@@ -6,7 +6,24 @@ use super::{Odds, Workers};
 use crate::compile::{Additions, Rules};
 use crate::diagnostic::{Key, Report};
 use crate::play::Generator;
-use crate::sheet::RuleChange;
+
+/// A rule that one ruleset lacks, or that they write differently.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct RuleChange {
+    /// The keys that lead to it.
+    pub rule: String,
+    /// As the base writes it.
+    pub old: Option<String>,
+    /// As the variant does.
+    pub new: Option<String>,
+    /// What a player calls it.
+    pub label: String,
+    /// The base's rule, in words.
+    pub was: Option<String>,
+    /// The variant's, in words.
+    pub now: Option<String>,
+}
 
 /// What a variant changes, and what that does to new characters.
 #[non_exhaustive]
@@ -22,8 +39,8 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Compares a base with a variant. An answer in the options is for whichever of them has that choice.
-    pub fn new(
+    /// Without the rules that differ, which are put into words with the handout.
+    pub(crate) fn of_values(
         [old, new]: [Rules; 2],
         names: [String; 2],
         options: &crate::play::Options,
@@ -90,5 +107,5 @@ fn compare(
     let (unmoved, moved): (Vec<_>, Vec<_>) = values.into_iter().partition(|(key, (_, odds))| stays(key, odds));
     let (moved, unmoved) =
         (moved.into_iter().map(|(_, value)| value).collect(), unmoved.into_iter().map(|(_, (name, _))| name).collect());
-    Ok(Comparison { names, rules: sides[1].rules.house_rules(&sides[0].rules), moved, unmoved })
+    Ok(Comparison { names, rules: Vec::new(), moved, unmoved })
 }

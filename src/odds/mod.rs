@@ -16,7 +16,7 @@ mod simulate;
 mod slice;
 mod spread;
 
-pub use compare::Comparison;
+pub use compare::{Comparison, RuleChange};
 pub use inquiry::{About, OddsTable, Sampling};
 pub use query::possible_totals;
 use question::{Question, Subject};

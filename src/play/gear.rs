@@ -75,7 +75,7 @@ fn deal_as_typed(turn: &mut Turn, deal: &Deal) -> Outcome<()> {
     }
 }
 
-/// Every item, and where they go to another member, the money too.
+/// Every item, and where they go to a member who has a purse, the money too.
 fn let_all_go(turn: &mut Turn, deal: &Deal) -> Outcome<()> {
     let game = turn.eval.game();
     for _ in 0..turn.eval.world.member().held.len() {
@@ -90,8 +90,13 @@ fn let_all_go(turn: &mut Turn, deal: &Deal) -> Outcome<()> {
         deal_in(turn, it, &Deal { count: Some(count), ..*deal })?;
         turn.finish()?;
     }
-    let purse = game.money.map(|money| turn.eval.world.member().stats[money.index()]);
-    match purse.filter(|&purse| purse > 0 && purse != crate::value::UNSET && *deal.verb != GearVerb::Drop) {
+
+    let (GearVerb::MoveTo(to), Some(money)) = (deal.verb, game.money) else { return Ok(()) };
+    let has_purse = |member: MemberId| {
+        Some(turn.eval.world.run.members[member].stats[money.index()]).filter(|&purse| purse != crate::value::UNSET)
+    };
+    let can_take = has_purse(receiver(turn, to)?).is_some();
+    match has_purse(turn.eval.world.subject).filter(|&purse| purse > 0 && can_take) {
         Some(amount) => paying::deal(turn, amount, deal),
         None => Ok(()),
     }

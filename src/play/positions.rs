@@ -39,5 +39,21 @@ pub(super) fn named(
         })?;
         Ok((name.to_owned(), if own_name.is_some() { "yes".to_owned() } else { text.clone() }))
     };
-    given.iter().map(name_one).collect()
+    with_whole_amounts(game, given).iter().map(name_one).collect()
+}
+
+/// `12 gold 5 silver` is one answer, even without quotes.
+fn with_whole_amounts(game: &Game, given: &[(String, String)]) -> Vec<(String, String)> {
+    let is_coin = |(name, text): &(String, String)| name.is_empty() && game.currency.coin(text).is_some();
+    let mut joined: Vec<(String, String)> = Vec::new();
+    for (at, answer) in given.iter().enumerate() {
+        let follows_count = at > 0 && given[at - 1].1.ends_with(|c: char| c.is_ascii_digit());
+        let is_between_coins = at > 0 && is_coin(&given[at - 1]) && given.get(at + 1).is_some_and(is_coin);
+        match joined.last_mut().filter(|_| is_coin(answer) && follows_count || answer.0.is_empty() && is_between_coins)
+        {
+            Some((_, amount)) => *amount += &format!(" {}", answer.1),
+            None => joined.push(answer.clone()),
+        }
+    }
+    joined
 }

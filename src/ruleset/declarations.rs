@@ -56,7 +56,9 @@ record! {
     About("[game]", short: "name") {
         /// The title on each sheet.
         name "name": Option<Text>,
-        /// One line on what the game is.
+                /// What the handout leaves out: fields, tables, and the things whose first tag is one of these `#tags`.
+        helpers "helpers": Vec<Text>,
+/// One line on what the game is.
         about "about": Option<Text>,
         /// The source and licence, printed on sheets and handouts.
         credit "credit": Option<Text>,

@@ -194,6 +194,9 @@ impl<'a> Merger<'a> {
                 base.extend(self.fresh(node, &key, &inner).map(|node| Entry { key, node }));
                 continue;
             };
+            if is_section {
+                self.check_same_thing(old, &key, &node);
+            }
             let inner = join(path, &key);
             match (&mut old.node.kind, node.kind) {
                 (Kind::Table(old), Kind::Table(new)) if !rows_are_steps => self.table(old, new, &inner),
@@ -225,6 +228,26 @@ impl<'a> Merger<'a> {
         }
         if is_section && self.removed.is_empty() {
             self.places.insert(path.to_owned(), known);
+        }
+    }
+
+    /// An author who does not know that an id is taken means a new thing, and changes the old one.
+    fn check_same_thing(&mut self, old: &Entry, key: &Text, new: &Node) {
+        let tags = |node: &Node| -> Vec<Key> {
+            node.get("tags").iter().flat_map(|tags| tags.list()).filter_map(Node::text).map(Text::key).collect()
+        };
+        let (before, after) = (tags(&old.node), tags(new));
+        if new.entries().len() > 1
+            && !before.is_empty()
+            && !after.is_empty()
+            && !after.iter().any(|tag| before.contains(tag))
+        {
+            let problem =
+                Problem::new(Code::IdTaken, format!("this changes the `{key}` that the base has, for all who have it"));
+            let help =
+                "if it is meant to be new, give it another id; to replace the old one, list that under `remove` too";
+            self.problems
+                .push(problem.warning().at(key.span).label(old.key.span, "the one that it changes").help(help));
         }
     }
 

@@ -17,7 +17,7 @@ mod text;
 pub use self::csv::field as csv_field;
 pub use batch::Batch;
 pub use document::Shown;
-pub use handout::{Handout, RuleChange};
+pub use handout::Handout;
 pub use header::Header;
 pub use markdown::escape as escape_markdown;
 pub use printer::{Format, Printer, safe_json};

@@ -125,6 +125,7 @@ impl Page {
             Body::Gear(entries) | Body::List(entries) => self.list(entries),
             Body::Table(rows) => {
                 let mut lines = columns(rows, self.width, &[]);
+                lines.iter_mut().filter(|line| line.is_empty()).for_each(|line| *line = "_".repeat(self.width));
                 lines[0] = styled(&lines[0], FAINT, self.look);
                 lines
                     .iter()

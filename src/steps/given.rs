@@ -97,7 +97,13 @@ impl Given {
         let is_unset = |stat: &ValueId| eval.world.member().stats[stat.index()] == UNSET;
         let unset: Vec<ValueId> = self.stats.iter().map(|given| given.stat).filter(is_unset).collect();
         self.put(eval, &unset)?;
+        let bounds = assign::all_bounds(eval);
         self.member = None;
+        let is_full = |(stat, bounds): &(ValueId, std::ops::RangeInclusive<i64>)| {
+            eval.world.member().stats[stat.index()] == *bounds.end()
+                && self.stats.iter().all(|given| given.stat != *stat)
+        };
+        let full: Vec<ValueId> = bounds.iter().filter(|bound| is_full(bound)).map(|(stat, _)| *stat).collect();
         for GivenStat { stat, text, .. } in self.stats.iter().filter(|given| given.is_final) {
             let (definition, stored) = (&eval.game().values[*stat], eval.world.member().stats[stat.index()]);
             let wanted = eval.world.read(text, &definition.ty)?;
@@ -108,9 +114,21 @@ impl Given {
             let got = shown(eval)?;
             self.held_back.extend((definition.ty.is_numeric() && got != wanted).then_some((*stat, got)));
         }
+        // Hit points that were full are as full under a final maximum.
+        for (stat, bounds) in assign::all_bounds(eval).into_iter().filter(|(stat, _)| full.contains(stat)) {
+            if eval.world.member().stats[stat.index()] != *bounds.end() {
+                assign::set_stat(eval, stat, *bounds.end(), None)?;
+            }
+        }
         let Some(&(stat, got)) = self.held_back.first() else { return Ok(()) };
-        let (name, got) = (&eval.game().values[stat].name, eval.world.show_value(stat, got));
-        Err(Problem::new(Code::Unqualified, format!("`{name}` cannot be as it is given: the rules hold it at {got}"))
-            .help("give the stats that it depends on too"))
+        let (game, Bounds { min, max, .. }) = (eval.game(), eval.game().values[stat].bounds());
+        let is_fixed = min.into_iter().chain(max).any(|bound| game.functions[bound].body.as_const() == Some(got));
+        let (name, got) = (&game.values[stat].name, eval.world.show_value(stat, got));
+        let message = format!("`{name}` cannot be as it is given: the rules hold it at {got}");
+        // Other dice may make room for it.
+        Err(match is_fixed {
+            true => Problem::new(Code::BadAnswer, message),
+            false => Problem::new(Code::Unqualified, message).help("give the stats that it depends on too"),
+        })
     }
 }

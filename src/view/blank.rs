@@ -80,6 +80,12 @@ impl Character<'_, '_> {
         Ok(Some(Figure { short: short.clone(), boxes, changes: is_number, ..open(&value.label) }))
     }
 
+    /// Text that is the same for everybody.
+    fn fixed(&mut self, text: FunctionId) -> Outcome<Option<String>> {
+        let is_fixed = self.party.game().functions[text].body.as_const().is_some();
+        is_fixed.then(|| self.eval().write_call(text, &[]).map(smooth)).transpose()
+    }
+
     /// With the number of empty lines that follow it.
     fn open_body(&mut self, content: &Content, kind: KindId) -> Outcome<(Body, usize)> {
         Ok(match content {
@@ -90,15 +96,15 @@ impl Character<'_, '_> {
             Content::Values(lines) => {
                 let line = |line: &Line| match line {
                     Line::Value(id) => self.open_figure(*id, kind).transpose(),
-                    Line::Written(label, _) => Some(Ok(open(label))),
+                    Line::Written(label, text) => {
+                        Some(self.fixed(*text).map(|value| Figure { value: value.unwrap_or_default(), ..open(label) }))
+                    }
                 };
                 (Body::Values(lines.iter().filter_map(line).collect::<Outcome<_>>()?), 0)
             }
             Content::Text(texts) => {
-                let (game, eval) = (self.party.game(), self.eval());
-                let fixed = texts.iter().filter(|&&text| game.functions[text].body.as_const().is_some());
                 let fixed: Vec<String> =
-                    fixed.map(|&text| eval.write_call(text, &[]).map(smooth)).collect::<Outcome<_>>()?;
+                    texts.iter().filter_map(|&text| self.fixed(text).transpose()).collect::<Outcome<_>>()?;
                 let lines = if fixed.len() < texts.len() { PROSE_LINES } else { 0 };
                 (Body::Text(fixed), lines)
             }

@@ -175,7 +175,7 @@ impl Rules {
             is_shared: false,
             formula: Some(game.sources.quote(derived.formula.span)),
             words: Some(in_words(derived)),
-            is_hidden: derived.hidden || derived.wording.as_ref().is_some_and(|wording| wording.is_empty()),
+            is_hidden: derived.hidden,
         };
         let things =
             |is_item| game.things.iter().filter(move |thing| thing.is_item() == is_item).map(|thing| thing.id.clone());

@@ -82,7 +82,8 @@ fn a_wrong_reply_brings_its_question_back() {
         (3, pick(&[0, 0]), "pick 2 options"),
         (3, Reply::Text("Salt".into()), "pick 2 options"),
         (5, Reply::Text("7 1".into()), "a d6 cannot show 7"),
-        (5, Reply::Text("1".into()), "type 2 faces"),
+        (5, Reply::Text("1".into()), "2d6 cannot come to 1"),
+        (5, Reply::Text("1 2 3".into()), "type 2 faces"),
     ] {
         let mut replies = replies();
         replies[place] = wrong;

@@ -372,5 +372,22 @@ fn watching_follows_a_base_that_is_saved_by_renaming() {
 fn each_shell_gets_completions() {
     ["bash", "zsh", "fish", "powershell"]
         .into_iter()
-        .for_each(|shell| assert!(Table::new().ok(&format!("completions {shell}")).contains("unequip")));
+        .for_each(|shell| assert!(Table::new().ok(&format!("completions {shell}")).contains("RULEKIT_COMPLETE")));
+    let table = Table::with_hero("hyrule --set name=Tarin");
+    let offered = |line: &str| {
+        let mut command = table.command(&format!("-- rulekit {line}"));
+        command.env("RULEKIT_COMPLETE", "fish");
+        crate::support::finish(command)
+            .out
+            .lines()
+            .map(|line| line.split('\t').next().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(offered("uneq"), ["unequip"]);
+    assert_eq!(offered("do hero.toml da"), ["damage"]);
+    assert_eq!(offered("do hero.toml damage am"), ["amount="]);
+    assert_eq!(offered("buy hero.toml to"), ["torch"]);
+    assert_eq!(offered("drop hero.toml b"), ["backpack"]);
+    assert_eq!(offered("retire hero.toml --who t"), ["Tarin"]);
+    assert_eq!(offered("gen hyrule --set or"), ["origin="]);
 }

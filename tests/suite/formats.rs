@@ -145,16 +145,16 @@ fn a_handout_has_the_rules_and_marks_a_variants_changes() {
     let table = Table::new();
     let (base, variant) = (table.ok("rules hyrule"), table.ok("rules heroic-hyrule"));
     for words in [
-        "Strength (STR) is 3d6.",
-        "`(score-10)/2`",
+        "Roll for Strength: 3d6.",
+        "| 10 + Dexterity modifier |",
         "| Hand axe | 10 rupees |",
         "Kakariko Village or Hyrule Castle Town",
     ] {
         assert!(base.contains(words), "{words}");
     }
     assert!(
-        variant.contains("**Strength (STR) is 4d6kh3.** *(house rule)*")
-            && variant.contains("| rolls.ability | 3d6 | 4d6kh3 |")
+        variant.contains("**Roll for Strength: 4d6 (keep the highest 3).** *(house rule)*")
+            && variant.contains(" | 3d6 | 4d6 (keep the highest 3) |")
             && variant.contains("| Hand axe |")
     );
     GAMES.into_iter().for_each(|game| assert!(!table.ok(&format!("rules {game}")).contains("house rule"), "{game}"));

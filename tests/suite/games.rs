@@ -25,10 +25,6 @@ impl Sheet {
         self.0[list].as_array().unwrap()
     }
 
-    fn wears(&self, id: &str) -> i64 {
-        self.things("items").iter().any(|item| item["id"] == id && item["equipped"] == true).into()
-    }
-
     fn pieces(&self) -> i64 {
         self.things("items").iter().map(|item| item["count"].as_i64().unwrap()).sum()
     }

@@ -101,7 +101,7 @@ fn given_dice_have_to_fit() {
 fn answers_have_to_be_known_legal_and_used() {
     let table = Table::new();
     table.fails("gen hyrule --level 2", "its choices are `name`, `origin`, `swap`");
-    table.fails("gen adventure --set weapon=axe", "`bow`, `dagger`, `spear` and `sword`");
+    table.fails("gen adventure --set porter=ox", "`none`, `mule` and `follower`");
     table.fails("gen hyrule --set swap=STR,STR", "name two of");
     table.fails("gen adventure --set age=20 --set age=30", "`age=30` was not used");
     assert_eq!(

@@ -174,7 +174,10 @@ fn the_town_is_armed_after_30_days_less_one_for_five_weapons() {
     table.play(&["do 'money = 75'", "do pass_days days=29", "do donate count=3"]);
     table.refuses("buy chainmail", "not for sale now");
     table.play(&["do donate count=2", "buy chainmail"]);
-    assert_eq!(table.party()["party"]["values"], json!({ "day": 29, "weapons_donated": 5, "town_armed": true }));
+    assert_eq!(
+        table.party()["party"]["values"],
+        json!({ "day": 29, "weapons_donated": 5, "days_left": 0, "town_armed": true })
+    );
     table.refuses("equip chainmail", "needs STR >= 13");
     table.play(&["equip chainmail --force", "give morningstar", "do 'STR = 14'"]);
     assert_eq!(table.number("AC"), 18);

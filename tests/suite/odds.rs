@@ -123,7 +123,11 @@ fn odds_for_a_saved_character_use_its_own_values() {
 fn a_comparison_names_the_rules_and_the_values_that_move() {
     let comparison = Table::new().json("compare hyrule heroic-hyrule");
     let rules = json!([{ "rule": "rolls.ability", "old": "3d6", "new": "4d6kh3" }, { "rule": "create", "old": "max_hp = STR + 1d8", "new": "max_hp = STR + 8" }]);
-    assert_eq!((&comparison["rules"], &comparison["unchanged"]), (&rules, &json!(["money", "carried"])));
+    for (index, key) in [0, 1].into_iter().flat_map(|index| ["rule", "old", "new"].map(|key| (index, key))) {
+        assert_eq!(comparison["rules"][index][key], rules[index][key]);
+    }
+    assert_eq!(comparison["rules"][1]["now"], "Set Maximum hit points to Strength + 8.");
+    assert_eq!((&comparison["rules"][2], &comparison["unchanged"]), (&json!(null), &json!(["money", "carried"])));
     let strength = &comparison["values"][0];
     assert_eq!(
         [&strength["name"], &strength["old"]["mean_fraction"], &strength["new"]["mean_fraction"]],

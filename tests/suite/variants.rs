@@ -69,7 +69,7 @@ fn anything_can_be_replaced_added_or_removed() {
             && sheet.find("Onward, Zed!") < sheet.find("Attributes"),
         "{sheet}"
     );
-    table.fails("gen house.toml --set weapon=spear", "not an option");
+    table.fails("odds 'has(spear)' --in house.toml", "spear");
     assert!(!table.run("test house.toml").err.contains("youth caps"));
 }
 

@@ -16,8 +16,13 @@ pub(super) fn phrases(ruleset: &Ruleset) -> FxHashMap<Key, Phrase> {
     let rolls = ruleset.rolls.iter().map(|entry| (entry, true));
     let formulas = ruleset.formulas.iter().map(|entry| (entry, entry.0.contains('('))).chain(rolls);
     let formulas = formulas.filter_map(|((name, derived), has_no_value)| {
-        let wording =
-            derived.wording.as_ref().filter(|wording| derived.hidden && !wording.is_empty() && !name.contains('('));
+        // Words from another file than the formula may be those of a rule that a variant has changed.
+        let wording = derived.wording.as_ref().filter(|wording| {
+            derived.hidden
+                && wording.span.file == derived.formula.span.file
+                && !wording.is_empty()
+                && !name.contains('(')
+        });
         (has_no_value || wording.is_some()).then(|| phrase(name, wording.or(derived.label.as_ref()), false))
     });
     ruleset.tables.iter().map(|(name, table)| phrase(name, table.label.as_ref(), true)).chain(formulas).collect()

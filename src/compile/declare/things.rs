@@ -32,8 +32,8 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
     let (mut taken, mut layers) = (fields::Taken::default(), 0);
     draft.game.things.reserve(all.len());
     // What several things share is declared once for them all, the nearest layer first.
-    let mut by_rank: Vec<indexmap::IndexMap<*const Declared, (Arc<Declared>, Vec<ThingId>), FxBuildHasher>> =
-        Vec::new();
+    type Sharers = indexmap::IndexMap<*const Declared, (Arc<Declared>, Vec<ThingId>), FxBuildHasher>;
+    let mut by_rank: Vec<Sharers> = Vec::new();
     for resolved @ Resolved { id, declared, nature, over, .. } in &all {
         let own = [declared].into_iter().chain(over.as_ref().map(|over| &over.declared));
         let written = resolved.tags.iter().chain(over.iter().flat_map(|over| &over.tags)).copied().collect();

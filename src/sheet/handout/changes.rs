@@ -4,27 +4,10 @@ use indexmap::IndexMap;
 
 use super::Writer;
 use crate::compile::Rules;
-use crate::diagnostic::{Key, words};
+use crate::diagnostic::{Key, Report, words};
 use crate::eval::prose;
+use crate::odds::{Comparison, RuleChange, Workers};
 use crate::ruleset::{Kind, Node};
-
-/// A rule that one ruleset lacks, or that they write differently.
-#[derive(Clone, Debug, serde::Serialize)]
-#[non_exhaustive]
-pub struct RuleChange {
-    /// The keys that lead to it.
-    pub rule: String,
-    /// As the base writes it.
-    pub old: Option<String>,
-    /// As the variant does.
-    pub new: Option<String>,
-    /// What a player calls it.
-    pub label: String,
-    /// The base's rule, in words.
-    pub was: Option<String>,
-    /// The variant's, in words.
-    pub now: Option<String>,
-}
 
 impl std::fmt::Display for RuleChange {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -80,8 +63,9 @@ fn differences<'n>(path: &str, old: Option<&'n Node>, new: Option<&'n Node>, cha
                 keys.entry(entry.key.key()).or_insert((&entry.key, [None; 2])).1[side] = Some(&entry.node)
             });
         }
-        for (key, [old, new]) in
-            keys.into_values().filter(|(key, _)| !(path.is_empty() && matches!(*key, "tests" | "game")))
+        for (key, [old, new]) in keys
+            .into_values()
+            .filter(|(key, _)| !(path.is_empty() && matches!(*key, "tests" | "game") || *key == "wording"))
         {
             // `formula` and `steps` are often left unwritten, and add nothing to the name.
             let inner = if path.is_empty() {
@@ -107,12 +91,33 @@ fn list_differences<'n>(path: &str, old: &'n [Node], new: &'n [Node], changes: &
         for index in (0..gone.len().max(added.len())).filter(|_| tag != similar::DiffTag::Equal) {
             let (old, new) = (old[gone.clone()].get(index), new[added.clone()].get(index));
             let holds_steps = |node: Option<&Node>| node.is_some_and(|node| node.get("do").is_some());
-            if holds_steps(old) && holds_steps(new) {
+            let frame = |node: Option<&Node>| {
+                let keys = node
+                    .iter()
+                    .flat_map(|node| node.entries())
+                    .filter(|entry| !["do", "wording"].contains(&&*entry.key));
+                keys.map(|entry| (entry.key.key(), written(&entry.node))).collect::<IndexMap<_, _>>()
+            };
+            if holds_steps(old) && holds_steps(new) && frame(old) == frame(new) {
                 differences(path, old, new, changes);
             } else {
                 changes.push(Difference { path: path.to_owned(), old, new });
             }
         }
+    }
+}
+
+impl Comparison {
+    /// Compares a base with a variant. An answer in the options is for whichever of them has that choice.
+    pub fn new(
+        [old, new]: [Rules; 2],
+        names: [String; 2],
+        options: &crate::play::Options,
+        samples: Option<u64>,
+        workers: &mut dyn Workers,
+    ) -> Result<Self, Report> {
+        let rules = new.house_rules(&old);
+        Ok(Self { rules, ..Self::of_values([old, new], names, options, samples, workers)? })
     }
 }
 
@@ -170,6 +175,9 @@ impl Writer<'_> {
                 let (price, details) = self.details(thing);
                 let all: Vec<String> = price.into_iter().chain(details).collect();
                 if all.is_empty() { self.game.things[thing].name.clone() } else { all.join("; ") }
+            }
+            ["formulas", name] if let Some(own) = self.ruleset.formulas.get(name) => {
+                self.worded(own.wording.as_ref().filter(|wording| !wording.is_empty()), &own.formula)
             }
             ["tables", _] => "see under Tables".to_owned(),
             _ if keys.last().is_some_and(holds_steps) => self.in_one_line(node),

@@ -4,14 +4,14 @@ mod changes;
 mod document;
 mod steps;
 mod tables;
+mod things;
 
-pub use changes::RuleChange;
 pub use document::Handout;
 use document::{Block, Cell};
 
 use crate::compile::Rules;
 use crate::diagnostic::{Key, Span, Text, words};
-use crate::eval::{Evaluator, Luck, Outcome, describe, prose};
+use crate::eval::{Evaluator, Luck, Outcome, prose};
 use crate::game::*;
 use crate::play::Party;
 use crate::ruleset::declarations::{self, Ruleset};
@@ -228,98 +228,15 @@ impl<'r> Writer<'r> {
         );
     }
 
-    /// A thing's price, and all else about it.
-    fn details(&mut self, id: ThingId) -> (Option<String>, Vec<String>) {
-        let (game, thing, carrying) = (self.game, &self.game.things[id], self.carrying(id));
-        let eval = self.eval.look_at(MemberId::PARTY);
-        let formula = |field| thing.field(field).map(|formula| prose::at(game, game.functions[formula].body.span));
-        let price = eval.field_if_any(id.value(), FieldId::PRICE).ok().flatten();
-        let price = price.map(|price| game.currency.show(price)).or_else(|| formula(FieldId::PRICE));
-        let mut details = describe::describe(eval, id.value());
-        details.extend(describe::describe_figures(eval, id.value()));
-        details.extend(carrying);
-        let note = thing.field(FieldId::NOTE).filter(|_| describe::note_of(eval, id.value()).is_none());
-        details.extend(note.map(|note| prose::text_at(game, game.functions[note].body.span)));
-        details.extend(formula(FieldId::FOR_SALE).map(|rule| format!("for sale when {rule}")));
-        let when = thing.when.map(|when| &game.functions[when].body).filter(|when| when.as_const().is_none());
-        details.extend(when.map(|when| format!("gained when {}", prose::at(game, when.span))));
-        let declared = if thing.is_item() { &self.ruleset.items } else { &self.ruleset.features }.get(&thing.id);
-        for (lead, steps) in declared.iter().flat_map(|own| [("when gained", &own.on_gain), ("when used", &own.on_use)])
-        {
-            let steps = self.flat(&self.steps(steps.as_deref().unwrap_or_default()));
-            details.extend(
-                (!steps.is_empty() && thing.field(FieldId::NOTE).is_none()).then(|| format!("{lead}: {steps}")),
-            );
-        }
-        (price, details)
-    }
-
-    fn things(&mut self) {
-        let game = self.game;
-        let mut groups: std::collections::BTreeMap<(bool, String), Vec<Vec<Cell>>> = Default::default();
-        // A version for each weapon would bury the weapons.
-        for (id, thing) in game.things.iter_enumerated().filter(|&(id, _)| game.counts_as(id).count() < 3) {
-            let (price, details) = self.details(id);
-            let section = if thing.is_item() { "items" } else { "features" };
-            let name = Cell::plain(&thing.name).marked(
-                self.is_changed(&[section, &thing.id]) || thing.tags.iter().any(|tag| self.is_changed(&["every", tag])),
-            );
-            let group = thing.tags.iter().rev().nth(1).map_or(String::new(), |tag| words::title(tag));
-            groups
-                .entry((!thing.is_item(), group))
-                .or_insert_with(|| vec![row(&["Name", "Price", "Details"])])
-                .push(vec![name, Cell::plain(price.unwrap_or_default()), Cell::plain(details.join("; "))]);
-        }
-        let mut last = None;
-        for ((is_feature, group), rows) in groups {
-            let title = Block::Heading(if is_feature { "Features" } else { "Gear and prices" }.to_owned());
-            if last.replace(is_feature) != Some(is_feature) && !group.is_empty() {
-                self.blocks.push(title.clone());
-            }
-            self.table(if group.is_empty() { title } else { Block::Subheading(group) }, rows);
-        }
-        let coins = &game.currency.coins;
-        if let (true, Some(smallest)) = (game.currency.has_several_coins(), coins.last()) {
-            let worth = coins[..coins.len() - 1]
-                .iter()
-                .map(|coin| format!("1 {} is {} {}", coin.name, words::grouped(coin.worth), smallest.plural));
-            self.blocks.extend([
-                Block::Heading("Money".to_owned()),
-                Block::Paragraph(Cell::plain(words::list(worth, "and") + ".").marked(self.is_changed(&["money"]))),
-            ]);
-        }
-    }
-
-    /// A thing's choice of slots, and its uses and tracks.
-    fn carrying(&self, id: ThingId) -> Vec<String> {
-        let (game, thing) = (self.game, &self.game.things[id]);
-        let way = |way: &Way| words::list(way.slots.iter().map(|&slot| game.slots[slot].name.replace('_', " ")), "and");
-        let slots = (thing.ways.len() > 1)
-            .then(|| format!("goes in {}", thing.ways.iter().map(way).collect::<Vec<_>>().join(", or ")));
-        let gauge = |&(field, _): &(FieldId, FunctionId)| {
-            let (name, gauge) = (game.fields[field].name.replace('_', " "), game.gauge(id.value(), field)?);
-            let most = prose::at(game, game.functions[thing.field(gauge.most)?].body.span);
-            let when: Vec<String> = self.rules.restored_by(id, field).map(|word| word.replace('_', " ")).collect();
-            let when = if when.is_empty() { String::new() } else { format!(", back with {}", words::list(when, "or")) };
-            Some(format!(
-                "{name}: {most}{}{when}",
-                if gauge.is_uses {
-                    ""
-                } else if most == "1" {
-                    " box"
-                } else {
-                    " boxes"
-                }
-            ))
-        };
-        slots.into_iter().chain(thing.fields.iter().filter_map(gauge)).collect()
+    fn is_helper(&self, name: &str) -> bool {
+        self.ruleset.game.helpers.iter().any(|helper| Key::same(helper, name))
     }
 
     fn actions(&mut self) {
-        self.blocks.extend((!self.ruleset.actions.is_empty()).then(|| Block::Heading("Actions".to_owned())));
-        for (name, action) in
-            self.ruleset.actions.iter().filter(|(_, action)| !action.hidden && !is_left_out(&action.wording))
-        {
+        let is_shown = |(_, action): &&(Text, declarations::Action)| !action.hidden && !is_left_out(&action.wording);
+        let actions: Vec<_> = self.ruleset.actions.iter().filter(is_shown).collect();
+        self.blocks.extend((!actions.is_empty()).then(|| Block::Heading("Actions".to_owned())));
+        for (name, action) in actions {
             self.blocks.push(Block::Subheading(words::title(name)));
             let is_changed = self.is_changed(&["actions", name]);
             if let Some(wording) = action.wording.as_ref().filter(|wording| self.is_new(wording.span) || !is_changed) {

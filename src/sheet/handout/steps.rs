@@ -118,7 +118,8 @@ impl Writer<'_> {
             );
         }
         // Each is spelt out once, which also ends one that runs itself.
-        self.spelt_out.borrow_mut().insert(name.key()).then(|| {
+        let is_first = self.spelt_out.borrow_mut().insert(name.key());
+        is_first.then(|| {
             vec![Item {
                 cell: Cell::plain(format!("{}:", words::title(name))),
                 inner: crate::limits::with_stack(|| self.steps(&action.steps)),

@@ -10,6 +10,9 @@ impl Writer<'_> {
     pub(super) fn tables(&mut self) {
         self.blocks.extend((!self.game.tables.is_empty()).then(|| Block::Heading("Tables".to_owned())));
         for (table, (name, declared)) in self.game.tables.iter().zip(self.ruleset.tables.iter()) {
+            if self.is_helper(name) {
+                continue;
+            }
             let title = declared.label.as_ref().map_or_else(|| words::title(name), |label| words::title(label));
             match (&declared.list, &table.groups[..]) {
                 (Some(list), _) => self.list(title, table, declared, list),
@@ -47,7 +50,7 @@ impl Writer<'_> {
     }
 
     /// Words in a table are themselves, and no names.
-    fn cell(&self, node: &Node, ty: &Type) -> String {
+    pub(super) fn cell(&self, node: &Node, ty: &Type) -> String {
         match node.text().filter(|text| *ty == Type::Text && !text.starts_with('\'')) {
             Some(text) if !node.is_verbatim() => crate::eval::prose::template(self.game, text),
             _ => self.written(node),
