@@ -48,16 +48,6 @@ pub fn lint(rules: &Rules) -> Vec<Problem> {
             format!("run it with `{{ run = \"{}\" }}`, or take `hidden` away", action.name),
         )
     });
-    let recruited: FxHashSet<KindId> = steps()
-        .filter_map(
-            |step| if let Does::Recruit { kind, .. } | Does::Become(kind) = step.does { Some(kind) } else { None },
-        )
-        .collect();
-    let kinds = ruleset
-        .kinds
-        .iter()
-        .filter(|(id, _)| game.kind(id).is_some_and(|kind| !recruited.contains(&kind)))
-        .map(|(id, _)| (id.to_string(), id.span, format!("add a step `{{ recruit = \"{id}\" }}`")));
     let slots = ruleset.slots.iter().filter(|(name, _)| {
         !game
             .things
@@ -72,7 +62,6 @@ pub fn lint(rules: &Rules) -> Vec<Problem> {
         .chain(functions)
         .chain(tables)
         .chain(actions)
-        .chain(kinds)
         .chain(slots)
         .filter(|(_, span, _)| !used.contains(span) && !is_inherited(*span));
     unused

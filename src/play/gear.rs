@@ -75,14 +75,14 @@ fn deal_as_typed(turn: &mut Turn, deal: &Deal) -> Outcome<()> {
     }
 }
 
-/// Every item, and where they go to a member who has a purse, the money too.
+/// Every item but those that stay, such as a wound, and where they go to a member who has a purse, the money too.
 fn let_all_go(turn: &mut Turn, deal: &Deal) -> Outcome<()> {
     let game = turn.eval.game();
     for _ in 0..turn.eval.world.member().held.len() {
         let member = turn.eval.world.member();
         let items = (0..member.held.len()).filter(|&index| {
             let thing = &game.things[member.held[index].thing];
-            thing.is_item() && !thing.is_only_when
+            thing.is_item() && !thing.is_only_when && !thing.stays
         });
         // A container takes its contents with it.
         let next = items.min_by_key(|&index| game.things[member.held[index].thing].container.is_none());

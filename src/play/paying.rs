@@ -65,6 +65,9 @@ fn deal_in_money(turn: &mut Turn, amount: i64, coin: Option<usize>, verb: &GearV
     for (member, change) in changes {
         let purse = |turn: &Turn| turn.eval.world.run.members[member].stats[money.index()];
         let before = purse(turn);
+        if before == crate::value::UNSET {
+            return Err(Problem::refusal(format!("{} has no purse", turn.eval.world.name_of(member))));
+        }
         turn.eval.as_member(member, |eval| {
             let wanted = Arithmetic::Add
                 .apply(eval.unseen(|eval| eval.stored(money, eval.game().values[money].span))?, change)?;

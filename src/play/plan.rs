@@ -145,19 +145,43 @@ fn kind_named(game: &Game, name: &str) -> Outcome<KindId> {
 fn given_stat(game: &Game, name: &str, text: &str) -> Outcome<Option<GivenStat>> {
     let last = name.split_once('.').filter(|(first, _)| Key::same(first, "final")).map(|(_, stat)| stat);
     let Ok(stat) = game.value_named(last.unwrap_or(name)) else { return Ok(None) };
-    let ValueDef { name, ty, owner, .. } = &game.values[stat];
-    if let Some(formula) = game.values[stat].formula() {
-        let reads = game.all_reads([Read::Function(formula)]);
-        let from = game.stats().filter(|(id, stat)| reads.contains(&Read::Stored(*id)) && !stat.is_hidden);
-        return Err(Problem::new(Code::BadAnswer, format!("`{name}` is worked out, so it cannot be given"))
-            .help(format!("give what it follows from: {}", words::names(from.map(|(_, stat)| &stat.name), "or"))));
+    let (shown, ValueDef { name, ty, owner, .. }) = (stat, &game.values[stat]);
+    let body = game.values[stat].formula().map(|formula| &game.functions[formula].body);
+    let stat = body.filter(|_| last.is_some()).and_then(|body| first_term(game, body)).unwrap_or(stat);
+    if let Some(body) = body.filter(|_| stat == shown) {
+        let mut from = indexmap::IndexSet::new();
+        body.walk(&mut |part| {
+            if let Op::Value(id) | Op::Stored(id) = part.op {
+                from.insert(&game.values[id].name);
+            }
+        });
+        let problem = Problem::new(Code::BadAnswer, format!("`{name}` is worked out, so it cannot be given"));
+        return Err(problem.help(match (first_term(game, body), from.is_empty()) {
+            (Some(_), _) => format!("write `final.{name}=...`, for what the finished sheet shows"),
+            (None, true) => "give what it follows from".to_owned(),
+            (None, false) => format!("give what it follows from: {}", words::names(from, "or")),
+        }));
     }
     if *owner == Owner::Party {
         return Err(Problem::new(Code::BadAnswer, format!("`{name}` is the party's, and not one character's"))
             .help(format!("set it afterwards, with `rulekit do SAVE {name}=...`")));
     }
     World::new(game).read(text, ty).map_err(|problem| problem.also(format!("this was given for `{name}`")))?;
-    Ok(Some(GivenStat { stat, text: text.to_owned(), is_final: last.is_some() }))
+    Ok(Some(GivenStat { stat, text: text.to_owned(), is_final: last.is_some(), shown }))
+}
+
+/// The stat that a sum starts from, as in `hit_dice + level * mod(CON)`. One that nothing else reads can take
+/// up any difference.
+fn first_term(game: &Game, sum: &Expr) -> Option<ValueId> {
+    let Op::Arithmetic(crate::value::Arithmetic::Add, sides) = &sum.op else { return None };
+    let (Op::Value(stat) | Op::Stored(stat)) = sides[0].op else { return first_term(game, &sides[0]) };
+    let mut readers = 0;
+    for function in &game.functions {
+        function
+            .body
+            .walk(&mut |part| readers += usize::from(matches!(part.op, Op::Value(id) | Op::Stored(id) if id == stat)));
+    }
+    (stat.index() < game.stat_count && readers == 1).then_some(stat)
 }
 
 pub(super) fn unknown_choice(name: &str, owner: &str, known: Vec<&String>) -> Problem {

@@ -80,11 +80,9 @@ impl Save {
         if file.ruleset == ruleset {
             return Err(Problem::refusal(format!("the save uses {ruleset} already")).into());
         }
-        let mut lines = vec![format!(
-            "the rules are now {}, in place of {}",
-            rules.name(),
-            old.map_or(&*file.ruleset, Rules::name)
-        )];
+        let names = old.map(|old| [rules.name(), old.name()]).filter(|[new, old]| new != old);
+        let [new_name, old_name] = names.unwrap_or([ruleset, &file.ruleset]);
+        let mut lines = vec![format!("the rules are now {new_name}, in place of {old_name}")];
         let changes = old.map(|old| rules.house_rules(old)).unwrap_or_default();
         lines.extend(changes.iter().take(MOST_RULES).map(|change| format!("  {change}")));
         lines.extend(

@@ -19,8 +19,9 @@ pub fn sheet(sheet: &Sheet) -> String {
                 .map(|row| {
                     row.iter()
                         .take(3)
-                        .filter(|cell| !cell.is_empty() && cell.len() < 30)
-                        .cloned()
+                        .enumerate()
+                        .filter(|(column, cell)| !cell.is_empty() && (*column == 0 || cell.len() < 30))
+                        .map(|(_, cell)| cell.clone())
                         .collect::<Vec<_>>()
                         .join(" ")
                 })

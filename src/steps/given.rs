@@ -12,6 +12,8 @@ pub struct GivenStat {
     pub text: String,
     /// Whether it is what the finished sheet shows, and not what the steps start from.
     pub is_final: bool,
+    /// The value that a final one is for: the stat itself, or a formula that adds it to other things.
+    pub shown: ValueId,
 }
 
 /// The given stats of the member that is being made.
@@ -104,15 +106,18 @@ impl Given {
                 && self.stats.iter().all(|given| given.stat != *stat)
         };
         let full: Vec<ValueId> = bounds.iter().filter(|bound| is_full(bound)).map(|(stat, _)| *stat).collect();
-        for GivenStat { stat, text, .. } in self.stats.iter().filter(|given| given.is_final) {
+        // A formula follows from the stats, so it comes last.
+        let (own, worked_out): (Vec<_>, Vec<_>) =
+            self.stats.iter().filter(|given| given.is_final).partition(|given| given.shown == given.stat);
+        for GivenStat { stat, text, shown: value, .. } in own.into_iter().chain(worked_out) {
             let (definition, stored) = (&eval.game().values[*stat], eval.world.member().stats[stat.index()]);
             let wanted = eval.world.read(text, &definition.ty)?;
-            let shown = |eval: &mut Evaluator<S>| eval.unseen(|eval| eval.value(*stat, definition.span));
+            let shown = |eval: &mut Evaluator<S>| eval.unseen(|eval| eval.value(*value, definition.span));
             let has_bonuses = definition.ty.is_numeric() && stored != UNSET;
             let bonuses = if has_bonuses { Arithmetic::Subtract.apply(shown(eval)?, stored)? } else { 0 };
             assign::set_stat(eval, *stat, Arithmetic::Subtract.apply(wanted, bonuses)?, None)?;
             let got = shown(eval)?;
-            self.held_back.extend((definition.ty.is_numeric() && got != wanted).then_some((*stat, got)));
+            self.held_back.extend((definition.ty.is_numeric() && got != wanted).then_some((*value, got)));
         }
         // Hit points that were full are as full under a final maximum.
         for (stat, bounds) in assign::all_bounds(eval).into_iter().filter(|(stat, _)| full.contains(stat)) {

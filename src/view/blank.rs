@@ -10,7 +10,7 @@ use crate::game::*;
 use crate::play::Character;
 
 /// The empty lines for a list that grows in play, for gear, and for prose.
-const LIST_LINES: usize = 4;
+const LIST_LINES: usize = 3;
 const GEAR_LINES: usize = 8;
 const PROSE_LINES: usize = 3;
 
@@ -32,7 +32,11 @@ impl Character<'_, '_> {
             })
         };
         let told = game.all_reads(heading);
-        let is_told = |id: ValueId| told.contains(&Read::Stored(id)) && !game.values[id].is_hidden;
+        let is_told = |id: ValueId| {
+            told.contains(&Read::Stored(id))
+                && !game.values[id].is_hidden
+                && !matches!(game.values[id].source, ValueSource::Switch)
+        };
         let about =
             game.stats().map(|(id, _)| id).filter(|&id| id == ValueId::NAME || is_told(id) && !is_laid_out(&id));
         let about = about.filter_map(|id| self.open_figure(id, kind).transpose()).collect::<Outcome<_>>()?;

@@ -389,5 +389,6 @@ fn each_shell_gets_completions() {
     assert_eq!(offered("buy hero.toml to"), ["torch"]);
     assert_eq!(offered("drop hero.toml b"), ["backpack"]);
     assert_eq!(offered("retire hero.toml --who t"), ["Tarin"]);
+    assert_eq!(offered("retire hero.toml --who 2,t"), ["2,Tarin"]);
     assert_eq!(offered("gen hyrule --set or"), ["origin="]);
 }

@@ -97,6 +97,13 @@ fn the_fallen_are_looted_and_can_come_back() {
 }
 
 #[test]
+fn a_wound_is_no_loot() {
+    let table = Table::with_hero("mausritter -n 2 --seed 5");
+    table.play(&["give injured --who 2", "move everything --who 2 --to party"]);
+    assert_eq!(held(&table.party()["characters"][1], "injured"), 1);
+}
+
+#[test]
 fn an_amount_needs_no_quotes_and_a_mule_takes_no_money() {
     let table = Table::with_hero("adventure --set name=Ada --set porter=mule");
     table.play(&["do treasure 12 gc 10 ss", "do treasure 10 ss", "move everything --who Ada --to mule"]);

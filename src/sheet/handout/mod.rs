@@ -42,6 +42,13 @@ fn handout(rules: &Rules, base: Option<&Rules>) -> Outcome<Handout> {
     let (game, mut handout) = (rules.game(), Writer::new(rules)?);
     handout.note_changes(&rules.loaded().tree, &mut Vec::new());
     base.into_iter().for_each(|base| handout.changes(base));
+    let divides = |function: &Function| {
+        let mut found = false;
+        function.body.walk(&mut |part| found |= matches!(part.op, Op::Arithmetic(crate::value::Arithmetic::Divide, _)));
+        found
+    };
+    let rounding = "Where these rules divide a whole number, round down unless they say otherwise.";
+    handout.blocks.extend(game.functions.iter().any(divides).then(|| Block::Paragraph(Cell::plain(rounding))));
     handout.creation();
     handout.formulas();
     handout.actions();
@@ -85,7 +92,7 @@ impl<'r> Writer<'r> {
     /// Notes each path under this one that a variant wrote any part of, and says whether there is one.
     fn note_changes(&mut self, node: &Node, path: &mut Vec<Key>) -> bool {
         let mut is_changed = self.is_new(node.span);
-        for entry in node.entries() {
+        for entry in node.entries().iter().filter(|entry| &*entry.key != "wording") {
             path.push(entry.key.key());
             is_changed |= self.note_changes(&entry.node, path);
             path.pop();

@@ -36,6 +36,8 @@ impl Writer<'_> {
         let is_rolled =
             roll.is_some() || crate::formula::parse_statement(text).is_ok_and(|statement| statement.value.has_dice());
         let words = match target.chars().last() {
+            Some('+') if shown.contains(", ") => format!("Add to {label}: {shown}."),
+            Some('-') if shown.contains(", ") => format!("Take from {label}: {shown}."),
             Some('+') => format!("Add {shown} to {label}."),
             Some('-') => format!("Take {shown} from {label}."),
             Some('*') => format!("Multiply {label} by {shown}."),
@@ -170,7 +172,8 @@ impl Writer<'_> {
             Verb::Spend => {
                 format!("Spend {} points on {}, at the costs in {}.", of(&keys.spend), of(&keys.on), name(&keys.cost))
             }
-            Verb::Give => format!("Gain {count}{}{with}.", of(&keys.give)),
+            Verb::Give if keys.count.is_some() => format!("Gain {} ×{}{with}.", of(&keys.give), of(&keys.count)),
+            Verb::Give => format!("Gain {}{with}.", of(&keys.give)),
             Verb::Take => format!("Lose {count}{}.", of(&keys.take)),
             Verb::Buy => format!("Buy {count}{}{with}.", of(&keys.buy)),
             Verb::Equip if keys.among.is_some() => format!("Put {count}{} in {}.", of(&keys.equip), of(&keys.among)),
@@ -203,13 +206,9 @@ impl Writer<'_> {
     fn choice(&self, keys: &StepKeys, count: &str) -> String {
         let name = keys.choose.as_deref().unwrap_or_default();
         let question = keys.label.as_ref().map_or_else(
-            || {
-                format!(
-                    "Choose your {}:",
-                    self.game
-                        .value(name)
-                        .map_or_else(|| name.replace('_', " "), |id| self.game.values[id].label.to_lowercase())
-                )
+            || match self.game.value(name) {
+                Some(id) => format!("Choose your {}:", self.game.values[id].label.to_lowercase()),
+                None => format!("Choose ({}):", name.replace('_', " ")),
             },
             |label| prose::template(self.game, label) + if label.ends_with('?') { "" } else { ":" },
         );

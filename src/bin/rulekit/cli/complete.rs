@@ -8,7 +8,7 @@ use clap_complete::env::Shells;
 use clap_complete::{ArgValueCompleter, CompleteEnv, CompletionCandidate, Shell};
 
 use super::{Cli, Done, disk, output, refusal, saves};
-use rulekit::{Save, text};
+use rulekit::Save;
 
 /// The shell sets this when it calls back for completions.
 const VARIABLE: &str = "RULEKIT_COMPLETE";
@@ -38,10 +38,14 @@ pub fn answer_shell() {
                 _ => return argument,
             };
             argument.add(ArgValueCompleter::new(move |typed: &OsStr| {
-                let typed = typed.to_string_lossy().to_lowercase();
-                let fits = |name: &String| name.to_lowercase().starts_with(&typed);
-                let names = names().unwrap_or_default().into_iter().filter(fits);
-                names.map(|name| CompletionCandidate::new(&*text::printable(&name))).collect()
+                // Only the last of a list is being typed.
+                let typed = typed.to_string_lossy();
+                let (done, last) = typed.split_at(typed.rfind(',').map_or(0, |comma| comma + 1));
+                // A name matches without its punctuation, which a shell would need quotes for.
+                let plain = |name: String| name.replace(|c: char| !c.is_alphanumeric() && !"=.".contains(c), "_");
+                let fits = |name: &String| name.to_lowercase().starts_with(&last.to_lowercase());
+                let names = names().unwrap_or_default().into_iter().map(plain).filter(fits);
+                names.map(|name| CompletionCandidate::new(format!("{done}{name}"))).collect()
             }))
         })
     };
@@ -75,7 +79,7 @@ fn actions() -> Option<Vec<String>> {
 fn inputs() -> Option<Vec<String>> {
     let actions = open(&file()?)?.campaign.rules().contents().actions;
     let action = actions.iter().find(|action| words().any(|word| *word == *action.name))?;
-    Some(action.inputs.iter().map(|input| format!("{}=", input.name)).collect())
+    Some(action.inputs.iter().map(|input| format!("{}=", input.name)).chain(held()?).collect())
 }
 
 fn choices() -> Option<Vec<String>> {
