@@ -118,7 +118,10 @@ impl Narrator<'_> {
                 return (!totals.is_empty()).then(|| totals.join(", "));
             }
             Happened::Set { stat, old, new, wanted, .. } => {
-                let (label, show) = (&game.values[*stat].name, |value| world.show_value(*stat, value));
+                // Where coins are kept, an amount is not the coins in the purse.
+                let worth = if game.currency.keeps_coins && Some(*stat) == game.money { " worth" } else { "" };
+                let (label, show) =
+                    (&format!("{}{worth}", game.values[*stat].name), |value| world.show_value(*stat, value));
                 let was_told = step
                     .iter()
                     .any(|event| matches!(&event.happened, Happened::Chose { answer, .. } if *answer == show(*new)));

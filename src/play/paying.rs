@@ -65,7 +65,8 @@ fn deal_in_money(turn: &mut Turn, amount: i64, coin: Option<usize>, verb: &GearV
     for (member, change) in changes {
         let purse = |turn: &Turn| turn.eval.world.run.members[member].stats[money.index()];
         let before = purse(turn);
-        if before == crate::value::UNSET {
+        let own_stats = &turn.eval.game().kinds[turn.eval.world.run.members[member].kind].stats;
+        if member != MemberId::PARTY && own_stats.as_ref().is_some_and(|stats| !stats.contains(&money)) {
             return Err(Problem::refusal(format!("{} has no purse", turn.eval.world.name_of(member))));
         }
         turn.eval.as_member(member, |eval| {

@@ -6,8 +6,12 @@ use crate::diagnostic::words;
 use crate::eval::{describe, prose};
 use crate::game::*;
 
-/// A condition with more parts than this, which a thing has only from a tag, is the game's machinery.
-const SIMPLE_CONDITION: u32 = 8;
+/// A condition that a thing has from a tag, and that looks at `it`, is the game's machinery.
+fn is_about_it(condition: &Expr) -> bool {
+    let mut found = false;
+    condition.walk(&mut |part| found |= matches!(part.op, Op::Local(_)));
+    found
+}
 
 impl Writer<'_> {
     /// A thing's price, and all else about it. Of the fields, those are told that it gives itself.
@@ -23,7 +27,7 @@ impl Writer<'_> {
             details.push(format!("{} {value}", name.replace('_', " ")));
         }
         let is_told = |condition: &&Condition| {
-            body(condition.rule).size <= SIMPLE_CONDITION || own.is_some_and(|own| !own.requires.is_empty())
+            !is_about_it(body(condition.rule)) || own.is_some_and(|own| !own.requires.is_empty())
         };
         details.extend(
             thing.requires.iter().filter(is_told).map(|condition| prose::need(game, body(condition.rule).span)),
@@ -53,7 +57,7 @@ impl Writer<'_> {
                 .map(|rule| if rule == "no" { "not for sale".to_owned() } else { format!("for sale when {rule}") }),
         );
         let is_told = |when: &&Expr| {
-            when.as_const().is_none() && (when.size <= SIMPLE_CONDITION || own.is_some_and(|own| own.when.is_some()))
+            when.as_const().is_none() && (!is_about_it(when) || own.is_some_and(|own| own.when.is_some()))
         };
         details.extend(
             thing.when.map(body).filter(is_told).map(|when| format!("gained when {}", prose::at(game, when.span))),
@@ -111,7 +115,16 @@ impl Writer<'_> {
             .then(|| format!("goes in {}", thing.ways.iter().map(way).collect::<Vec<_>>().join(", or ")));
         let gauge = |&(field, _): &(FieldId, FunctionId)| {
             let (name, gauge) = (game.fields[field].name.replace('_', " "), game.gauge(id.value(), field)?);
-            let most = prose::at(game, game.functions[thing.field(gauge.most)?].body.span);
+            let most = &game.functions[thing.field(gauge.most)?].body;
+            // A tag can leave the number to a field of each thing.
+            let own = if let Op::Field(_, field) = most.op
+                && is_about_it(most)
+            {
+                thing.field(field)
+            } else {
+                None
+            };
+            let most = prose::at(game, own.map_or(most, |own| &game.functions[own].body).span);
             let when: Vec<String> = self.rules.restored_by(id, field).map(|word| word.replace('_', " ")).collect();
             let when = if when.is_empty() { String::new() } else { format!(", back with {}", words::list(when, "or")) };
             Some(format!(
