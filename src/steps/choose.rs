@@ -314,9 +314,13 @@ impl<S: Source> Chooser<'_, '_, S> {
     fn read_option(&mut self, options: &[i64], text: &str) -> Outcome {
         let name = &self.eval.game().choices[self.choose.choice].name;
         if self.choose.is_open {
-            // The options may be the names of things, which can be given by their ids.
+            // The options may be the names of things, which can be given as things are.
             let (game, world) = (self.eval.game(), &self.eval.world);
-            let names = [Some(text.trim()), game.thing(text.trim()).map(|thing| &*game.things[thing].name)];
+            let things: Vec<i64> =
+                game.things.indices().filter(|_| self.choose.choice != ChoiceId::NAME).map(ThingId::value).collect();
+            let thing =
+                world.find_option(text, &things, &Type::Thing).map(|thing| &*game.things[ThingId::of(thing)].name);
+            let names = [Some(text.trim()), thing];
             let listed = names
                 .iter()
                 .flatten()

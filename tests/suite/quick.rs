@@ -97,6 +97,19 @@ fn the_fallen_are_looted_and_can_come_back() {
 }
 
 #[test]
+fn a_listed_weapon_is_not_taken_for_one_of_the_players_own() {
+    let table = Table::new();
+    table.write("house.toml", "extends = 'adventure'\nitems.axe = { tags = 'weapon', name = 'Great axe' }");
+    for (answer, id) in [("axe", "axe"), ("'great axe'", "axe"), ("swords", "sword"), ("'War hammer'", "own_weapon")] {
+        assert_eq!(
+            held(&table.json(&format!("gen house.toml --set weapon={answer}"))["characters"][0], id),
+            1,
+            "{answer}"
+        );
+    }
+}
+
+#[test]
 fn a_wound_is_no_loot() {
     let table = Table::with_hero("mausritter -n 2 --seed 5");
     table.play(&["give injured --who 2", "move everything --who 2 --to party"]);
