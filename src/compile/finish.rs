@@ -48,10 +48,7 @@ pub fn blank_members(game: &mut Game) {
             let is_money = Some(stat) == game.money;
             let has = match id {
                 KindId::PARTY => value.owner == Owner::Party || is_money,
-                _ => {
-                    value.owner == Owner::Member
-                        && game.kinds[id].stats.as_ref().is_none_or(|stats| stats.contains(&stat))
-                }
+                _ => value.owner == Owner::Member && game.kinds[id].has(stat),
             };
             let start = value.bounds().start.filter(|_| !(is_money && id == KindId::PARTY));
             match start.map(|start| (start, game.functions[start].body.as_const())) {

@@ -104,11 +104,7 @@ impl Game {
 }
 
 fn names_another_member(instruction: &Instruction) -> bool {
-    let mut found = false;
-    for expr in instruction.does.exprs() {
-        expr.walk(&mut |part| {
-            found |= *part.ty.entry().unwrap_or(&part.ty) == Type::Member && !matches!(part.op, Op::Me | Op::Local(_));
-        });
-    }
-    found
+    let is_another =
+        |part: &Expr| *part.ty.entry().unwrap_or(&part.ty) == Type::Member && !matches!(part.op, Op::Me | Op::Local(_));
+    instruction.does.exprs().into_iter().any(|expr| expr.any(is_another))
 }

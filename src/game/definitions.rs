@@ -316,3 +316,10 @@ pub struct MemberKind {
     /// The stats whose start values have to be worked out.
     pub computed_starts: Vec<(ValueId, FunctionId)>,
 }
+
+impl MemberKind {
+    /// Whether a member of this kind has a stat that is not the party's.
+    pub fn has(&self, stat: ValueId) -> bool {
+        stat == ValueId::NAME || self.stats.as_ref().is_none_or(|stats| stats.contains(&stat))
+    }
+}

@@ -367,6 +367,13 @@ impl Expr {
     }
 
     /// Visits this and every node below it.
+    /// Whether this, or any part of it, passes a test.
+    pub fn any(&self, test: impl Fn(&Expr) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found |= test(part));
+        found
+    }
+
     pub fn walk<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
         visit(self);
         self.children(&mut |child| child.walk(visit));

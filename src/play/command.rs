@@ -154,7 +154,7 @@ impl Command {
         let (verb, about, flags) = match self {
             Self::Do(action) => ("do".into(), action.clone(), String::new()),
             Self::Assign(text) => ("do".into(), format!("\"{text}\""), String::new()),
-            Self::Advance { .. } => return ["advance".into(), String::new(), String::new()],
+            Self::Advance { .. } => ("advance".into(), String::new(), String::new()),
             Self::Gear { verb, thing, count, .. } => {
                 let count = count.map(|count| format!(" --count {count}")).unwrap_or_default();
                 let (verb, flags) = match verb {

@@ -40,7 +40,7 @@ pub(super) fn amount(turn: &Turn, deal: &Deal) -> Outcome {
     if amount < 0 { Err(Problem::refusal("the amount cannot be negative")) } else { Ok(amount) }
 }
 
-/// Shares an amount evenly, to the smallest coin. What does not divide goes one each to the first members.
+/// Shares an amount evenly, to the smallest coin.
 pub(super) fn split(turn: &mut Turn, deal: &Deal, from: Option<&str>) -> Outcome<()> {
     let (amount, roster) = (amount(turn, deal)?, turn.roster());
     let members = roster.select(Some(turn.order.who.as_deref().unwrap_or("all")), None)?;
@@ -48,10 +48,9 @@ pub(super) fn split(turn: &mut Turn, deal: &Deal, from: Option<&str>) -> Outcome
         turn.eval.world.subject = giver;
         deal_in_money(turn, amount, None, &GearVerb::Pay)?;
     }
-    let count = members.len() as i64;
-    (0..).zip(members).try_for_each(|(place, member)| {
+    assign::even_parts(amount, members.len()).zip(members).try_for_each(|(part, member)| {
         turn.eval.world.subject = member;
-        deal_in_money(turn, amount / count + i64::from(place < amount % count), None, &GearVerb::Give)
+        deal_in_money(turn, part, None, &GearVerb::Give)
     })
 }
 
@@ -65,8 +64,7 @@ fn deal_in_money(turn: &mut Turn, amount: i64, coin: Option<usize>, verb: &GearV
     for (member, change) in changes {
         let purse = |turn: &Turn| turn.eval.world.run.members[member].stats[money.index()];
         let before = purse(turn);
-        let own_stats = &turn.eval.game().kinds[turn.eval.world.run.members[member].kind].stats;
-        if member != MemberId::PARTY && own_stats.as_ref().is_some_and(|stats| !stats.contains(&money)) {
+        if member != MemberId::PARTY && !turn.eval.game().kinds[turn.eval.world.run.members[member].kind].has(money) {
             return Err(Problem::refusal(format!("{} has no purse", turn.eval.world.name_of(member))));
         }
         turn.eval.as_member(member, |eval| {

@@ -95,9 +95,9 @@ fn fit<S: Source>(eval: &mut Evaluator<S>, stat: ValueId, wanted: i64) -> Outcom
     let (game, holder) = (eval.game(), eval.world.holder_of(stat));
     let (definition, member) = (&game.values[stat], &eval.world.run.members[holder]);
     let is_money = Some(stat) == game.money;
-    let has_stat = match &game.kinds[member.kind].stats {
-        _ if holder == MemberId::PARTY => definition.owner == Owner::Party || is_money,
-        stats => stats.as_ref().is_none_or(|stats| stats.contains(&stat) || stat == ValueId::NAME),
+    let has_stat = match holder {
+        MemberId::PARTY => definition.owner == Owner::Party || is_money,
+        _ => game.kinds[member.kind].has(stat),
     };
     if !has_stat {
         return Err(Problem::new(Code::NoValue, format!("{} has no {}", eval.world.name_of(holder), definition.name)));
@@ -162,17 +162,19 @@ pub fn settle_bounds<S: Source>(eval: &mut Evaluator<S>, before: &[(ValueId, Ran
     Ok(())
 }
 
-/// What does not divide goes one each to the first members.
+/// An amount in so many parts. What does not divide goes one each to the first.
+pub fn even_parts(amount: i64, count: usize) -> impl Iterator<Item = i64> {
+    let count = count as i64;
+    (0..count).map(move |place| amount.div_euclid(count) + i64::from(place < amount.rem_euclid(count)))
+}
 pub(super) fn share<S: Source>(eval: &mut Evaluator<S>, amount: &Expr, among: &Expr, into: ValueId) -> Outcome<()> {
     let (amount, members) = (eval.value_of(amount)?, eval.list(among)?);
     let members: Vec<i64> = members.into_iter().filter(|&member| member != NONE).collect();
-    let count = members.len() as i64;
-    if count == 0 {
+    if members.is_empty() {
         return Err(Problem::refusal("there is nobody to share it"));
     }
     eval.charge(members.len() as u64 * crate::limits::STEP_WORK)?;
-    for (place, member) in (0..).zip(members) {
-        let part = amount.div_euclid(count) + i64::from(place < amount.rem_euclid(count));
+    for (part, member) in even_parts(amount, members.len()).zip(members) {
         eval.as_member(MemberId::of(member), |eval| add_to_stat(eval, into, part))?;
     }
     Ok(())

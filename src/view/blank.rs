@@ -65,14 +65,12 @@ impl Character<'_, '_> {
     fn open_figure(&mut self, id: ValueId, kind: KindId) -> Outcome<Option<Figure>> {
         let (game, eval) = (self.party.game(), self.eval());
         let (value, reads) = (&game.values[id], game.all_reads([Read::Value(id)]));
-        let lacks = |own: &Vec<ValueId>| {
-            game.stats().skip(1).any(|(stat, value)| {
-                value.owner == Owner::Member
-                    && !own.contains(&stat)
-                    && (stat == id || reads.contains(&Read::Stored(stat)))
-            })
+        let is_lacking = |(stat, value): (ValueId, &ValueDef)| {
+            value.owner == Owner::Member
+                && !game.kinds[kind].has(stat)
+                && (stat == id || reads.contains(&Read::Stored(stat)))
         };
-        if game.kinds[kind].stats.as_ref().is_some_and(lacks) {
+        if game.stats().any(is_lacking) {
             return Ok(None);
         }
         let most =

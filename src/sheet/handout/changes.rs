@@ -181,7 +181,7 @@ impl Writer<'_> {
             }
             ["tables", _] => "see under Tables".to_owned(),
             _ if keys.last().is_some_and(holds_steps) => self.in_one_line(node),
-            [.., "label" | "name" | "note" | "about" | "message" | "wording"] | ["switches", _] => {
+            [.., "label" | "name" | "note" | "about" | "message"] | ["switches", _] => {
                 node.text().map(|text| prose::template(self.game, text)).unwrap_or_default()
             }
             _ => node.get("wording").and_then(Node::text).map_or_else(|| self.written(node), ToString::to_string),

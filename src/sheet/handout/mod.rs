@@ -43,9 +43,7 @@ fn handout(rules: &Rules, base: Option<&Rules>) -> Outcome<Handout> {
     handout.note_changes(&rules.loaded().tree, &mut Vec::new());
     base.into_iter().for_each(|base| handout.changes(base));
     let divides = |function: &Function| {
-        let mut found = false;
-        function.body.walk(&mut |part| found |= matches!(part.op, Op::Arithmetic(crate::value::Arithmetic::Divide, _)));
-        found
+        function.body.any(|part| matches!(part.op, Op::Arithmetic(crate::value::Arithmetic::Divide, _)))
     };
     let rounding = "Where these rules divide a whole number, round down unless they say otherwise.";
     handout.blocks.extend(game.functions.iter().any(divides).then(|| Block::Paragraph(Cell::plain(rounding))));

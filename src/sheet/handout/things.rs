@@ -8,9 +8,7 @@ use crate::game::*;
 
 /// A condition that a thing has from a tag, and that looks at `it`, is the game's machinery.
 fn is_about_it(condition: &Expr) -> bool {
-    let mut found = false;
-    condition.walk(&mut |part| found |= matches!(part.op, Op::Local(_)));
-    found
+    condition.any(|part| matches!(part.op, Op::Local(_)))
 }
 
 impl Writer<'_> {
