@@ -116,6 +116,28 @@ impl Pool {
         self.suffixes.is_empty().then(|| count * self.die.face(0)..=count * self.die.top())
     }
 
+    /// No total is outside these. Dice that explode stop only at the limit on dice.
+    pub fn widest_totals(&self) -> std::ops::RangeInclusive<i64> {
+        let (mut dice, mut worth) = ([self.count as usize; 2], [self.die.face(0), self.die.top()]);
+        for &suffix in &self.suffixes {
+            match suffix {
+                Suffix::Keep(..) | Suffix::Drop(..) => {
+                    dice = dice.map(|dice| suffix.kept(dice).map_or(dice, |(_, kept)| kept))
+                }
+                Suffix::Explode(_) => dice[1] = limits::DICE_WITH_EXTRAS,
+                Suffix::Compound(_) => {
+                    let [low, high] = worth.map(|end| end.saturating_mul(limits::DICE_WITH_EXTRAS as i64));
+                    worth = [low.min(worth[0]), high.max(worth[1])];
+                }
+                Suffix::AtLeast(_) | Suffix::AtMost(_) => worth = worth.map(|end| suffix.adjust(end).unwrap_or(end)),
+                Suffix::Count(_) => worth = [0, 1],
+                Suffix::Reroll(_) | Suffix::RerollOnce(_) => {}
+            }
+        }
+        let [lows, highs] = worth.map(|end| dice.map(|dice| end.saturating_mul(dice as i64)));
+        lows[0].min(lows[1])..=highs[0].max(highs[1])
+    }
+
     /// About what a roll costs, in the units of [`limits::WORK`].
     pub fn work(&self) -> u64 {
         self.work

@@ -2,7 +2,7 @@
 
 use super::{Dialogue, Outcome, Source};
 use crate::diagnostic::{Code, Problem, words};
-use crate::dice::{Die, End, Faces, Pool, RolledDie, Stream, StreamKey, face_as_total};
+use crate::dice::{Die, Faces, Pool, RolledDie, Stream, StreamKey, face_as_total};
 use crate::game::StreamId;
 
 #[derive(Default)]
@@ -129,15 +129,9 @@ impl Luck {
 impl Pool {
     /// Refuses a total that these dice cannot come to.
     pub fn check_total(&self, total: i64) -> Outcome {
-        let end = |end| crate::dice::Dice::pool(self.clone()).end(end);
-        // Dice that explode have no highest total.
-        let (low, high) = (
-            end(End::Lowest).unwrap_or(i64::MIN),
-            end(End::Highest).unwrap_or(crate::limits::DICE * crate::limits::SIDES),
-        );
         match self.die() {
             Die::TensAndUnits if self.count() == 1 => self.die().check(total),
-            _ if (low..=high).contains(&total) => Ok(total),
+            _ if self.widest_totals().contains(&total) => Ok(total),
             _ => Err(Problem::new(Code::BadFaces, format!("{self} cannot come to {total}"))
                 .help("give the total of the dice alone, without what is added to them")),
         }

@@ -46,6 +46,22 @@ fn a_given_stat_holds_in_a_large_batch_and_in_odds() {
 }
 
 #[test]
+fn a_total_has_to_be_one_that_the_dice_can_come_to() {
+    let table = Table::new();
+    for (dice, possible, impossible) in [
+        ("4d6kh3", [3, 18], [2, 19]),
+        ("2d6min2", [4, 12], [3, 13]),
+        ("count(5d10, >= 7)", [0, 5], [-1, 6]),
+        ("2d6!", [2, 40], [1, -3]),
+    ] {
+        possible.into_iter().for_each(|total| _ = table.ok(&format!("roll '{dice}' --total {total}")));
+        impossible
+            .into_iter()
+            .for_each(|total| table.fails(&format!("roll '{dice}' --total {total}"), "cannot come to"));
+    }
+}
+
+#[test]
 fn an_advance_takes_a_total() {
     let table = Table::new();
     table.write("game.toml", GAME).ok("gen game.toml --set hp=5 --save hero.toml");
