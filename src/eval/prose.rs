@@ -57,10 +57,12 @@ fn spaced(name: &str) -> String {
     name.replace('_', " ")
 }
 
-fn plural(noun: &str) -> String {
-    let is_already = noun.ends_with('s')
-        || ["armor", "armour", "gear", "ammunition", "magic"].iter().any(|mass| noun.ends_with(mass));
-    if is_already { noun.to_owned() } else { words::count(2, noun)[2..].to_owned() }
+fn plural(game: &Game, noun: &str) -> String {
+    if noun.ends_with('s') || game.no_plural.iter().any(|word| noun.ends_with(word)) {
+        noun.to_owned()
+    } else {
+        words::count(2, noun)[2..].to_owned()
+    }
 }
 
 fn comparison(comparison: Comparison, holds: bool) -> &'static str {
@@ -164,7 +166,7 @@ impl Prose<'_> {
             Shape::None => "none".to_owned(),
             Shape::Text(pieces) => self.pieces(pieces),
             Shape::Name(name) => self.name(name),
-            Shape::Tag(tag) => plural(&spaced(tag)),
+            Shape::Tag(tag) => plural(self.game, &spaced(tag)),
             Shape::List(entries) => self.each(entries, "and"),
             Shape::Dice(dice) => {
                 let rest = written().rsplit_once(')').map_or(written(), |(_, rest)| rest);
@@ -222,7 +224,7 @@ impl Prose<'_> {
         let shown = self.game.value(field).map_or_else(|| spaced(field), |id| self.game.values[id].label.clone());
         match (owner.name().map(|name| &**name), field) {
             (_, "name" | "like") => self.of(owner),
-            (_, "count") if !self.is_list(owner) => format!("the number of {}", plural(&self.of(owner))),
+            (_, "count") if !self.is_list(owner) => format!("the number of {}", plural(self.game, &self.of(owner))),
             (_, "equipped" | "usable") => format!("{} is {field}", self.of(owner)),
             (Some("it"), _) => format!("its {shown}"),
             (Some(_), _) if !self.is_list(owner) => format!("{}'s {shown}", self.of(owner)),

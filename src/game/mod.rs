@@ -77,6 +77,8 @@ pub struct Game {
     pub layout: Layout,
     /// What a player reads for each table, roll, function and worded helper.
     pub phrases: FxHashMap<Key, Phrase>,
+    /// Words that a handout never puts in the plural.
+    pub no_plural: Vec<String>,
     /// Worked out when it is first needed, and only for a finished game.
     pub creation: std::sync::OnceLock<creation::Creation>,
     /// The text, lists and dice that are written in the ruleset.

@@ -58,6 +58,8 @@ record! {
         name "name": Option<Text>,
                 /// What the handout leaves out: fields, tables, and the things whose first tag is one of these `#tags`.
         helpers "helpers": Vec<Text>,
+        /// Words in tags that the handout never puts in the plural.
+        no_plural "no_plural": Vec<Text>,
 /// One line on what the game is.
         about "about": Option<Text>,
         /// The source and licence, printed on sheets and handouts.

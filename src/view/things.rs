@@ -78,10 +78,8 @@ pub fn state(eval: &mut Evaluator, thing: i64) -> Outcome<(Vec<String>, Vec<Boxe
         let (Field { ty, .. }, name) = (&game.fields[field], game.fields[field].name.replace('_', " "));
         let Some(gauge) = game.gauge(thing, field) else {
             let note = game.things[ThingId::of(thing)].field(FieldId::NOTE).map(|note| &game.functions[note].body);
-            let mut is_in_note = false;
-            note.into_iter().for_each(|note| {
-                note.walk(&mut |part| is_in_note |= matches!(part.op, Op::Field(_, read) if read == field))
-            });
+            let is_in_note =
+                note.is_some_and(|note| note.any(|part| matches!(part.op, Op::Field(_, read) if read == field)));
             notes.extend(match (ty, eval.world.show(value, ty)) {
                 (_, shown) if is_in_note || shown.is_empty() || value == crate::value::NONE => None,
                 (Type::Flag, _) => (value != 0).then_some(name),

@@ -27,6 +27,7 @@ pub fn declare(draft: &mut Draft, ruleset: &Ruleset) {
         |text: &Option<Text>| text.as_deref().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
     draft.game.name = label(ruleset.game.name.as_ref(), &stem);
     draft.game.phrases = phrases::phrases(ruleset);
+    draft.game.no_plural = ruleset.game.no_plural.iter().map(ToString::to_string).collect();
     (draft.game.about, draft.game.credit) = (text(&ruleset.game.about), text(&ruleset.game.credit));
     draft.choice(&Text::new("name", Span::default()));
     money::declare_money(draft, ruleset);
