@@ -1,7 +1,9 @@
-//! Rebuilds when the bundled rulesets change.
+//! Rebuilds when the bundled rulesets or the pages change.
 
 #[expect(clippy::disallowed_macros, reason = "cargo reads this from standard output")]
 fn main() {
-    // The rulesets are compiled into the binary, and cargo would not notice a new one.
-    println!("cargo::rerun-if-changed=rulesets");
+    // These are compiled into the binary, and cargo would not notice a new file.
+    for folder in ["rulesets", "src/sheet/templates", "src/web/assets", "src/web/templates"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
 }

@@ -81,6 +81,8 @@ pub mod text;
 mod tune;
 mod value;
 pub mod view;
+#[cfg(feature = "web")]
+pub mod web;
 
 pub use check::TestRun;
 pub use compile::Rules;
@@ -91,7 +93,7 @@ pub use play::{
     Attempt, Campaign, Character, Command, CustomThing, GearVerb, Generator, Maker, Options, Order, Party, Request,
     Roll, Roller, Task, ValueKey,
 };
-pub use record::{Entry, Log, Logged, Move, Why};
+pub use record::{Entry, Log, Logged, Move, Thrown, Why};
 pub use ruleset::{Files, Origin, bundled_names, json_schema};
 pub use save::{Save, SaveFile};
 pub use sheet::{Batch, Format, Handout, Shown, Template};

@@ -99,6 +99,9 @@ pub const SAMPLES: u64 = 100_000;
 /// Fewer samples than this are not worth showing.
 pub const FEWEST_SAMPLES: u64 = 100;
 
+/// Bytes in the address of a request from a browser with its headers, and again in its form.
+pub const REQUEST_BYTES: usize = 64 * 1024;
+
 /// Keeps room on the stack for one more formula, since definitions can wait on each other in
 /// long chains.
 pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {

@@ -18,6 +18,8 @@ pub enum Asks {
     Nothing,
     /// Only what has no default.
     OpenChoices,
+    /// Every choice that a step makes, but no input that has a default, since a form has offered those.
+    Choices,
     /// Every choice, and whether real dice are used.
     Everything,
 }
@@ -37,6 +39,8 @@ pub struct Question {
     pub suggested: Option<String>,
     /// The member's stats so far, as one line.
     pub so_far: String,
+    /// What has been rolled and changed so far, in words.
+    pub told: Vec<String>,
     /// Why the reply that was given to this is refused.
     pub refusal: Option<String>,
 }
@@ -92,7 +96,7 @@ pub enum Reply {
 
 impl Question {
     pub(crate) fn new(label: impl Into<String>, kind: QuestionKind, suggested: Option<String>) -> Self {
-        Self { place: 0, label: label.into(), kind, suggested, so_far: String::new(), refusal: None }
+        Self { place: 0, label: label.into(), kind, suggested, so_far: String::new(), told: Vec::new(), refusal: None }
     }
 }
 
@@ -125,8 +129,10 @@ pub struct Dialogue {
 
 impl Dialogue {
     /// There is none where nothing is asked.
-    pub fn new(asks: Asks, replies: &[Reply]) -> Option<Box<Self>> {
-        (asks != Asks::Nothing).then(|| Box::new(Self { asks, replies: replies.to_vec(), ..Self::default() }))
+    pub fn new(asks: Asks, real_dice: bool, replies: &[Reply]) -> Option<Box<Self>> {
+        let has_real_dice = real_dice.then_some(true);
+        (asks != Asks::Nothing)
+            .then(|| Box::new(Self { asks, has_real_dice, replies: replies.to_vec(), ..Self::default() }))
     }
 
     pub fn next_reply(&mut self) -> Option<Reply> {

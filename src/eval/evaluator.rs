@@ -111,6 +111,17 @@ impl<'g, S: Source> Evaluator<'g, S> {
         self.enter(&self.game().functions[function], arguments, work)
     }
 
+    /// Works with a routine's formulas without running it. Its first locals are given.
+    pub fn in_routine<T>(&mut self, routine: RoutineId, locals: &[i64], work: impl FnOnce(&mut Self) -> T) -> T {
+        let (base, size) = (self.world.run.locals.len(), self.game().routines[routine].frame);
+        self.world.run.locals.extend(locals.iter().copied().chain(std::iter::repeat(crate::value::UNSET)).take(size));
+        let outer = std::mem::replace(&mut self.base, base);
+        let result = work(self);
+        self.base = outer;
+        self.world.run.locals.truncate(base);
+        result
+    }
+
     #[inline]
     fn enter<T>(
         &mut self,

@@ -175,6 +175,11 @@ impl Campaign {
         self.record.members.range(1..).map(|(_, member)| (&*member.name, !member.retired))
     }
 
+    /// What has been written on the sheet of the member of this number.
+    pub fn notes(&self, number: u32) -> &[String] {
+        self.record.members.get(&number).map_or(&[], |member| &member.notes)
+    }
+
     /// Makes more characters for the party.
     pub fn join(&mut self, options: &Options, count: u64) -> Result<Entry, Report> {
         self.unasked(Task::Make(options.clone(), count))
@@ -193,7 +198,7 @@ impl Campaign {
     ///
     /// Each attempt starts again with the same dice, so to go back, drop the last reply.
     pub fn attempt(&mut self, request: &Request, replies: &[Reply]) -> Result<Attempt, Report> {
-        let mut dialogue = Dialogue::new(request.asks, replies);
+        let mut dialogue = Dialogue::new(request.asks, request.real_dice, replies);
         let done = self.carry_out(&request.task, &mut dialogue);
         match dialogue.and_then(|dialogue| dialogue.open) {
             Some(question) => Ok(Attempt::Ask(Box::new(question))),
@@ -212,7 +217,7 @@ impl Campaign {
         let before = self.record.clone();
         let done = match task {
             Task::Play(order) => self.play(order, dialogue),
-            Task::Make(options, count) => self.make(options, *count, dialogue),
+            Task::Make(options, count) => self.make(options, *count, dialogue, &mut |_| ()),
         };
         match done {
             Ok((entry, after)) => Ok(self.commit(entry, &before, after)),
@@ -223,11 +228,13 @@ impl Campaign {
         }
     }
 
-    fn make(
+    /// `look` is shown the party as it stands, when a question stops the making.
+    pub(crate) fn make(
         &self,
         options: &Options,
         count: u64,
         dialogue: &mut Option<Box<Dialogue>>,
+        look: &mut dyn FnMut(&mut Party),
     ) -> Result<(Entry, Record), Report> {
         let (rules, plan) = self.rules.clone().with(|additions| Plan::new(additions, options))?;
         let (report, is_new) = (|problem| rules.report(problem), self.history.done.is_empty());
@@ -235,9 +242,11 @@ impl Campaign {
         maker.keep_trace();
         maker.party.eval.source.dialogue = dialogue.take();
         let made = maker.assemble(count, is_new);
-        let luck = &mut maker.party.eval.source;
-        let (entry, extra_dice) =
-            (luck.take_back(dialogue, made).map_err(report)?, luck.check_faces().map_err(report)?);
+        let made = maker.party.take_back(dialogue, made);
+        if dialogue.as_ref().is_some_and(|dialogue| dialogue.open.is_some()) {
+            look(&mut maker.party);
+        }
+        let (entry, extra_dice) = (made.map_err(report)?, maker.party.eval.source.check_faces().map_err(report)?);
         let answers: String = options.answers.iter().map(|(name, value)| format!(" --set {name}={value}")).collect();
         let kind = options.kind.as_ref().map(|kind| format!(" --kind {kind}")).unwrap_or_default();
         let command = format!("gen{}{kind} --seed {}{answers}", if is_new { "" } else { " --join" }, options.seed);
@@ -283,7 +292,7 @@ impl Campaign {
         luck.dialogue = dialogue.take();
         (party.eval.source, party.eval.world.overruled.rules) = (luck, order.force);
         let done = super::order::carry_out(&mut party, order, compiled);
-        let entry = party.eval.source.take_back(dialogue, done).map_err(|mut problem| {
+        let entry = party.take_back(dialogue, done).map_err(|mut problem| {
             // A refusal is about the game, not about a mistake at some line.
             if problem.rules_out_character() {
                 problem.labels.clear();
@@ -321,9 +330,6 @@ impl Campaign {
 
     /// Adds a note to the last entry.
     pub fn annotate(&mut self, note: &str) -> Result<(), Report> {
-        if let Some(text) = self.history.done.last_mut() {
-            *text = Entry { note: Some(note.to_owned()), ..Entry::decode(text)? }.encode();
-        }
-        Ok(())
+        Ok(self.history.amend_last(|entry| entry.note = Some(note.to_owned()))?)
     }
 }

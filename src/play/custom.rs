@@ -10,7 +10,7 @@ use crate::diagnostic::{Key, Problem, Report};
 use crate::game::{Field, Game, Gauge, Thing};
 use crate::record::Record;
 
-const SOURCE: &str = "the custom things";
+pub const SOURCE: &str = "the custom things";
 
 /// A number or truth is written bare, so that it cannot be taken for text.
 fn plain(text: &str) -> Json {

@@ -2,13 +2,16 @@
 
 use super::{Binding, Explainer, annotate, faces};
 use crate::diagnostic::Span;
+use crate::dice::Fate;
 use crate::eval::{Event, Happened, How, Seen, What, World, times};
 use crate::game::*;
-use crate::record::{Entry, Fact, Subject, Why};
+use crate::record::{Entry, Fact, Subject, Thrown, Why};
 use crate::value::{Comparison, UNSET};
 
 /// The most events of one command that are put into words.
 const MOST_EVENTS: usize = 50_000;
+/// The most dice of one command that are kept to be drawn.
+const MOST_DICE: usize = 40;
 
 /// What a step rolled: `1d6 = 4`, and the single dice where the total does not show them.
 fn rolled(seen: &[Seen]) -> (Vec<String>, String) {
@@ -25,6 +28,27 @@ fn rolled(seen: &[Seen]) -> (Vec<String>, String) {
         }
     }
     (totals, dice)
+}
+
+/// The first few dice that were rolled.
+pub fn thrown<'s>(seen: impl Iterator<Item = &'s Seen>) -> Vec<Thrown> {
+    let rolls = seen.flat_map(|seen| {
+        let mut rolls = Vec::new();
+        seen.rolls(&mut rolls);
+        rolls
+    });
+    let pools = rolls.filter_map(|roll| match &roll.what {
+        What::Roll(pool, dice) if roll.span != Span::default() => Some((pool.die(), dice)),
+        _ => None,
+    });
+    let dice = pools.flat_map(|(die, dice)| {
+        dice.iter().map(move |rolled| Thrown {
+            die: die.to_string(),
+            face: rolled.face,
+            counts: matches!(rolled.fate, Fate::Kept | Fate::Added),
+        })
+    });
+    dice.take(MOST_DICE).collect()
 }
 
 fn verb(comparison: Comparison, holds: bool) -> &'static str {
@@ -86,6 +110,7 @@ impl Narrator<'_> {
             }
         }
         entry.lines.extend(cause.map(|cause| self.line(cause.event, &cause.text, &cause.dice)));
+        entry.dice = thrown(events.iter().flat_map(|event| &event.seen));
         entry.lines.extend((events.len() > MOST_EVENTS).then(|| "and more, too many to list".to_owned()));
         entry
     }

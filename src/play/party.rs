@@ -3,7 +3,7 @@
 use super::narrate::Narrator;
 use super::{Binding, Explainer, Roster};
 use crate::diagnostic::{Code, Problem, Report};
-use crate::eval::{Evaluator, Luck, Outcome, World};
+use crate::eval::{Dialogue, Evaluator, Luck, Outcome, World};
 use crate::game::*;
 use crate::record::{Entry, Past};
 use crate::value::Value;
@@ -87,6 +87,21 @@ impl<'g> Party<'g> {
     pub(crate) fn narrate(&mut self) -> Entry {
         let events = self.eval.trace.as_mut().map(|trace| std::mem::take(&mut trace.events)).unwrap_or_default();
         Narrator { world: &self.eval.world, binding: &self.binding }.narrate(&events)
+    }
+
+    /// Hands back a dialogue. If the run has stopped at a question, that is told what led up to it.
+    pub(super) fn take_back<T>(&mut self, into: &mut Option<Box<Dialogue>>, result: Outcome<T>) -> Outcome<T> {
+        let result = self.eval.source.take_back(into, result);
+        if let Some(question) = into.as_mut().and_then(|dialogue| dialogue.open.as_mut()) {
+            question.told = self.narrate().lines;
+        }
+        result
+    }
+
+    /// A member by its number in the save, which never changes. The party itself is 0.
+    pub fn numbered(&mut self, number: u32) -> Option<Character<'_, 'g>> {
+        let member = self.binding.numbered(number, &self.eval.world)?;
+        Some(self.member(member))
     }
 
     /// The member that `who` names, or without it the only one that can be meant.

@@ -12,6 +12,8 @@ pub struct Request {
     pub task: Task,
     /// Answers that the task gives in advance are never asked for.
     pub asks: Asks,
+    /// Whether each roll is asked for, as real dice show it.
+    pub real_dice: bool,
 }
 
 /// What a [`Request`] does.
@@ -35,7 +37,7 @@ pub enum Attempt {
 impl Request {
     /// A request for a task, an [`Order`] or a [`Command`].
     pub fn new(task: impl Into<Task>, asks: Asks) -> Self {
-        Self { task: task.into(), asks }
+        Self { task: task.into(), asks, real_dice: false }
     }
 }
 

@@ -33,6 +33,16 @@ impl Roster<'_> {
         })
     }
 
+    /// What names this member and no other: its name, unless that would be read as something else.
+    pub fn exactly(&self, member: MemberId) -> String {
+        let name = if member == MemberId::PARTY { "party" } else { self.world.name_of(member) };
+        let position = || self.world.run.active().position(|other| other == member);
+        match self.listed(name) {
+            Ok(Some(named)) if named == [member] => name.to_owned(),
+            _ => position().map_or_else(|| name.to_owned(), |index| (index + 1).to_string()),
+        }
+    }
+
     /// The members that a list names, or the one whose name it is. Nothing for `all` and `everyone`.
     fn listed(&self, who: &str) -> Outcome<Option<Vec<MemberId>>> {
         let is_name = self.world.name_is_taken(who.trim());

@@ -2,7 +2,7 @@
 
 use super::{Campaign, Character, annotate};
 use crate::diagnostic::{Key, Problem, Report};
-use crate::eval::Outcome;
+use crate::eval::{Outcome, Seen, What};
 use crate::game::*;
 use crate::record::Why;
 
@@ -41,7 +41,25 @@ impl Character<'_, '_> {
     pub(crate) fn why_text(&mut self, text: FunctionId) -> Outcome<Why> {
         let (value, seen) = self.eval().watched(|eval| eval.call(text, &[]))?;
         let parts = self.party.explainer().explain_parts(Default::default(), &seen);
-        Ok(self.party.past.complete(Why { parts, ..Why::line(self.party.eval.world.text(value).to_owned()) }))
+        Ok(self.party.past.complete(Why {
+            parts,
+            ..Why::line(self.party.eval.world.show(value, &self.party.game().functions[text].body.ty))
+        }))
+    }
+
+    /// Explains only the numbers and dice in some text of the sheet, and not how its words were put together.
+    pub(crate) fn why_figures(&mut self, text: FunctionId, arguments: &[i64]) -> Outcome<Vec<Why>> {
+        fn figures<'s>(seen: &'s [Seen], found: &mut Vec<&'s Seen>) {
+            for part in seen {
+                let digits = part.shown.trim_start_matches(['+', '-', 'd']);
+                let is_figure = digits.starts_with(|c: char| c.is_ascii_digit()) && !digits.contains(' ');
+                let is_worked_out = !part.parts.is_empty() || matches!(part.what, What::Value(_) | What::Stored(..));
+                if is_figure && is_worked_out { found.push(part) } else { figures(&part.parts, found) }
+            }
+        }
+        let (seen, mut found) = (self.eval().watched(|eval| eval.call(text, arguments))?.1, Vec::new());
+        figures(&seen, &mut found);
+        Ok(found.into_iter().map(|seen| self.party.past.complete(self.party.explainer().explain(seen))).collect())
     }
 
     /// What one copy of a thing keeps.

@@ -22,6 +22,11 @@ pub struct Entry {
     pub moves: Vec<Move>,
     /// How many dice rulekit rolled after the given faces had run out.
     pub extra_dice: usize,
+    /// The first few dice that it rolled. The history keeps them only where it is signed.
+    #[serde(skip)]
+    pub dice: Vec<Thrown>,
+    #[serde(skip)]
+    pub(crate) signed: Option<Signature>,
     /// Whether it is a `gen`.
     #[serde(skip)]
     pub(crate) makes_members: bool,
@@ -32,6 +37,32 @@ pub struct Entry {
     pub(crate) changes: Vec<Change>,
     #[serde(skip)]
     pub(crate) facts: Vec<Fact>,
+}
+
+/// One die, as it fell.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Thrown {
+    /// Such as `d20`.
+    pub die: String,
+    /// What it showed.
+    pub face: i64,
+    /// Whether it was kept.
+    pub counts: bool,
+}
+
+/// Which request from a browser made an entry.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Signature {
+    /// The same for a request that is sent again.
+    pub token: String,
+    /// The member whose player sent it. Nothing for the game master.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<u32>,
+    /// The member that it was for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub about: Option<u32>,
 }
 
 /// A stat or formula that a command has moved, bonuses included.
@@ -77,6 +108,11 @@ pub struct Logged {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Kept {
+    /// It comes first, so that an entry can be found by its token without being read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signed: Option<Signature>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    dice: Vec<Thrown>,
     command: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
@@ -93,13 +129,22 @@ struct Kept {
 impl Entry {
     /// One line of JSON with no apostrophe, which a TOML literal string can hold as it is.
     pub(crate) fn encode(&self) -> String {
-        let Self { command, note, lines, makes_members, adopts, changes, facts, .. } = self.clone();
-        encode(&Kept { command, note, lines, makes_members, adopts, changes, facts })
+        let Self { signed, mut dice, command, note, lines, makes_members, adopts, changes, facts, .. } = self.clone();
+        dice.retain(|_| signed.is_some());
+        encode(&Kept { signed, dice, command, note, lines, makes_members, adopts, changes, facts })
     }
 
     pub(crate) fn decode(text: &str) -> Outcome<Self> {
-        let Kept { command, note, lines, makes_members, adopts, changes, facts } = decode(text)?;
-        Ok(Self { command, note, lines, makes_members, adopts, changes, facts, ..Self::default() })
+        let Kept { signed, dice, command, note, lines, makes_members, adopts, changes, facts } = decode(text)?;
+        Ok(Self { signed, dice, command, note, lines, makes_members, adopts, changes, facts, ..Self::default() })
+    }
+
+    /// The numbers of the members whose records it changed.
+    pub(crate) fn changed_members(&self) -> impl Iterator<Item = u32> {
+        self.changes.iter().filter_map(|Change(path, ..)| match &path[..] {
+            [first, number, ..] if first == "members" => number.parse().ok(),
+            _ => None,
+        })
     }
 
     /// Only what `why` needs.
@@ -150,6 +195,15 @@ impl History {
         self.undone.clear();
     }
 
+    pub fn amend_last(&mut self, change: impl FnOnce(&mut Entry)) -> Outcome<()> {
+        if let Some(text) = self.done.last_mut() {
+            let mut entry = Entry::decode(text)?;
+            change(&mut entry);
+            *text = entry.encode();
+        }
+        Ok(())
+    }
+
     pub fn facts(&self) -> Outcome<Vec<Entry>> {
         self.done.iter().map(|text| Entry::decode_facts(text)).collect()
     }
@@ -158,18 +212,17 @@ impl History {
     pub fn log_of(&self, members: &[(u32, &str)], count: Option<usize>) -> Outcome<Log> {
         let mut entries = Vec::new();
         for (index, text) in self.done.iter().enumerate().rev() {
-            let Kept { command, note, lines, changes, .. } = decode(text)?;
+            let entry = Entry::decode(text)?;
             let is_about = |(number, name): &(u32, &str)| {
                 let is_named = |line: &String| line.strip_prefix(name).is_some_and(|rest| rest.starts_with([':', ' ']));
-                changes
-                    .iter()
-                    .any(|Change(path, ..)| path.get(..2) == Some(&["members".to_owned(), number.to_string()]))
-                    || lines.iter().any(is_named)
+                entry.changed_members().any(|changed| changed == *number) || entry.lines.iter().any(is_named)
             };
+            let is_wanted = members.iter().any(is_about);
+            let Entry { command, note, lines, .. } = entry;
             if Some(entries.len()) == count {
                 break;
             }
-            entries.extend(members.iter().any(is_about).then_some(Logged { number: index + 1, command, note, lines }));
+            entries.extend(is_wanted.then_some(Logged { number: index + 1, command, note, lines }));
         }
         entries.reverse();
         Ok(Log { entries, undone: self.undone.len() })

@@ -27,6 +27,11 @@ impl Save {
         Self { campaign, ruleset: ruleset.to_owned(), file: None, notices: Vec::new() }
     }
 
+    /// The rules that it names: a bundled name, or a path from its folder.
+    pub fn ruleset(&self) -> &str {
+        self.campaign.ruleset.as_deref().unwrap_or(&self.ruleset)
+    }
+
     /// Reads a save's text. `load` is given the ruleset that it names, and `name` is used in messages.
     pub fn parse(name: &str, text: &str, load: impl FnOnce(&str) -> Result<Rules, Report>) -> Result<Self, Report> {
         let file = SaveFile::parse(name, text.into())?;

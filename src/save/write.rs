@@ -154,7 +154,7 @@ impl Save {
         let root = document.as_table_mut();
 
         set(root, "format", Some(&FORMAT.into()));
-        set(root, "ruleset", Some(&campaign.ruleset.as_deref().unwrap_or(&self.ruleset).into()));
+        set(root, "ruleset", Some(&self.ruleset().into()));
         set(
             root,
             "seed",

@@ -15,6 +15,8 @@ pub enum Shown<'s> {
     /// Members' names or positions with commas between them, `all` for the players' characters, `everyone`,
     /// or `party`.
     Named(&'s str),
+    /// The same for a player, without the party's seed where the format is HTML.
+    Own(&'s str),
     /// Those who have just been made.
     New {
         /// How many [members](Campaign::members) there were before them.
@@ -31,7 +33,7 @@ impl Shown<'_> {
             Self::Everyone => run.active().collect(),
             Self::New { after, .. } => run.active().filter(|member| member.index() > after).collect(),
             Self::Named(who) if Key::same(who, "all") => run.players().collect(),
-            Self::Named(who) => party.roster().select_even_retired(Some(who))?,
+            Self::Named(who) | Self::Own(who) => party.roster().select_even_retired(Some(who))?,
         })
     }
 }
@@ -70,6 +72,7 @@ impl Campaign {
         if !matches!(shown, Shown::New { .. }) {
             header.shows_party = is_about_party && (header.shows_party || members.is_empty() || !format.explains());
         }
+        header.hides_seed = matches!(shown, Shown::Own(_));
         let printer = Printer::new(format, header, Some(party.game()), None);
         let mut part = printer.part(true);
         members.iter().try_for_each(|&member| part.member(&mut party.member(member)))?;

@@ -16,6 +16,9 @@ pub struct Header {
     /// Whether the sheet is empty, and so has no seed.
     #[serde(skip)]
     pub is_blank: bool,
+    /// Whether the reader is not to know the seed, from which the others' sheets could be made.
+    #[serde(skip)]
+    pub hides_seed: bool,
 }
 
 impl Header {
@@ -29,6 +32,7 @@ impl Header {
             party: party.member(crate::game::MemberId::PARTY).card()?,
             shows_party,
             is_blank: false,
+            hides_seed: false,
         })
     }
 }

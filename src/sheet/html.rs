@@ -29,6 +29,20 @@ pub fn page(template: &str, context: &impl serde::Serialize) -> Outcome<String> 
         .map_err(|error| Problem::new(Code::BadTemplate, format!("cannot draw the page: {error}")))
 }
 
+/// Whether some HTML is a file of its own, or goes inside another page.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Page,
+    #[cfg_attr(not(feature = "web"), expect(dead_code))]
+    Part,
+}
+
+/// Fills in a template that has only what goes inside a page. The context has a `title`.
+pub fn part(template: &str, mut context: serde_json::Value, extent: Extent) -> Outcome<String> {
+    context["body"] = template.into();
+    page(if extent == Extent::Page { "page.html" } else { template }, &context)
+}
+
 pub fn head(header: &Header) -> Outcome<String> {
     page("sheets-head.html", header)
 }
@@ -49,6 +63,6 @@ pub fn sheet(sheet: &Sheet, header: &Header) -> Outcome<String> {
         sheet.sections.iter().map(|section| lines(&section.body) + section.blank + usize::from(section.grows)).sum();
     page(
         "sheet.html",
-        &json!({ "sheet": sheet, "small": lines <= SMALL_SHEET, "paged": sheet.sections.iter().any(|section| section.new_page), "lines": lines.max(1), "ruleset": header.ruleset, "credit": header.credit, "seed": (!header.is_blank).then(|| header.seed.to_string()) }),
+        &json!({ "sheet": sheet, "small": lines <= SMALL_SHEET, "paged": sheet.sections.iter().any(|section| section.new_page), "lines": lines.max(1), "ruleset": header.ruleset, "credit": header.credit, "blank": header.is_blank, "seed": (!header.is_blank && !header.hides_seed).then(|| header.seed.to_string()) }),
     )
 }

@@ -19,6 +19,8 @@ pub use batch::Batch;
 pub use document::Shown;
 pub use handout::Handout;
 pub use header::Header;
+#[cfg(feature = "web")]
+pub(crate) use html::Extent;
 pub use markdown::escape as escape_markdown;
 pub use printer::{Format, Printer, safe_json};
 pub use template::Template;

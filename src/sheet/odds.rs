@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::chart::{Bar, bars, mean, method, percent, range, summary, thrown_away};
+use super::html::Extent;
 use super::{WIDTH, columns, csv, html, wrap};
 use crate::diagnostic::{Report, words};
 use crate::eval::Outcome;
@@ -189,16 +190,17 @@ fn chart(name: &str, sides: &[(&str, &Odds)]) -> serde_json::Value {
     json!({ "name": name, "width": tenths(width), "peak": percent(peak), "half": percent(peak / 2.0), "ordered": is_ordered, "sides": sides.iter().map(side).collect::<Vec<_>>(), "bars": bars.iter().enumerate().map(bar).collect::<Vec<_>>() })
 }
 
-fn html(title: &str, table: &Table) -> Outcome<String> {
+fn html(title: &str, table: &Table, extent: Extent) -> Outcome<String> {
     let is_single = table.len() == 1;
     let charts: Vec<_> = table
         .iter()
         .filter(|(_, odds)| is_single || odds.spread() > Some(0.0))
         .map(|(name, odds)| chart(if is_single { "" } else { name }, &[("", odds)]))
         .collect();
-    html::page(
+    html::part(
         "odds.html",
-        &json!({ "title": title, "charts": charts, "table": (!is_single).then(|| table_rows(table)), "note": (!is_single).then(|| table_note(table)) }),
+        json!({ "title": title, "charts": charts, "table": (!is_single).then(|| table_rows(table)), "note": (!is_single).then(|| table_note(table)) }),
+        extent,
     )
 }
 
@@ -284,10 +286,15 @@ impl Comparison {
 
     /// One page, with charts.
     pub fn html(&self) -> Result<String, Report> {
+        self.html_as(Extent::Page)
+    }
+
+    pub(crate) fn html_as(&self, extent: Extent) -> Result<String, Report> {
         let charts: Vec<_> = self.moved.iter().map(|(name, odds)| chart(name, &self.sides(odds))).collect();
-        Ok(html::page(
+        Ok(html::part(
             "odds.html",
-            &json!({ "title": format!("{} and {}", self.names[0], self.names[1]), "names": self.names, "rules": self.rules, "charts": charts, "note": self.closing() }),
+            json!({ "title": format!("{} and {}", self.names[0], self.names[1]), "names": self.names, "rules": self.rules, "charts": charts, "note": self.closing() }),
+            extent,
         )?)
     }
 }
@@ -309,7 +316,11 @@ impl OddsTable {
 
     /// One page, with charts.
     pub fn html(&self) -> Result<String, Report> {
-        Ok(html(&self.title, &self.rows)?)
+        self.html_as(Extent::Page)
+    }
+
+    pub(crate) fn html_as(&self, extent: Extent) -> Result<String, Report> {
+        Ok(html(&self.title, &self.rows, extent)?)
     }
 }
 

@@ -18,7 +18,7 @@ pub(super) fn ask<S: Source, T>(
     read: impl FnOnce(&mut Evaluator<S>, &Reply) -> Outcome<T>,
 ) -> Outcome<Option<T>> {
     let default = default.filter(|default| !default.rolls);
-    let is_asked = |asks| asks == Asks::Everything || default.is_none();
+    let is_asked = |asks| asks != Asks::OpenChoices || default.is_none();
     let Some(dialogue) = eval.source.dialogue().filter(|dialogue| is_asked(dialogue.asks)) else { return Ok(None) };
     let refusal = match dialogue.next_reply() {
         Some(Reply::Leave) if can_be_left => return Ok(None),

@@ -2,7 +2,7 @@
 
 use super::{Answer, Answers, asking, assign};
 use crate::diagnostic::{Code, Problem, words};
-use crate::eval::{Evaluator, Happened, How, Outcome, QuestionKind, Source, describe};
+use crate::eval::{Asks, Evaluator, Happened, How, Outcome, QuestionKind, Source, describe};
 use crate::game::*;
 use crate::value::UNSET;
 
@@ -75,8 +75,11 @@ pub(super) fn input<S: Source>(eval: &mut Evaluator<S>, answers: &Answers, input
         check(eval, value)
     };
     let question = |_: &mut Evaluator<S>| Ok((input.label.clone(), QuestionKind::Text { hint: range.clone() }));
+    let was_offered =
+        input.default.is_some() && eval.source.dialogue().is_some_and(|dialogue| dialogue.asks == Asks::Choices);
     let answered = match answers.next(input.choice, &mut eval.world.run) {
         Some(answer) => Some(read(eval, answer)?),
+        None if was_offered => None,
         None if let Some(options) = &options => pick(eval, input, options)?,
         None => asking::ask(eval, input.default.as_ref(), input.default.is_some(), question, |eval, reply| {
             let value = eval.world.read(reply.text()?, ty)?;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::model::{Body, Boxes, Figure, Listed, Section, Sheet};
+use super::model::{Basis, Body, Boxes, Figure, Listed, Section, Sheet};
 use super::things::{self, smooth};
 use crate::diagnostic::words;
 use crate::eval::{Outcome, Tense, conditions, describe, if_any};
@@ -25,6 +25,9 @@ struct Builder<'c, 'p, 'g> {
     tabled: FxHashSet<ThingId>,
     /// The one thing that the list at hand has copies of.
     pattern: Option<ThingId>,
+    /// The place in the layout of the section at hand, and what each of its parts so far stands for.
+    place: Option<usize>,
+    bases: Vec<Basis>,
 }
 
 impl Character<'_, '_> {
@@ -36,6 +39,8 @@ impl Character<'_, '_> {
             shown: FxHashSet::default(),
             tabled: FxHashSet::default(),
             pattern: None,
+            place: None,
+            bases: Vec::new(),
         }
         .sheet()
     }
@@ -70,19 +75,26 @@ impl<'g> Builder<'_, '_, 'g> {
             .collect::<Vec<_>>()
             .join(" · ");
         let mut sections = Vec::new();
-        for layout in game.layout.sections.iter().filter(|layout| layout.kinds.contains(&kind)) {
+        for (place, layout) in
+            game.layout.sections.iter().enumerate().filter(|(_, layout)| layout.kinds.contains(&kind))
+        {
+            self.place = Some(place);
             let is_wanted =
                 if_any(layout.when.map_or(Ok(1), |when| self.character.party.eval.call(when, &[])))?.unwrap_or(0) != 0;
             if is_wanted {
                 let blank = if_any(layout.blank.map_or(Ok(0), |blank| self.character.party.eval.call(blank, &[])))?;
+                let grows = matches!(&layout.content, Content::List { list, .. }
+                    if game.constant_list(&game.functions[*list].body).is_none());
+                let body = self.body(&layout.content)?;
                 sections.push(Section {
                     blank: blank.unwrap_or(0).clamp(0, crate::limits::BLANK_LINES) as usize,
                     new_page: layout.new_page,
-                                        grows: matches!(&layout.content, Content::List { list, .. } if game.constant_list(&game.functions[*list].body).is_none()),
-                    ..Section::new(&smooth(layout.title.clone()), self.body(&layout.content)?)
+                    grows,
+                    ..self.section(&smooth(layout.title.clone()), body)
                 });
             }
         }
+        self.place = None;
         if kind == KindId::PARTY && sections.is_empty() {
             let is_off = |(id, value): &(ValueId, Option<i64>)| {
                 matches!(game.values[*id].source, ValueSource::Switch) && *value == Some(0)
@@ -95,11 +107,16 @@ impl<'g> Builder<'_, '_, 'g> {
                 .filter(|value| !is_off(value))
                 .map(|(id, _)| Line::Value(id))
                 .collect();
-            sections.push(Section::new("Shared", self.body(&Content::Values(lines))?));
+            let body = self.body(&Content::Values(lines))?;
+            sections.push(self.section("Shared", body));
         }
         self.add_the_rest(&mut sections)?;
         sections.retain(|section| !section.body.is_empty() || section.blank > 0);
         Ok(Sheet { title, subtitle, line, sections, warnings: self.warnings()? })
+    }
+
+    fn section(&mut self, title: &str, body: Body) -> Section {
+        Section { bases: std::mem::take(&mut self.bases), ..Section::new(title, body) }
     }
 
     /// Whatever the layout says, nothing that is held goes unseen.
@@ -108,7 +125,7 @@ impl<'g> Builder<'_, '_, 'g> {
         let items = self.character.party.eval.held(|id, thing| thing.is_item() && !shown.contains(&id))?;
         let entries = items.iter().map(|&item| self.listed(item, &Type::Thing, None)).collect::<Outcome<_>>()?;
         let has_gear = sections.iter().any(|section| matches!(section.body, Body::Gear(_)));
-        sections.push(Section::new(if has_gear { "Other gear" } else { "Gear" }, Body::Gear(entries)));
+        sections.push(self.section(if has_gear { "Other gear" } else { "Gear" }, Body::Gear(entries)));
         let party = &mut self.character.party;
         let is_kept_in_stat = |id: ThingId| {
             self.game.stats().any(|(stat, value)| {
@@ -127,7 +144,7 @@ impl<'g> Builder<'_, '_, 'g> {
         let features = party.eval.held(|id, thing| !thing.is_item() && named.contains(&id))?;
         let entries =
             features.iter().map(|&feature| self.listed(feature, &Type::Thing, None)).collect::<Outcome<_>>()?;
-        sections.push(Section::new("Also", Body::List(entries)));
+        sections.push(self.section("Also", Body::List(entries)));
         let party = &self.character.party;
         let leftovers = party.binding.leftovers_of(self.character.member);
         let entries = leftovers
@@ -219,6 +236,7 @@ impl<'g> Builder<'_, '_, 'g> {
                     .then(|| self.character.why_text(*text))
                     .transpose()?
                     .filter(|why| !why.parts.is_empty());
+                self.bases.push(Basis::Line(*text));
                 Ok(Some(Figure {
                     label: smooth(label.clone()),
                     short: smooth(label.clone()),
@@ -258,6 +276,7 @@ impl<'g> Builder<'_, '_, 'g> {
             && definition.name.starts_with(char::is_uppercase);
         let (label, changes) =
             (smooth(definition.label.clone()), most.is_some() || Some(id) == game.money || definition.is_tallied);
+        self.bases.push(Basis::Value(id));
         Ok(Some(Figure {
             short: if is_short_name { definition.name.clone() } else { label.clone() },
             label,
@@ -329,6 +348,7 @@ impl<'g> Builder<'_, '_, 'g> {
             let boxes = if *ty == Type::Thing { things::state(eval, entry)?.1 } else { Vec::new() };
             let boxes = boxes.iter().map(Boxes::whole).collect::<Vec<_>>().join(", ");
             rows.push(std::iter::once(name).chain(cells).chain([boxes]).collect());
+            self.bases.push(Basis::Entry(self.place, entry));
         }
         if !has_headings {
             let figure = |row: &Vec<String>| Figure {
@@ -371,6 +391,7 @@ impl<'g> Builder<'_, '_, 'g> {
             }
         }
         notes.extend(note.map(|note| self.text(note, &[entry])).transpose()?.flatten());
+        self.bases.push(Basis::Entry(self.place, entry));
         Ok(Listed { name, note: smooth(notes.join(", ")), boxes })
     }
 }

@@ -121,6 +121,17 @@ fn action_info(game: &Game, action: &Action) -> ActionInfo {
     }
 }
 
+/// A formula or roll in the author's `wording`, or else in rulekit's.
+pub(super) fn in_words(game: &Game, derived: &Derived) -> String {
+    match derived.wording.as_ref().filter(|wording| !wording.is_empty()) {
+        Some(wording) => wording.to_string(),
+        None => derived
+            .formula
+            .text()
+            .map_or_else(|| game.sources.quote(derived.formula.span), |text| crate::eval::prose::formula(game, text)),
+    }
+}
+
 fn choices(game: &Game) -> Vec<ChoiceInfo> {
     let (world, mut found) = (World::new(game), indexmap::IndexMap::<ChoiceId, indexmap::IndexSet<String>>::new());
     for step in [KindId::CHARACTER, KindId::PARTY].into_iter().flat_map(|kind| game.creation_questions(kind)) {
@@ -147,13 +158,7 @@ impl Rules {
     /// All that can be named in commands.
     pub fn contents(&self) -> Contents {
         let (game, declared) = (self.game(), &self.loaded().ruleset);
-        let in_words = |derived: &Derived| match derived.wording.as_ref().filter(|wording| !wording.is_empty()) {
-            Some(wording) => wording.to_string(),
-            None => derived.formula.text().map_or_else(
-                || game.sources.quote(derived.formula.span),
-                |text| crate::eval::prose::formula(game, text),
-            ),
-        };
+        let in_words = |derived: &Derived| in_words(game, derived);
         let value = |&id: &ValueId| {
             let ValueDef { name, label, owner, .. } = &game.values[id];
             let formula =

@@ -24,7 +24,12 @@ pub struct Glance {
 }
 
 impl Character<'_, '_> {
-    fn glance(&mut self) -> Outcome<Glance> {
+    /// The member on one line.
+    pub fn glance(&mut self) -> Result<Glance, Report> {
+        self.build_glance().map_err(|problem| self.party.game().sources.report(problem))
+    }
+
+    fn build_glance(&mut self) -> Outcome<Glance> {
         let sheet = self.build_sheet(Depth::Figures)?;
         let own = self.party.game().layout.glance.filter(|_| self.member != MemberId::PARTY);
         let own = own.map(|text| if_any(self.eval().write_call(text, &[]))).transpose()?.flatten();
@@ -47,8 +52,8 @@ impl Campaign {
     pub fn glance(&self) -> Result<Vec<Glance>, Report> {
         let mut party = self.present()?;
         let members: Vec<MemberId> = party.eval.world.run.active().chain([MemberId::PARTY]).collect();
-        let glances: Outcome<Vec<_>> = members.into_iter().map(|member| party.member(member).glance()).collect();
-        let mut glances = glances.map_err(|problem| self.rules().report(problem))?;
+        let mut glances =
+            members.into_iter().map(|member| party.member(member).glance()).collect::<Result<Vec<_>, _>>()?;
         glances.pop_if(|own| own.state.is_empty());
         Ok(glances)
     }

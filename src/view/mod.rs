@@ -2,18 +2,32 @@
 
 mod blank;
 mod build;
+mod company;
 mod contents;
 mod data;
+mod detail;
+mod form;
 mod glance;
+mod handling;
+mod living;
 mod model;
+mod rolls;
 mod shop;
 mod things;
 mod throw;
+mod topic;
 
 pub(crate) use build::Depth;
+pub use company::MemberInfo;
 pub use contents::{ActionInfo, ChoiceInfo, Contents, Definition, InputInfo, OpenAction};
 pub use data::{Card, MemberData, ThingData};
+pub use detail::{Adjustable, Detail, Measure, Reason};
+pub use form::{ActionForm, Entering, FormField, Pickable};
 pub use glance::Glance;
+pub use handling::{Found, Held, HeldGauge, Named};
+pub use living::{Living, Panel, PanelKind, Row, Shortcut};
 pub use model::{BLANK, Body, Boxes, Figure, Listed, Section, Sheet};
-pub use shop::{Shop, Ware};
+pub use rolls::{RollInfo, TableInfo};
+pub use shop::{Offered, Shop, Ware};
 pub use throw::{Throw, Thrower, Throwing};
+pub use topic::Topic;

@@ -2,7 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::game::{FunctionId, ValueId};
 use crate::record::Why;
+
+/// What a figure, an entry or a row of a table stands for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Basis {
+    #[default]
+    Nothing,
+    Value(ValueId),
+    Line(FunctionId),
+    /// An entry of the list in this section of the layout, or without one a thing.
+    Entry(Option<usize>, i64),
+}
 
 /// A character sheet as plain text in parts.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -40,11 +52,14 @@ pub struct Section {
     /// Whether it is a list that a player adds to.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub grows: bool,
+    /// One for each figure, entry or row under the headings.
+    #[serde(skip)]
+    pub(crate) bases: Vec<Basis>,
 }
 
 impl Section {
     pub(super) fn new(title: &str, body: Body) -> Self {
-        Self { title: title.to_owned(), body, blank: 0, new_page: false, grows: false }
+        Self { title: title.to_owned(), body, blank: 0, new_page: false, grows: false, bases: Vec::new() }
     }
 }
 

@@ -43,6 +43,24 @@ pub struct Ware {
     pub about: String,
 }
 
+/// A thing that a member could come by.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Offered {
+    /// As the ruleset calls it.
+    pub id: String,
+    /// As the sheet calls it.
+    pub name: String,
+    /// What it does.
+    pub about: String,
+    /// Its price, if it is for sale now.
+    pub cost: Option<String>,
+    /// Whether it is an item, and not a feature.
+    pub is_item: bool,
+    /// Whether each copy has a name of its own.
+    pub is_named: bool,
+}
+
 fn ware(eval: &mut Evaluator, id: ThingId, purse: i64) -> Outcome<Option<Ware>> {
     let (game, thing) = (eval.game(), &eval.game().things[id]);
     let Some(price) = if_any(eval.field_if_any(id.value(), FieldId::PRICE))?.flatten() else { return Ok(None) };
@@ -59,6 +77,22 @@ fn ware(eval: &mut Evaluator, id: ThingId, purse: i64) -> Outcome<Option<Ware>> 
 }
 
 impl Character<'_, '_> {
+    /// One thing by its id, whether or not it has a price.
+    pub fn ware(&mut self, id: &str) -> Result<Offered, Report> {
+        let (game, eval) = (self.party.game(), self.eval());
+        let thing = crate::play::thing_named(&eval.world, id)?;
+        let sale = ware(eval, thing, 0).map_err(|problem| game.sources.report(problem))?.filter(|ware| ware.for_sale);
+        let Thing { id, name, is_named, .. } = &game.things[thing];
+        Ok(Offered {
+            id: id.clone(),
+            name: name.clone(),
+            about: describe::describe(eval, thing.value()).join("; "),
+            cost: sale.map(|ware| ware.cost),
+            is_item: game.things[thing].is_item(),
+            is_named: *is_named,
+        })
+    }
+
     /// What this member could buy.
     pub fn shop(&mut self) -> Result<Shop, Report> {
         let game = self.party.game();

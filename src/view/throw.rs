@@ -7,7 +7,8 @@ use crate::diagnostic::{Code, Problem, Report, words};
 use crate::dice::Fate;
 use crate::eval::{Evaluator, Luck, Outcome, Seen, What, if_any};
 use crate::game::*;
-use crate::play::{Campaign, Explainer, Party, annotate, faces};
+use crate::play::{Campaign, Explainer, Party, annotate, faces, thrown};
+use crate::record::Thrown;
 use crate::value::Value;
 
 /// One roll, and how it came to its total.
@@ -25,6 +26,12 @@ pub struct Throw {
     /// For a row of a table, each column's heading and what is under it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub columns: Vec<(String, Value)>,
+    /// The first few dice, to be drawn.
+    #[serde(skip)]
+    pub thrown: Vec<Thrown>,
+    /// What it came to, as a player reads it.
+    #[serde(skip)]
+    pub outcome: String,
 }
 
 /// Any formula, ready to be rolled on its own or by some members of a party.
@@ -81,6 +88,12 @@ impl Throwing {
     /// The headings of the columns, where it gives a row of a table.
     pub fn headings(&self) -> impl Iterator<Item = &str> {
         self.columns.iter().map(|(heading, _)| &**heading)
+    }
+
+    /// Whether it names any member, and so could tell of others than the one who rolls.
+    pub fn names_members(&self) -> bool {
+        let body = &self.campaign.rules().game().functions[self.formula].body;
+        body.any(|part| *part.ty.entry().unwrap_or(&part.ty) == Type::Member)
     }
 
     /// Whether there is any chance in it.
@@ -182,6 +195,7 @@ impl Thrower<'_> {
                     .unwrap_or_else(|| eval.world.show(total, &body.ty))
             ),
         };
+        let thrown = thrown(seen.iter());
         let seen = if columns.is_empty() { &seen[..] } else { &seen[..seen.len().min(1)] };
         let mut working = working(&self.party.explainer(), body, seen, &rolls, &result);
         if *modifier != 0 {
@@ -192,6 +206,11 @@ impl Thrower<'_> {
             dice,
             kept,
             working,
+            thrown,
+            outcome: match body.ty {
+                Type::Flag => if total != 0 { "Success" } else { "Failure" }.to_owned(),
+                _ => result.trim_start_matches("= ").to_owned(),
+            },
             columns: cells
                 .into_iter()
                 .map(|(heading, value, ty)| (heading.clone(), eval.world.export(value, ty)))

@@ -46,6 +46,8 @@ pub fn command(folder: &Path, line: &str) -> Command {
         .args(shell_words::split(line).unwrap())
         .current_dir(folder)
         .stdin(Stdio::null())
+        .env("XDG_STATE_HOME", folder.join("private"))
+        .env("HOME", folder.join("private"))
         .env_remove("CLICOLOR_FORCE");
     command
 }

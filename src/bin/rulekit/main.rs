@@ -4,6 +4,8 @@
 
 mod cli;
 mod lsp;
+#[cfg(feature = "serve")]
+mod serve;
 
 /// Loading a large ruleset is a third quicker with it than with the system's.
 #[global_allocator]

@@ -82,6 +82,10 @@ impl Handout {
 
     /// One page, for a browser or a printer.
     pub fn html(&self) -> Result<String, crate::diagnostic::Report> {
-        Ok(html::page("handout.html", self)?)
+        self.html_as(html::Extent::Page)
+    }
+
+    pub(crate) fn html_as(&self, extent: html::Extent) -> Result<String, crate::diagnostic::Report> {
+        Ok(html::part("handout.html", serde_json::json!(self), extent)?)
     }
 }

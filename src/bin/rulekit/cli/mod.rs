@@ -11,6 +11,8 @@ mod flags;
 mod generate;
 mod list;
 mod log;
+#[cfg(feature = "serve")]
+mod machine;
 mod new;
 mod odds;
 mod outlet;
@@ -22,6 +24,8 @@ mod replace;
 mod roll;
 mod rules;
 mod saves;
+#[cfg(feature = "serve")]
+mod serve;
 mod shop;
 mod show;
 mod test;
@@ -53,6 +57,9 @@ struct Cli {
 enum Command {
     /// Make characters and print their sheets
     Gen(generate::Gen),
+    /// Open a ruleset or a save in a browser, and on the players' phones
+    #[cfg(feature = "serve")]
+    Serve(serve::Serve),
     /// Roll dice, and show each die
     Roll(roll::Roll),
     /// Print the sheets of a save
@@ -112,6 +119,8 @@ pub fn main() -> ExitCode {
     };
     let done = match command {
         Command::Gen(command) => command.run(),
+        #[cfg(feature = "serve")]
+        Command::Serve(command) => command.run(),
         Command::Roll(command) => command.run(),
         Command::Show(command) => command.run(),
         Command::Party(command) => command.run(),
@@ -128,13 +137,13 @@ pub fn main() -> ExitCode {
         Command::New(command) => command.run(),
         Command::Rules(command) => command.run(),
         Command::Schema => output::print(&new::schema_text()),
-        Command::Lsp { .. } => serve(),
+        Command::Lsp { .. } => serve_editor(),
         Command::Completions { shell } => complete::script(shell),
     };
     done.map_or_else(output::tell, |()| ExitCode::SUCCESS)
 }
 
-fn serve() -> Done {
+fn serve_editor() -> Done {
     match crate::lsp::serve(&disk::Disk) {
         Ok(true) => Ok(()),
         Ok(false) => Err(Failure::Told),

@@ -28,6 +28,18 @@ pub fn open(path: &Path) -> Done<Save> {
     Ok(save)
 }
 
+pub fn looks_like_save(path: &Path) -> bool {
+    Disk.read(path, 100_000).is_ok_and(|start| text::is_save(&String::from_utf8_lossy(&start)))
+}
+
+/// The save itself is replaced at each write, so the lock is on a file beside it.
+pub fn lock_file(save: &Path) -> std::io::Result<File> {
+    let beside = super::replace::beside(save, "lock");
+    // Windows locks only a file that is open for reading or writing, which appending is not.
+    let file = File::options().read(true).write(true).create(true).truncate(false).open(&beside);
+    file.or_else(|error| File::open(&beside).map_err(|_| error))
+}
+
 /// A save that no other command can change until this is dropped.
 pub struct LockedSave {
     pub save: Save,
@@ -36,18 +48,9 @@ pub struct LockedSave {
 }
 
 impl LockedSave {
-    /// The save itself is replaced at each write, so the lock is on a file beside it.
     pub fn lock(path: &Path) -> Done<File> {
-        let beside = super::replace::beside(path, "lock");
         let lock = || {
-            // Windows locks only a file that is open for reading or writing, which appending is not.
-            let file = File::options()
-                .read(true)
-                .write(true)
-                .create(true)
-                .truncate(false)
-                .open(&beside)
-                .or_else(|error| File::open(&beside).map_err(|_| error))?;
+            let file = lock_file(path)?;
             match file.try_lock() {
                 Ok(()) => Ok(file),
                 Err(TryLockError::Error(error)) => Err(error),
@@ -64,7 +67,7 @@ impl LockedSave {
 
     pub fn lock_existing(path: &Path) -> Done<File> {
         // A wrong name should not leave a lock file behind.
-        if !Disk.read(path, 100_000).is_ok_and(|start| text::is_save(&String::from_utf8_lossy(&start))) {
+        if !looks_like_save(path) {
             read(path)?;
         }
         Self::lock(path)

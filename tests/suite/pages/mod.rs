@@ -1,0 +1,8 @@
+//! The pages of `rulekit serve`, with no socket, file or browser.
+
+mod builder;
+mod crawl;
+mod keys;
+mod play;
+mod visitor;
+mod workbench;
