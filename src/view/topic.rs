@@ -20,7 +20,9 @@ impl From<&str> for Topic {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Meant {
     Value(ValueId),
-    Thing(i64),
+        Thing(i64),
+    Row(TableId, i64),
+    Text(i64),
     Other,
 }
 
@@ -59,6 +61,8 @@ impl Meant {
         match ty {
             _ if entry == crate::value::NONE => Self::Other,
             Type::Thing => Self::Thing(entry),
+            Type::Row(table) => Self::Row(*table, entry),
+            Type::Text => Self::Text(entry),
             Type::Stat | Type::Link(_) => Self::Value(ValueId::of(entry)),
             _ => Self::Other,
         }
@@ -78,7 +82,7 @@ impl Meant {
                     }
                 }
             }
-            Self::Other => format!("line-{shown}"),
+                        Self::Row(..) | Self::Text(_) | Self::Other => format!("line-{shown}"),
         })
     }
 }
