@@ -12,7 +12,7 @@ use stats::never_set;
 pub use tests::TestRun;
 
 use crate::compile::Rules;
-use crate::diagnostic::{Problems, Report, Severity};
+use crate::diagnostic::{Problems, Report, Severity, Span};
 use crate::ruleset::{Files, Origin};
 
 /// Whether to make trial characters, which an editor has no time for at each key.
@@ -44,7 +44,16 @@ impl Rules {
 
     /// Runs the ruleset's own tests. `read_command` reads a command as it would be typed, without the save.
     pub fn run_tests(&self, read_command: &dyn Fn(&str) -> Result<crate::play::Order, String>) -> TestRun {
-        tests::run_tests(self, read_command)
+        self.run_tests_at(read_command, &|_| true)
+    }
+
+    /// Where each test starts.
+    pub(crate) fn test_places(&self) -> impl Iterator<Item = Span> {
+        self.loaded().ruleset.tests.iter().map(|test| tests::place(test, self))
+    }
+
+    pub(crate) fn run_tests_at(&self, read_command: tests::CommandReader, is_wanted: &dyn Fn(Span) -> bool) -> TestRun {
+        tests::run_tests(self, read_command, is_wanted)
     }
 }
 

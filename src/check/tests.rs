@@ -23,9 +23,20 @@ pub struct TestRun {
     pub failures: Vec<Report>,
 }
 
-fn place(test: &Test, rules: &Rules) -> Span {
+pub fn place(test: &Test, rules: &Rules) -> Span {
     let first = test.name.as_ref().or(test.dice.first()).or(test.commands.first()).map(|text| text.span);
     first.or_else(|| Some(rules.loaded().tree.entry("tests")?.key.span)).unwrap_or_default()
+}
+
+impl TestRun {
+    /// Such as `3 tests passed, 1 failed`.
+    pub fn summary(&self) -> String {
+        match (self.passed, self.failures.len()) {
+            (0, 0) => "no tests".to_owned(),
+            (passed, 0) => format!("{} passed", crate::diagnostic::words::count(passed, "test")),
+            (passed, failed) => format!("{} passed, {failed} failed", crate::diagnostic::words::count(passed, "test")),
+        }
+    }
 }
 
 fn emptiness(test: &Test, rules: &Rules) -> Option<Problem> {
@@ -74,9 +85,9 @@ pub fn check(additions: &mut Additions) -> Vec<Problem> {
     problems
 }
 
-pub fn run_tests(rules: &Rules, read_command: CommandReader) -> TestRun {
+pub fn run_tests(rules: &Rules, read_command: CommandReader, is_wanted: &dyn Fn(Span) -> bool) -> TestRun {
     let mut run = TestRun { passed: 0, failures: Vec::new() };
-    for test in &rules.loaded().ruleset.tests {
+    for test in rules.loaded().ruleset.tests.iter().filter(|test| is_wanted(place(test, rules))) {
         let (name, span) =
             (test.name.as_ref().map_or("a test".to_owned(), |name| format!("the test \"{name}\"")), place(test, rules));
         let Err(mut report) = run_one(rules, test, read_command) else {

@@ -105,7 +105,7 @@ pub enum Written {
 pub struct Definition {
     pub key: Span,
     pub written: Written,
-    pub things: smallvec::SmallVec<[ThingId; 4]>,
+    pub things: smallvec::SmallVec<ThingId, 4>,
 }
 
 #[derive(Clone, Debug, Default)]

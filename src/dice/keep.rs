@@ -77,7 +77,7 @@ pub fn keep(faces: &mut impl Faces, handful: &impl Handful, (end, kept): (End, u
         });
         return Ok(if end == End::Highest { top } else { total - top });
     }
-    let mut rolled = SmallVec::<[i64; 32]>::with_capacity(count as usize);
+    let mut rolled = SmallVec::<i64, 32>::with_capacity(count as usize);
     handful.each(faces, |face| rolled.push(face))?;
     let cut = if end == End::Highest { dropped } else { kept };
     if cut < rolled.len() {

@@ -26,8 +26,8 @@ pub struct RolledDie {
     pub fate: Fate,
 }
 
-type Table = SmallVec<[RolledDie; 16]>;
-type Indexes = SmallVec<[u32; 16]>;
+type Table = SmallVec<RolledDie, 16>;
+type Indexes = SmallVec<u32, 16>;
 
 impl Pool {
     /// [`Pool::roll`], for a seed's dice.
@@ -97,7 +97,7 @@ impl Pool {
 
     /// Keeps only the values of the dice that count.
     fn roll_values(&self, faces: &mut impl Faces) -> Result<i64, Problem> {
-        let (die, mut values) = (self.die(), SmallVec::<[i64; 16]>::new());
+        let (die, mut values) = (self.die(), SmallVec::<i64, 16>::new());
         faces.draw(die, self.count(), |face| values.push(face))?;
         for &suffix in self.suffixes() {
             match (suffix, suffix.kept(values.len())) {

@@ -18,6 +18,8 @@ pub struct Document {
     /// Holds just this document's text.
     own: Sources,
     pub(super) report: Report,
+    /// The tests that failed when they were last run on this text.
+    pub(super) failures: Vec<Report>,
     /// The latest rules that could be compiled, with or without errors.
     pub(super) rules: Option<Rules>,
     /// Whether the spans of `rules` fit today's text.
@@ -44,8 +46,14 @@ impl Files for Replaced<'_> {
 impl Document {
     /// A document that is yet to be analysed. What it extends is found from its path.
     pub fn new(path: PathBuf, text: &str) -> Self {
-        let mut document =
-            Self { path, own: Sources::default(), report: Report::default(), rules: None, is_current: false };
+        let mut document = Self {
+            path,
+            own: Sources::default(),
+            report: Report::default(),
+            failures: Vec::new(),
+            rules: None,
+            is_current: false,
+        };
         document.edit(None, text);
         document
     }
@@ -104,10 +112,17 @@ impl Document {
     pub fn accept(&mut self, Analysis(rules, report): Analysis) {
         (self.is_current, self.report) = (rules.is_some(), report);
         self.rules = rules.or(self.rules.take());
+        self.failures.clear();
     }
 
     pub(super) fn file(&self) -> &SourceFile {
         self.own.get(FileId::default())
+    }
+
+    pub(super) fn word_at(&self, offset: usize) -> Span {
+        let (text, is_word) = (self.text(), |c: char| c.is_alphanumeric() || c == '_');
+        let end = text.len() - text[offset..].trim_start_matches(is_word).len();
+        Span::new(FileId::default(), text[..offset].trim_end_matches(is_word).len()..end)
     }
 
     pub(super) fn current_rules(&self) -> Option<&Rules> {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Document, Location, Range, positions};
-use crate::diagnostic::{FileId, Problem, Severity, Span};
+use crate::diagnostic::{FileId, Problem, Severity, Sources, Span};
 
 /// A problem, at a place in a [`Document`].
 #[derive(Clone, Debug, Serialize)]
@@ -36,14 +36,17 @@ pub struct Edit {
 }
 
 impl Document {
-    /// Every problem that the last analysis found.
+    /// Every problem that the last analysis found, and each test that has failed since.
     pub fn findings(&self) -> Vec<Finding> {
-        self.report.problems.iter().map(|problem| finding(self, problem)).collect()
+        let reports = std::iter::once(&self.report).chain(&self.failures);
+        reports
+            .flat_map(|report| report.problems.iter().map(|problem| finding(self, &report.sources, problem)))
+            .collect()
     }
 }
 
-fn finding(document: &Document, problem: &Problem) -> Finding {
-    let (sources, own, text) = (&document.report.sources, FileId::default(), document.text());
+fn finding(document: &Document, sources: &Sources, problem: &Problem) -> Finding {
+    let (own, text) = (FileId::default(), document.text());
     let here = problem.labels.iter().map(|label| label.span).find(|span| span.file == own);
     // A problem that is all in a base is shown at `extends`.
     let starts_line =

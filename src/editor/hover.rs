@@ -3,7 +3,7 @@
 use super::context::{Typing, context, single};
 use super::{Document, Location, Position, Range, positions};
 use crate::compile::{FUNCTIONS, Rules};
-use crate::diagnostic::{FileId, Key, Severity, Span, words};
+use crate::diagnostic::{Key, Severity, Span, words};
 use crate::odds::Odds;
 use crate::play::{Generator, Options, Roll};
 use crate::ruleset::Shape;
@@ -53,9 +53,7 @@ struct Cursor<'d> {
 
 impl Cursor<'_> {
     fn word(&self) -> Span {
-        let (text, is_word) = (&self.document.file().text, |c: char| c.is_alphanumeric() || c == '_');
-        let end = text.len() - text[self.offset..].trim_start_matches(is_word).len();
-        Span::new(FileId::default(), text[..self.offset].trim_end_matches(is_word).len()..end)
+        self.document.word_at(self.offset)
     }
 
     fn defined_at(&self) -> Option<(&Rules, Span)> {

@@ -53,6 +53,21 @@ pub fn range(file: &SourceFile, span: Span) -> Range {
     Range { start: position(file, span.start as usize), end: position(file, span.end as usize) }
 }
 
+/// The same for many spans in order, in one pass over a line however many it has.
+pub fn ranges(file: &SourceFile, spans: impl Iterator<Item = Span>) -> impl Iterator<Item = Range> {
+    let (mut last_offset, mut last) = (0, Position { line: 0, column: 0 });
+    let mut next = move |offset: u32| {
+        let offset = file.text.floor_char_boundary(offset as usize);
+        last = match file.text.get(last_offset..offset).filter(|between| !between.contains('\n')) {
+            Some(between) => Position { column: last.column + between.encode_utf16().count() as u32, ..last },
+            None => position(file, offset),
+        };
+        last_offset = offset;
+        last
+    };
+    spans.map(move |span| Range { start: next(span.start), end: next(span.end) })
+}
+
 /// A position past the end of its line means the end of the line.
 pub fn offset(file: &SourceFile, position: Position) -> usize {
     let line = file.line_range(position.line as usize + 1);

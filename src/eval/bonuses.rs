@@ -49,7 +49,7 @@ fn is_aimed_at(game: &Game, bonus: &Bonus, target: i64) -> bool {
 impl<'g, S: Source> Evaluator<'g, S> {
     /// What a bonus comes from, with how many copies are at work. Those that have state are taken one by one.
     #[inline]
-    fn at_work(&mut self, bonus: &Bonus, target: i64) -> Outcome<SmallVec<[(i64, i64); 2]>> {
+    fn at_work(&mut self, bonus: &Bonus, target: i64) -> Outcome<SmallVec<(i64, i64), 2>> {
         let (id, thing, member) = (bonus.from, &self.game().things[bonus.from], self.world.member());
         let working = |holding: &super::Holding| if thing.needs_equipping() { holding.equipped } else { holding.count };
         let mut sources = SmallVec::new();
@@ -70,7 +70,7 @@ impl<'g, S: Source> Evaluator<'g, S> {
 
     pub(super) fn with_bonuses(&mut self, value: i64, bonuses: &[Bonus], ty: &Type, target: i64) -> Outcome {
         self.charge(bonuses.len() as u64)?;
-        let (game, mut active) = (self.game(), SmallVec::<[Active; 4]>::new());
+        let (game, mut active) = (self.game(), SmallVec::<Active, 4>::new());
         for bonus in bonuses {
             let may_have = self.presence.may_hold(&self.world, bonus.from) || game.things[bonus.from].when.is_some();
             if !may_have || !is_aimed_at(game, bonus, target) {

@@ -18,7 +18,12 @@ pub fn offer<S: Source>(eval: &mut Evaluator<S>, value: i64, ty: &Type) -> Offer
             let now = eval
                 .unseen(|eval| eval.value(stat, game.values[stat].span))
                 .map(|now| format!(", now {}", eval.world.show_value(stat, now)));
-            format!("{}{}", game.values[stat].label, now.unwrap_or_default())
+            let (label, now) = (&game.values[stat].label, now.unwrap_or_default());
+            if crate::diagnostic::Key::same(label, &name) {
+                now.trim_start_matches(", ").to_owned()
+            } else {
+                format!("{label}{now}")
+            }
         }
         Type::Table(_) => {
             let mut rows: Vec<String> = game.tables[TableId::of(value)]

@@ -55,7 +55,7 @@ pub enum QuestionKind {
         options: Vec<Offer>,
         /// What another character could pick, each with why this one cannot as its note.
         barred: Vec<Offer>,
-        /// How many to pick.
+        /// How many to pick. Of several, any that are not picked are left to the ruleset.
         count: usize,
         /// What [`Reply::Leave`] does, in words, unless it is one of the options or cannot be done.
         leaving: Option<String>,
@@ -95,17 +95,28 @@ pub enum Reply {
 }
 
 impl Question {
+    /// What tells it from a question with other words or options. Options are given by their places, so a reply
+    /// holds only while this is the same.
+    pub fn mark(&self) -> u32 {
+        let options = if let QuestionKind::Pick { options, .. } = &self.kind { &options[..] } else { &[] };
+        let words: Vec<&String> = std::iter::once(&self.label).chain(options.iter().map(|offer| &offer.name)).collect();
+        std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, words) as u32 % 1_000_000
+    }
     pub(crate) fn new(label: impl Into<String>, kind: QuestionKind, suggested: Option<String>) -> Self {
         Self { place: 0, label: label.into(), kind, suggested, so_far: String::new(), told: Vec::new(), refusal: None }
     }
 }
 
 impl Reply {
-    /// Exactly `count` different places, among so many options.
+    /// From one to `count` different places, among so many options.
     pub(crate) fn places(&self, count: usize, options: usize) -> Outcome<&[usize]> {
         let is_new = |places: &[usize], at: usize| places[at] < options && !places[..at].contains(&places[at]);
         match self {
-            Self::Options(places) if places.len() == count && (0..count).all(|at| is_new(places, at)) => Ok(places),
+            Self::Options(places)
+                if (1..=count).contains(&places.len()) && (0..places.len()).all(|at| is_new(places, at)) =>
+            {
+                Ok(places)
+            }
             _ => Err(Problem::new(Code::BadAnswer, format!("pick {}", words::count(count, "option")))),
         }
     }
@@ -119,6 +130,8 @@ impl Reply {
 pub struct Dialogue {
     pub asks: Asks,
     replies: Vec<Reply>,
+    /// For some of the replies, the mark of the question that it was given to.
+    pub marks: Vec<Option<u32>>,
     next: usize,
     has_real_dice: Option<bool>,
     /// The step whose dice are about to be rolled.
@@ -133,6 +146,11 @@ impl Dialogue {
         let has_real_dice = real_dice.then_some(true);
         (asks != Asks::Nothing)
             .then(|| Box::new(Self { asks, has_real_dice, replies: replies.to_vec(), ..Self::default() }))
+    }
+
+    /// The mark that the next question has to have, for its reply to count.
+    pub fn next_mark(&self) -> Option<u32> {
+        self.marks.get(self.next).copied().flatten()
     }
 
     pub fn next_reply(&mut self) -> Option<Reply> {
@@ -153,7 +171,8 @@ impl Dialogue {
     }
 
     fn ask<T>(&mut self, question: Question, read: impl FnOnce(&Reply) -> Outcome<T>) -> Outcome<Option<T>> {
-        match self.next_reply() {
+        let is_same = self.next_mark().is_none_or(|mark| mark == question.mark());
+        match self.next_reply().filter(|_| is_same) {
             Some(Reply::Leave) => Ok(None),
             Some(reply) => read(&reply).map(Some).map_err(|why| self.stop_at(question, Some(why))),
             None => Err(self.stop_at(question, None)),

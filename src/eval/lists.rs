@@ -35,7 +35,7 @@ fn folded(fold: Fold, entries: &[i64]) -> Outcome {
 impl<'g, S: Source> Evaluator<'g, S> {
     /// The entries of a list. Any other value is a list of one.
     pub fn list(&mut self, expr: &Expr) -> Outcome<Entries> {
-        self.over(expr, |_, _, entries| Entries::from_slice(entries))
+        self.over(expr, |_, _, entries| Entries::from(entries))
     }
 
     /// Looks at the entries of a list where they lie.

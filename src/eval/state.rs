@@ -51,7 +51,7 @@ pub struct Frame {
     pub creating: Option<MemberId>,
 }
 
-pub type Entries = SmallVec<[i64; 16]>;
+pub type Entries = SmallVec<i64, 16>;
 
 impl Member {
     pub fn holdings(&self, thing: ThingId) -> impl Iterator<Item = &Holding> {

@@ -5,6 +5,7 @@ macro_rules! ids {
         index_vec::define_index_type! {
             $(#[$doc])*
             pub struct $name = u32;
+            MAX_INDEX = u32::MAX as usize;
             DISABLE_MAX_INDEX_CHECK = true;
         }
 

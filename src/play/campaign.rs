@@ -199,6 +199,7 @@ impl Campaign {
     /// Each attempt starts again with the same dice, so to go back, drop the last reply.
     pub fn attempt(&mut self, request: &Request, replies: &[Reply]) -> Result<Attempt, Report> {
         let mut dialogue = Dialogue::new(request.asks, request.real_dice, replies);
+        dialogue.iter_mut().for_each(|dialogue| dialogue.marks.clone_from(&request.marks));
         let done = self.carry_out(&request.task, &mut dialogue);
         match dialogue.and_then(|dialogue| dialogue.open) {
             Some(question) => Ok(Attempt::Ask(Box::new(question))),

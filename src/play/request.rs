@@ -14,6 +14,9 @@ pub struct Request {
     pub asks: Asks,
     /// Whether each roll is asked for, as real dice show it.
     pub real_dice: bool,
+    /// Where the game may have changed since the replies were given, the [mark](Question::mark) of each one's
+    /// question. One that no longer has it is asked again.
+    pub marks: Vec<Option<u32>>,
 }
 
 /// What a [`Request`] does.
@@ -27,6 +30,7 @@ pub enum Task {
 
 /// How far a [`Request`] got.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "there is only ever one at a time")]
 pub enum Attempt {
     /// Nothing has changed. Attempt it again with a reply to this.
     Ask(Box<Question>),
@@ -37,7 +41,7 @@ pub enum Attempt {
 impl Request {
     /// A request for a task, an [`Order`] or a [`Command`].
     pub fn new(task: impl Into<Task>, asks: Asks) -> Self {
-        Self { task: task.into(), asks, real_dice: false }
+        Self { task: task.into(), asks, real_dice: false, marks: Vec::new() }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finding entries of a long history without reading them all.
 
 use super::patch::Change;
-use super::{Entry, History, encode};
+use super::{Entry, History, json_text};
 
 impl History {
     /// Each entry with its number, the undone ones too, from the last to the first.
@@ -20,12 +20,24 @@ impl History {
         self.numbered().find(|(_, text)| text.starts_with(&start)).map(|(number, _)| number)
     }
 
-    /// Whether a member has had this name and been given another, or the other way round.
-    pub fn has_renamed(&self, number: u32, name: &str) -> bool {
-        let path = ["members".to_owned(), number.to_string(), "name".to_owned()];
-        let written = encode(&path);
-        let entries = self.done.iter().chain(&self.undone).filter(|text| text.contains(&written));
-        let mut changes = entries.filter_map(|text| Entry::decode(text).ok()).flat_map(|entry| entry.changes);
-        changes.any(|Change(changed, old, new)| changed == path && (old == name || new == name))
+    /// The signature of the last entry that a member's player made, as it is written.
+    pub fn last_by(&self, member: u32) -> Option<&str> {
+        let mut signatures =
+            self.done.iter().rev().filter_map(|text| text.strip_prefix("{\"signed\":{")?.split('}').next());
+        signatures.find(|signature| signature.split(',').any(|part| part == format!("\"by\":{member}")))
+    }
+
+    /// Each name that a member has been renamed from or to, with the member's number.
+    pub fn renamings(&self) -> Vec<(u32, String)> {
+        let entries = self.done.iter().chain(&self.undone).filter(|text| text.contains(",\"name\"],"));
+        let changes = entries.filter_map(|text| Entry::decode(text).ok()).flat_map(|entry| entry.changes);
+        let names = |Change(path, old, new): Change| match &path[..] {
+            [first, number, last] if first == "members" && last == "name" => {
+                let number = number.parse().ok()?;
+                Some([old, new].map(|name| (number, json_text(&name))))
+            }
+            _ => None,
+        };
+        changes.filter_map(names).flatten().collect()
     }
 }

@@ -66,7 +66,7 @@ impl Lifted {
 fn take_entries(text: &str, entries: &mut Vec<String>) -> usize {
     fn entry(text: &str) -> Option<(&str, &str)> {
         let (entry, rest) = text.strip_prefix('\r').unwrap_or(text).strip_prefix("\n  '")?.split_once('\'')?;
-        Some((entry, rest.strip_prefix(',')?)).filter(|_| !entry.is_empty() && !entry.contains('\n'))
+        (!entry.is_empty() && !entry.contains('\n')).then_some((entry, rest.strip_prefix(',')?))
     }
     let mut rest = text;
     while let Some((found, after)) = entry(rest) {

@@ -40,6 +40,20 @@ fn sparkline(odds: &Odds, most: usize) -> String {
         .collect()
 }
 
+/// `3 to 18, mean 10.5`, or for a test its chance.
+pub fn at_a_glance(odds: &Odds) -> String {
+    let about = if odds.is_exact() { "" } else { "about " };
+    match odds.mean() {
+        Some(chance) if odds.is_test() => format!("{about}{} true", percent(chance)),
+        Some(mean) => {
+            let mean = odds.show_figure(mean);
+            let mean = if mean.contains('.') { mean.trim_end_matches('0').trim_end_matches('.') } else { &mean };
+            format!("{}, mean {about}{mean}", range(odds))
+        }
+        None => words::count(odds.rows().len(), "outcome"),
+    }
+}
+
 /// The range, the mean and a small histogram.
 pub fn in_brief(title: &str, odds: &Odds) -> String {
     let shape = (odds.is_ordered() && !odds.is_test()).then(|| {

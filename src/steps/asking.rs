@@ -14,13 +14,19 @@ pub(super) fn ask<S: Source, T>(
     eval: &mut Evaluator<S>,
     default: Option<&Expr>,
     can_be_left: bool,
-    question: impl FnOnce(&mut Evaluator<S>) -> Outcome<(String, QuestionKind)>,
+    question: impl Fn(&mut Evaluator<S>) -> Outcome<(String, QuestionKind)>,
     read: impl FnOnce(&mut Evaluator<S>, &Reply) -> Outcome<T>,
 ) -> Outcome<Option<T>> {
     let default = default.filter(|default| !default.rolls);
     let is_asked = |asks| asks != Asks::OpenChoices || default.is_none();
     let Some(dialogue) = eval.source.dialogue().filter(|dialogue| is_asked(dialogue.asks)) else { return Ok(None) };
-    let refusal = match dialogue.next_reply() {
+    let (mark, reply) = (dialogue.next_mark(), dialogue.next_reply());
+    let put = |eval: &mut Evaluator<S>| -> Outcome<Question> {
+        let (suggested, (label, kind)) = (default.map(|default| eval.write(default)).transpose()?, question(eval)?);
+        Ok(Question { so_far: eval.world.so_far(), ..Question::new(label, kind, suggested) })
+    };
+    let is_same = mark.is_none() || Some(eval.unseen(put)?.mark()) == mark;
+    let refusal = match reply.filter(|_| is_same) {
         Some(Reply::Leave) if can_be_left => return Ok(None),
         Some(reply) => match read(eval, &reply) {
             Ok(answer) => return Ok(Some(answer)),
@@ -28,8 +34,7 @@ pub(super) fn ask<S: Source, T>(
         },
         None => None,
     };
-    let (suggested, (label, kind)) = (default.map(|default| eval.write(default)).transpose()?, question(eval)?);
-    let question = Question { so_far: eval.world.so_far(), ..Question::new(label, kind, suggested) };
+    let question = put(eval)?;
     eval.source.dialogue().map_or(Ok(None), |dialogue| Err(dialogue.stop_at(question, refusal)))
 }
 
@@ -48,7 +53,7 @@ pub(super) fn ask_among<S: Source>(
         return Ok(None);
     }
     let question = |eval: &mut Evaluator<S>| {
-        let mut offers: Vec<Offer> = options.iter().map(|&option| describe::offer(eval, option, &choose.ty)).collect();
+        let mut offers: Vec<Offer> = options.iter().map(|&option| offer(eval, choose, option)).collect();
         offers.extend(
             choose.is_open.then(|| Offer { name: "something else".to_owned(), note: "in your own words".to_owned() }),
         );
@@ -67,6 +72,26 @@ pub(super) fn ask_among<S: Source>(
         .into_iter()
         .map(|option| if option.is_some() { Ok(option) } else { ask_words(eval, choose, None, false) })
         .collect()
+}
+
+/// An option, with the numbers that its `where` goes by, such as a spell's level.
+fn offer<S: Source>(eval: &mut Evaluator<S>, choose: &Choose, option: i64) -> Offer {
+    let (game, offer, mut fields) = (eval.game(), describe::offer(eval, option, &choose.ty), indexmap::IndexSet::new());
+    if let Some(filter) = choose.filter().filter(|_| choose.ty == Type::Thing && option != crate::value::NONE) {
+        filter.walk(&mut |part| match part.op {
+            Op::Field(_, field) if game.fields[field].ty == Type::Number && !game.fields[field].is_hidden => {
+                _ = fields.insert(field)
+            }
+            _ => {}
+        });
+    }
+    let figure = |field: FieldId| {
+        let value = eval.unseen(|eval| eval.field_if_any(option, field)).ok()??;
+        Some(format!("{} {value}", game.fields[field].name.replace('_', " ")))
+    };
+    let notes: Vec<String> =
+        fields.into_iter().filter_map(figure).chain(Some(offer.note).filter(|note| !note.is_empty())).collect();
+    Offer { note: notes.join("; "), ..offer }
 }
 
 pub(super) fn label<S: Source>(eval: &mut Evaluator<S>, choose: &Choose) -> Outcome<String> {

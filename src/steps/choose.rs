@@ -206,7 +206,11 @@ impl<S: Source> Chooser<'_, '_, S> {
             }
             None => None,
         };
-        if let Some(chosen) = answered {
+        if let Some(mut chosen) = answered {
+            if chosen.len() < count {
+                let left: Entries = options.iter().copied().filter(|option| !chosen.contains(option)).collect();
+                chosen.extend(self.pick_best(&left, count - chosen.len())?);
+            }
             return Ok((chosen, How::Answered));
         }
         if let Some(default) = &self.choose.default {
@@ -367,12 +371,14 @@ impl<S: Source> Chooser<'_, '_, S> {
                 problem
             })?;
         }
-        let problem = Problem::new(code, format!("`{}` is not an option for `{name}`", words::clip(text, 60)));
+        let filter = self.choose.filter().filter(|_| known.is_some() || self.choose.ty == Type::Member);
+        let why = filter.and_then(|_| asking::why_not(self.eval, self.choose));
+        let need = filter
+            .filter(|_| why.is_none())
+            .map(|filter| format!("an option needs `{}`", self.eval.game().sources.quote(filter.span)));
+        let why = why.map(|why| format!(": {why}")).unwrap_or_default();
+        let problem = Problem::new(code, format!("`{}` is not an option for `{name}`{why}", words::clip(text, 60)));
         let offered = all.filter(|_| code == Code::BadAnswer).unwrap_or(options);
-        let need = self.choose.filter().filter(|_| known.is_some()).map(|filter| {
-            asking::why_not(self.eval, self.choose)
-                .unwrap_or_else(|| format!("an option needs `{}`", self.eval.game().sources.quote(filter.span)))
-        });
         Err(need.into_iter().fold(self.eval.world.with_options(problem, text, offered, &self.choose.ty), Problem::also))
     }
 

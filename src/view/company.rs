@@ -55,6 +55,20 @@ impl Party<'_> {
                 }
             }
         }
+        // What the party itself takes on is everybody's, unless it has come to follow somebody.
+        let game = world.game;
+        let actions =
+            game.actions.iter().filter(|action| action.kinds.contains(&KindId::PARTY)).map(|action| action.routine);
+        let steps = actions.chain([game.kinds[KindId::PARTY].create]).flat_map(|routine| &game.routines[routine].code);
+        let kinds: Vec<KindId> = steps
+            .filter_map(|step| if let Does::Recruit { kind, .. } = step.does { Some(kind) } else { None })
+            .collect();
+        let followers: rustc_hash::FxHashSet<u32> =
+            company.iter().flat_map(|member| &member.companions).copied().collect();
+        let taken_on = members.indices().filter(|&member| !is_player(member) && kinds.contains(&members[member].kind));
+        company[0]
+            .companions
+            .extend(taken_on.map(|member| self.binding.number(member)).filter(|number| !followers.contains(number)));
         company
     }
 }

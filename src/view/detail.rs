@@ -53,7 +53,7 @@ pub struct Adjustable {
     pub measure: Measure,
     /// As it is stored, without bonuses.
     pub stored: String,
-    /// Whether it goes up and down in play, so that its player keeps it.
+    /// Whether it goes up and down in play, or is a player's own words, so that its player keeps it.
     pub is_resource: bool,
     /// Whether it is drawn as boxes.
     pub is_track: bool,
@@ -88,6 +88,14 @@ fn is_resource(game: &Game, stat: ValueId) -> bool {
     let follows_another = bounds.max.is_some_and(|max| game.functions[max].body.as_const().is_none());
     let is_grown = game.action(ADVANCE).is_some_and(|advance| sets(game, advance, stat));
     let is_kept = follows_another || definition.is_tallied || definition.ticks.is_some() || game.money == Some(stat);
+    let is_written = |step: &Instruction| {
+        matches!(&step.does, Does::Choose(choose) if choose.is_open) && step.does.stats_set() == [stat]
+    };
+    if definition.ty == Type::Text {
+        return stat != ValueId::NAME
+            && definition.set_by.is_empty()
+            && game.routines.iter().flat_map(|routine| &routine.code).any(is_written);
+    }
     matches!(definition.source, ValueSource::Stat(_))
         && definition.set_by.is_empty()
         && !definition.is_hidden
@@ -167,9 +175,7 @@ impl Character<'_, '_> {
         let (eval, mut actions) = (self.eval(), Vec::new());
         for opened in Opened::all(eval).iter().filter(|opened| !opened.is_advance()) {
             let given = opened.taking(eval, meant);
-            let changes = |value: ValueId| {
-                (opened.takes_amount() || game.values[value].ty == Type::Text) && sets(game, opened.action, value)
-            };
+            let changes = |value: ValueId| opened.takes_amount() && sets(game, opened.action, value);
             if given.is_some() || opened.is_named_after(game, meant) || value.is_some_and(changes) {
                 actions.push((
                     given.is_some_and(|(place, _)| opened.takes_any(eval.game(), place)),

@@ -1,5 +1,7 @@
 //! An action as a form, with its options and bounds as they stand for one member.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 
 use super::topic::Meant;
@@ -100,7 +102,7 @@ pub(super) struct Opened<'g> {
 }
 
 struct Known<'g> {
-    input: &'g Input,
+    input: Cow<'g, Input>,
     default: Option<i64>,
     options: Option<Vec<i64>>,
 }
@@ -113,6 +115,37 @@ fn is_known(expr: &Expr, action: &Action) -> bool {
 fn known(eval: &mut Evaluator, action: &Action, expr: Option<&Expr>) -> Option<i64> {
     let expr = expr.filter(|expr| is_known(expr, action))?;
     eval.in_routine(action.routine, &[], |eval| eval.value_of(expr).ok())
+}
+
+/// The stat that an action always starts by choosing, as if it were an input.
+fn first_choice(game: &Game, routine: RoutineId, depth: usize) -> Option<Input> {
+    let code = &game.routines[routine].code;
+    let first =
+        code.iter().position(|step| matches!(step.does, Does::Choose(_) | Does::Call { .. } | Does::Focus(_)))?;
+    let may_skip =
+        |step: &Instruction| matches!(&step.does, Does::Branch { controls, .. } if controls.contains(&first));
+    match &code.get(first).filter(|_| !code.iter().any(may_skip))?.does {
+        Does::Call { routine, as_party: false, .. } if depth < 2 => {
+            first_choice(game, RoutineId::of(routine.as_const()?), depth + 1)
+        }
+        Does::Choose(choose)
+            if choose.ty == Type::Stat && choose.count.is_none() && choose.default.is_none() && !choose.optional =>
+        {
+            let Choose { choice, label, into, ty, options, .. } = (**choose).clone();
+            let options = game.constant_list(&options).is_some().then_some(options);
+            options.is_some().then_some(Input {
+                choice,
+                label,
+                place: into,
+                ty,
+                min: None,
+                max: None,
+                options,
+                default: None,
+            })
+        }
+        _ => None,
+    }
 }
 
 /// Why the first of some conditions that fails does so. One that cannot be worked out yet is left to the action.
@@ -129,13 +162,14 @@ impl<'g> Opened<'g> {
         eval.work = 0;
         let code = eval.game().routines[action.routine].code.iter();
         let inputs = code.filter_map(|step| if let Does::Input(input) = &step.does { Some(&**input) } else { None });
-        let open = |input: &'g Input| {
+        let inputs = inputs.map(Cow::Borrowed).chain(first_choice(eval.game(), action.routine, 0).map(Cow::Owned));
+        let open = |input: Cow<'g, Input>| {
             let options = input.options.as_ref().filter(|options| is_known(options, action));
             let options = options.and_then(|list| eval.in_routine(action.routine, &[], |eval| eval.list(list).ok()));
             Known {
-                input,
                 default: known(eval, action, input.default.as_ref()),
                 options: options.map(|list| list.to_vec()),
+                input,
             }
         };
         let inputs: Vec<Known> = inputs.map(open).collect();
@@ -192,7 +226,7 @@ impl<'g> Opened<'g> {
             |(other, known): (usize, &Known)| if other == place { option } else { known.default.unwrap_or(UNSET) };
         let inputs: Vec<i64> = self.inputs.iter().enumerate().map(given).collect();
         let opening = eval.game().routines[self.action.routine].code.iter().map_while(|step| match step.does {
-            Does::Require { condition, inputs } => Some(Some(condition).filter(|_| inputs > 0)),
+            Does::Require { condition, inputs } => Some((inputs > 0).then_some(condition)),
             Does::Input(_) => Some(None),
             _ => None,
         });
@@ -221,7 +255,7 @@ impl<'g> Opened<'g> {
     }
 
     pub fn answer(&self, eval: &Evaluator, (place, option): (usize, i64)) -> (String, String) {
-        let input = self.inputs[place].input;
+        let input = &self.inputs[place].input;
         (eval.game().choices[input.choice].name.clone(), eval.world.answer_for(option, &input.ty))
     }
 

@@ -20,7 +20,7 @@ impl From<&str> for Topic {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Meant {
     Value(ValueId),
-        Thing(i64),
+    Thing(i64),
     Row(TableId, i64),
     Text(i64),
     Other,
@@ -82,7 +82,7 @@ impl Meant {
                     }
                 }
             }
-                        Self::Row(..) | Self::Text(_) | Self::Other => format!("line-{shown}"),
+            Self::Row(..) | Self::Text(_) | Self::Other => format!("line-{shown}"),
         })
     }
 }

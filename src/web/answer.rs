@@ -27,6 +27,8 @@ pub enum Fault {
     Forbidden(String),
     /// The rules do not allow it, or it makes no sense. The fields send it again, overruled.
     Refused(Report, Vec<(String, String)>),
+    /// A rule has gone wrong as it ran.
+    Failed(Report),
     /// A file has a mistake, or cannot be written.
     Broken(Report),
 }
@@ -41,7 +43,7 @@ impl From<Report> for Fault {
                 && !problem.rules_out_character()
                 && problem.span().is_some_and(|span| report.sources.get(span.file).path.is_some())
         };
-        if report.problems.iter().any(is_in_file) { Self::Broken(report) } else { Self::Refused(report, Vec::new()) }
+        if report.problems.iter().any(is_in_file) { Self::Failed(report) } else { Self::Refused(report, Vec::new()) }
     }
 }
 
@@ -95,7 +97,13 @@ impl Fault {
                 StatusCode::CONFLICT,
                 json!({ "title": "Not done", "lines": in_plain_words(&report), "overrule": overrule }),
             ),
-            Self::Broken(report) => {
+            Self::Failed(report) if !is_trusted => {
+                let lines = report.problems.iter().map(|problem| sentence(&problem.message));
+                let lines: Vec<String> =
+                    lines.chain(["This looks like a slip in the rules, so tell the game master.".to_owned()]).collect();
+                (StatusCode::CONFLICT, json!({ "title": "Not done", "lines": lines }))
+            }
+            Self::Broken(report) | Self::Failed(report) => {
                 (StatusCode::CONFLICT, json!({ "title": "Not done", "mistake": mistake(&report, is_trusted) }))
             }
         }

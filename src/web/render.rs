@@ -39,7 +39,7 @@ pub fn page(template: &str, context: &Json) -> Result<Vec<u8>, minijinja::Error>
 
 /// The type and contents of the program's own file at a path such as `assets/VERSION/page.css`.
 pub fn asset(path: &str) -> Option<(&'static str, &'static [u8])> {
-    let name = path.strip_prefix("assets/")?.split_once('/')?.1;
+    let name = path.split_once("assets/")?.1.split_once('/')?.1;
     let file = ASSETS.files().find(|file| file.path().as_os_str() == name)?;
     let kind = match name.rsplit('.').next()? {
         "css" => "text/css; charset=utf-8",

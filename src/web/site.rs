@@ -73,7 +73,7 @@ impl Site {
         };
         // The players of a campaign that was opened from here still have its links.
         let earlier = workbench.iter().flat_map(|bench| bench.campaigns(&host));
-        let earlier = earlier.filter_map(|save| Table::open(&save, false, &host).ok());
+        let earlier = earlier.filter_map(|save| Table::open(&save, renew, &host).ok());
         let tables = Mutex::new(tables.into_iter().chain(earlier).map(Arc::new).collect());
         Ok(Self { host: Box::new(host), settings, workbench, tables })
     }
@@ -98,7 +98,7 @@ impl Site {
         let table = match tables.iter().find(|table| host.identify(table.path()) == host.identify(save)) {
             Some(table) => table.clone(),
             None => {
-                let table = Arc::new(Table::open(save, false, host).map_err(Fault::Broken)?);
+                let table = Arc::new(Table::open(save, self.settings.renews_keys, host).map_err(Fault::Broken)?);
                 tables.push(table.clone());
                 table
             }
@@ -153,13 +153,13 @@ impl Site {
         let params =
             Params::read(request.uri().query().unwrap_or_default(), if is_post { request.body() } else { &[] });
         let visit = Visit { page, is_post, params, origin };
-        let Some((answered, mut frame)) = key.parse().ok().and_then(|key| self.answer(key, &visit)) else {
+        let Some((answered, frame)) = key.parse().ok().and_then(|key| self.answer(key, &visit)) else {
             return self.draw(StatusCode::FORBIDDEN, "locked.html", json!({}), json!({}));
         };
         if let Some((kind, contents)) = render::asset(page) {
             return self.send(StatusCode::OK, Content::Asset(kind), contents);
         }
-        frame["key"] = key.into();
+
         match answered {
             _ if path == key => self.go_to(&format!("/{key}/")),
             Ok(Answer::Page(template, own)) => self.draw(StatusCode::OK, template, own, frame),

@@ -3,11 +3,11 @@
 use serde_json::{Value as Json, json};
 
 use super::answer::Fault;
-use super::host::digest;
+
 use super::params::Params;
 use super::words::sentence;
 use crate::diagnostic::Report;
-use crate::eval::{Question, QuestionKind, Reply};
+use crate::eval::{Question, Reply};
 use crate::play::{Attempt, Campaign, Request};
 
 /// The fields that a talk is kept in, and those of the latest reply.
@@ -16,8 +16,8 @@ pub const FIELDS: [&str; 7] = ["said", "at", "finish", "asked", "go", "pick", "t
 const MOST_REPLIES: usize = 5_000;
 
 struct Said {
-    /// What tells its question from another, or 0 if that does not matter.
-    asked: u32,
+    /// The mark of its question, unless it was never shown.
+    asked: Option<u32>,
     reply: Reply,
 }
 
@@ -29,15 +29,6 @@ pub struct Talk {
     is_finishing: bool,
 }
 
-/// Options are given by their places, so a reply holds only for the same options.
-fn fingerprint(question: &Question) -> u32 {
-    let options = match &question.kind {
-        QuestionKind::Pick { options, .. } => options.iter().map(|offer| &offer.name).collect(),
-        _ => Vec::new(),
-    };
-    digest((&question.label, options)) as u16 as u32 + 1
-}
-
 impl Said {
     fn read(text: &str) -> Option<Self> {
         let (asked, rest) = text.split_once('.')?;
@@ -46,16 +37,17 @@ impl Said {
             ("t", text) => Reply::Text(text.to_owned()),
             _ => Reply::Leave,
         };
-        Some(Self { asked: asked.parse().ok()?, reply })
+        Some(Self { asked: asked.parse().ok(), reply })
     }
 
     fn written(&self) -> String {
+        let asked = self.asked.map(|mark| mark.to_string()).unwrap_or_default();
         match &self.reply {
-            Reply::Leave => format!("{}.l", self.asked),
+            Reply::Leave => format!("{asked}.l"),
             Reply::Options(places) => {
-                format!("{}.o{}", self.asked, places.iter().map(usize::to_string).collect::<Vec<_>>().join("-"))
+                format!("{asked}.o{}", places.iter().map(usize::to_string).collect::<Vec<_>>().join("-"))
             }
-            Reply::Text(text) => format!("{}.t{text}", self.asked),
+            Reply::Text(text) => format!("{asked}.t{text}"),
         }
     }
 }
@@ -72,13 +64,14 @@ impl Talk {
                 }
                 return Ok(talk);
             }
-            (Some("finish"), _) => return Ok(Self { is_finishing: true, ..talk }),
+            (Some("finish"), None) if places.is_empty() => return Ok(Self { is_finishing: true, ..talk }),
             (Some("leave"), _) => Reply::Leave,
             (_, Some(text)) => Reply::Text(text.to_owned()),
-            _ if places.is_empty() && params.get("go") != Some("picked") => Reply::Leave,
+            _ if places.is_empty() => Reply::Leave,
             _ => Reply::Options(places),
         };
-        talk.said.extend(params.number("asked")?.map(|asked| Said { asked, reply }));
+        talk.is_finishing |= params.text("go") == "finish";
+        talk.said.extend(params.number("asked")?.map(|asked| Said { asked: Some(asked), reply }));
         Ok(talk)
     }
 
@@ -87,29 +80,15 @@ impl Talk {
         self.said.iter().map(|said| said.reply.clone()).chain(left).collect()
     }
 
-    /// Drops the replies from the first whose question is no longer the same.
-    fn check(&mut self, campaign: &Campaign, request: &Request) {
-        let (mut trial, replies) = (campaign.clone(), self.replies());
-        let differs = |(place, said): (usize, &Said)| {
-            said.asked != 0
-                && !matches!(trial.attempt(request, &replies[..place]), Ok(Attempt::Ask(question))
-                    if question.place == place && fingerprint(&question) == said.asked)
-        };
-        if let Some(place) = self.said.iter().enumerate().position(differs) {
-            self.said.truncate(place);
-            self.is_finishing = false;
-        }
-    }
-
     /// `revision` changes when the questions might.
     pub fn attempt(&mut self, campaign: &mut Campaign, request: &Request, revision: u64) -> Result<Attempt, Report> {
-        if self.at.replace(revision) != Some(revision) && !self.said.is_empty() {
-            self.check(campaign, request);
-        }
-        let mut attempt = campaign.attempt(request, &self.replies())?;
+        let has_changed = self.at.replace(revision) != Some(revision);
+        let marks = self.said.iter().map(|said| said.asked).filter(|_| has_changed).collect();
+        let mut attempt = campaign.attempt(&Request { marks, ..request.clone() }, &self.replies())?;
         if let Attempt::Ask(question) = &mut attempt {
+            self.is_finishing &= question.place >= self.said.len();
             question.refusal = question.refusal.take().filter(|_| question.place < self.said.len());
-            self.said.resize_with(question.place, || Said { asked: 0, reply: Reply::Leave });
+            self.said.resize_with(question.place, || Said { asked: None, reply: Reply::Leave });
         }
         Ok(attempt)
     }
@@ -132,7 +111,7 @@ impl Talk {
         json!({
             "question": question,
             "refusal": question.refusal.as_deref().map(sentence),
-            "asked": fingerprint(question),
+            "asked": question.mark(),
             "fields": self.fields(params),
             "can_go_back": self.can_go_back(),
         })

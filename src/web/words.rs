@@ -30,13 +30,30 @@ pub fn labelled(line: &str, rules: &Rules) -> String {
         let (first, rest) = part.split_once(' ').unwrap_or((part, ""));
         let is_change =
             rest.contains(" -> ") || rest.starts_with("stays ") || rest.starts_with(|c: char| c.is_ascii_digit());
-        let value = game.value(first).map(|value| &game.values[value]).filter(|value| value.name == first && is_change);
+        let value = game
+            .value(first)
+            .map(|value| &game.values[value])
+            .filter(|value| value.name == first && (is_change || first.contains('_')));
         value.map_or_else(|| part.to_owned(), |value| format!("{} {rest}", value.label))
     };
-    line.split(": ").map(part).collect::<Vec<_>>().join(": ").replace(" -> ", " → ")
+    line.split(": ")
+        .filter(|part| !part.starts_with("run `rulekit"))
+        .map(part)
+        .collect::<Vec<_>>()
+        .join(": ")
+        .replace(" -> ", " → ")
 }
 
 /// A sum in an explanation. A rule calls the thing at hand `it`, and a player has its name in view already.
 pub fn readable(sum: &str) -> String {
-    format!(" {sum}").replace(" it.", " ").replace("(it.", "(").replace("(it)", "").replace('_', " ")
+    let sum = sum
+        .rsplit_once(" --who ")
+        .filter(|_| sum.ends_with(')'))
+        .map_or_else(|| sum.to_owned(), |(rest, _)| format!("{rest})"));
+    format!(" {sum}")
+        .replace("(do ", "(")
+        .replace(" it.", " ")
+        .replace("(it.", "(")
+        .replace("(it)", "")
+        .replace('_', " ")
 }

@@ -10,6 +10,8 @@ mod corrections;
 mod diagnostics;
 mod docs;
 mod editor;
+mod editor_client;
+mod editor_names;
 mod entries;
 mod files;
 mod formats;

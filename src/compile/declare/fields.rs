@@ -19,7 +19,7 @@ impl Taken {
     }
 
     /// Gives those of some things that did not have it yet.
-    pub fn take(&mut self, things: &[ThingId], field: FieldId) -> smallvec::SmallVec<[ThingId; 4]> {
+    pub fn take(&mut self, things: &[ThingId], field: FieldId) -> smallvec::SmallVec<ThingId, 4> {
         if self.0.len() <= field.index() {
             self.0.resize(field.index() + 1, Default::default());
         }

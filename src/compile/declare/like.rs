@@ -63,7 +63,7 @@ pub fn resolve<'r>(draft: &mut Draft, all: Vec<(&'r Text, &'r Arc<Declared>, &'s
             tags: TagList::new(),
             unfound: None,
         };
-        let mut chain: smallvec::SmallVec<[usize; 4]> = smallvec::smallvec![root];
+        let mut chain: smallvec::SmallVec<usize, 4> = [root].into();
         while let Some(like) = &all[root].1.like {
             // Looking by name is slow, and a ruleset with very many such slips is refused anyway.
             let by_name = || {

@@ -76,7 +76,7 @@ fn own(draft: &mut Draft, name: &str, ty: Type, needs: impl Fn(&Thing, &Layers) 
         .iter_enumerated()
         .zip(&draft.known.things)
         .filter(|((_, thing), layers)| needs(thing, layers));
-    let things: smallvec::SmallVec<[ThingId; 4]> = things.map(|((id, _), _)| id).collect();
+    let things: smallvec::SmallVec<ThingId, 4> = things.map(|((id, _), _)| id).collect();
     let (key, field) = (draft.game.things[*things.first()?].span, draft.field(name));
     if let Some(other) = draft.known.fields[field].definitions.first() {
         let problem = Problem::new(Code::DuplicateName, format!("things have another `{name}` already")).at(other.key);

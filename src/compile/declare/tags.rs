@@ -11,7 +11,7 @@ use crate::game::ThingId;
 use crate::ruleset::declarations::{Ruleset, Thing as Declared};
 
 /// Places among the [`Tags`].
-pub type TagList = SmallVec<[usize; 16]>;
+pub type TagList = SmallVec<usize, 16>;
 
 #[derive(Default)]
 pub struct Tag {
@@ -61,7 +61,7 @@ impl Tags {
         while let Some(&place) = waiting.get(next) {
             if std::mem::replace(&mut self.all[place].met_in, self.searches) != self.searches {
                 found.push(place);
-                waiting.extend_from_slice(&self.all[place].brings);
+                waiting.extend(&self.all[place].brings);
             }
             next += 1;
         }

@@ -257,8 +257,10 @@ impl<'r> Writer<'r> {
                 let parts = [("at least", &declared.min), ("at most", &declared.max)]
                     .into_iter()
                     .filter_map(|(word, bound)| Some(format!("{word} {}", self.written(bound.as_ref()?))));
-                Some(words::list(parts.collect::<Vec<_>>(), "and"))
-                    .filter(|_| declared.max.is_some())
+                declared
+                    .max
+                    .is_some()
+                    .then(|| words::list(parts.collect::<Vec<_>>(), "and"))
                     .map(|range| format!("{} is {range}", input.replace('_', " ")))
             };
             let needs: Vec<String> = action

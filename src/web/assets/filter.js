@@ -18,8 +18,10 @@ export function applyFilters() {
     if (field.type === "search") applyFilter(field);
   }
   for (const button of document.querySelectorAll("button[data-count]")) {
-    const picked = button.closest("form")?.querySelectorAll("[name=pick]:checked").length;
-    const count = button.getAttribute("data-count");
-    button.textContent = `${picked}` === count ? `Take these ${count}` : `${picked} of ${count} picked`;
+        const boxes = [...(button.closest("form")?.querySelectorAll("input") ?? [])].filter((box) => box.name === "pick");
+    const [picked, count] = [boxes.filter((box) => box.checked).length, Number(button.getAttribute("data-count"))];
+    for (const box of boxes) box.disabled = !box.checked && picked >= count;
+    button.toggleAttribute("disabled", picked === 0);
+    button.textContent = picked === count ? `Take these ${count}` : picked ? `Take ${picked} of ${count}` : `Pick ${count}`;
   }
 }

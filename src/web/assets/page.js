@@ -54,7 +54,8 @@ async function send(change, request) {
     await new Promise((resolve) => setTimeout(resolve, pause));
     const fetched = await load(url, form).catch(() => null);
     if (fetched) {
-      unconfirmed.delete(change);
+            // The page is up to date again, so the next press of anything is meant afresh.
+      unconfirmed.clear();
       return fetched;
     }
   }
@@ -71,7 +72,7 @@ document.addEventListener("submit", async (event) => {
   if (button instanceof HTMLButtonElement && button.name) fields.append(button.name, button.value);
   if (form.method === "get") return open(`${url}?${fields}`);
 
-  const change = `${url}&${fields}`.replace(/token=\w+/, "");
+  const change = `${url}&${fields}`.replace(/\b(token|was)=[^&]*/g, "");
   if (sending.has(change) || (change === last.change && event.timeStamp - last.at < DOUBLE_TAP)) return;
   last = { ...last, at: event.timeStamp, change };
   sending.add(change);

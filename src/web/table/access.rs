@@ -113,8 +113,12 @@ impl Access {
         }
     }
 
-    pub fn may_undo(&self, entry: &Entry) -> bool {
-        self.may(Leave::Undo)
-            || self.player().is_some() && entry.signed.as_ref().is_some_and(|signed| signed.by == self.player())
+    pub fn has_made(&self, entry: &Entry) -> bool {
+        self.player().is_some() && entry.signed.as_ref().is_some_and(|signed| signed.by == self.player())
+    }
+
+    /// It may have been the game master who undid an entry, so putting one back is not a player's own affair.
+    pub fn may_travel(&self, entry: &Entry, is_undo: bool) -> bool {
+        self.may(Leave::Undo) || is_undo && self.has_made(entry)
     }
 }

@@ -1,6 +1,6 @@
 //! Every change to a table's save. Each is made at most once, on the save as the disk has it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
@@ -25,6 +25,7 @@ use crate::web::talk::{self, Talk};
 pub struct Ticket {
     pub token: String,
     pub seed: u64,
+    dice: Secret,
 }
 
 impl Ticket {
@@ -35,6 +36,7 @@ impl Ticket {
         Ok(Self {
             token: format!("{:x}", digest((dice, key, &fields, "token"))),
             seed: digest((dice, key, &fields, "seed")) >> 1,
+            dice,
         })
     }
 }
@@ -46,7 +48,22 @@ pub fn result(number: usize, entry: &Entry) -> Answer {
     Answer::Next(format!("result?mark={}", mark(number, entry)))
 }
 
+/// The latest requests that were carried out. The history forgets one that is undone and then overtaken, and
+/// never has an undo.
+#[derive(Default)]
+pub struct Spent(VecDeque<String>);
+
+impl Spent {
+    const MOST: usize = 10_000;
+
+    pub fn add(&mut self, ticket: &Ticket) {
+        self.0.truncate(Self::MOST);
+        self.0.push_front(ticket.token.clone());
+    }
+}
+
 pub struct Change<'c> {
+    pub spent: &'c Spent,
     pub moment: &'c Moment,
     pub access: &'c Access,
     pub params: &'c Params,
@@ -71,6 +88,13 @@ impl Change<'_> {
         Ok(answer)
     }
 
+    /// A player's dice stay the same until that player has something in the log, so nothing is gained by giving up
+    /// at a question, or by an undo.
+    fn seed(&self) -> u64 {
+        let last = self.access.player().map(|player| self.moment.campaign.history.last_by(player));
+        last.map_or(self.ticket.seed, |last| digest((self.ticket.dice, self.access.player(), last)) >> 1)
+    }
+
     fn member(&self) -> Result<Option<&MemberInfo>, Fault> {
         self.params.number("m")?.map(|number| self.moment.member(number).ok_or(Fault::NotFound)).transpose()
     }
@@ -78,6 +102,15 @@ impl Change<'_> {
     pub fn make(&self) -> Changed {
         if let Some((number, entry)) = self.earlier() {
             return Ok((None, result(number, &entry)));
+        }
+        if self.spent.0.contains(&self.ticket.token) {
+            return Ok((
+                None,
+                Answer::Next(format!(
+                    "result?mark={}",
+                    self.params.text("mark").replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "")
+                )),
+            ));
         }
         match self.params.text("verb") {
             "roll" => self.roll(),
@@ -90,12 +123,12 @@ impl Change<'_> {
     }
 
     fn play(&self, verb: Verb) -> Changed {
-        let Self { moment, access, params, ticket } = *self;
+        let Self { moment, access, params, .. } = *self;
         let member = self.member()?.ok_or(Fault::NotFound)?;
         let mut party = moment.campaign.present()?;
         let character = party.numbered(member.number).ok_or(Fault::NotFound)?;
         let mut order = Orders { params, access, moment, member, character }.order(verb)?;
-        order.seed = Some(ticket.seed);
+        order.seed = Some(self.seed());
         let request = Request { real_dice: params.has("real"), ..Request::new(order, Asks::Choices) };
         let (mut campaign, mut talk) = (moment.campaign.clone(), Talk::read(params)?);
         let can_overrule = access.may(Leave::Overrule) && !params.has("force");
@@ -122,7 +155,7 @@ impl Change<'_> {
                 if !matches!(verb, Verb::Move | Verb::Pay) {
                     access.check_reach(&entry, moment)?;
                 }
-                let answer = self.sign(&mut campaign, entry, Some(member.number).filter(|_| !params.has("whom")))?;
+                let answer = self.sign(&mut campaign, entry, (!params.has("whom")).then_some(member.number))?;
                 Ok((Some(campaign), answer))
             }
         }
@@ -142,7 +175,7 @@ impl Change<'_> {
         if throwing.names_members() && !self.access.may(Leave::Read) {
             return Err(Fault::forbidden("a roll of yours cannot look at other characters"));
         }
-        let mut thrower = throwing.thrower(self.ticket.seed, faces)?;
+        let mut thrower = throwing.thrower(self.seed(), faces)?;
         let (throw, extra_dice) = (thrower.throw(0)?, thrower.extra_dice()?);
         let lead = member
             .filter(|_| self.moment.company.len() > 2)
@@ -166,10 +199,10 @@ impl Change<'_> {
     fn travel(&self, command: Command) -> Changed {
         let (number, entry) =
             marked(self.moment, self.params.text("mark")).ok_or_else(|| Fault::stale("the game has moved on"))?;
-        if !self.access.may_undo(&entry) {
+        let (done, is_undo) = (self.moment.campaign.history.done.len(), matches!(command, Command::Undo));
+        if !self.access.may_travel(&entry, is_undo) {
             return Err(Fault::forbidden("you can take back only what you did yourself"));
         }
-        let (done, is_undo) = (self.moment.campaign.history.done.len(), matches!(command, Command::Undo));
         if is_undo == (number > done) {
             return Ok((None, result(number, &entry)));
         }

@@ -21,19 +21,20 @@ use super::keys::{KeyFile, Secret};
 use super::params::{Params, Visit, address};
 use super::reference;
 use crate::diagnostic::{Look, Report};
-use crate::play::{Campaign, Options};
+use crate::play::Options;
 
 use crate::sheet::{Format, Shown};
 use access::{Access, Role};
-use change::{Change, Ticket};
+use change::{Change, Spent, Ticket};
 pub use links::qr_code;
 use pages::Pages;
 use seats::{Claim, Leave, Seats};
-use store::{Moment, Store};
+use store::{Moment, Store, Turn};
 
 pub struct Table {
     store: Store,
     keys: Mutex<KeyFile<Seats>>,
+    spent: Mutex<Spent>,
 }
 
 /// One request by somebody who has a key.
@@ -48,7 +49,11 @@ struct Caller<'c> {
 
 impl Table {
     pub fn open(save: &Path, renew: bool, host: &dyn Host) -> Result<Self, Report> {
-        Ok(Self { store: Store::open(save, host)?, keys: Mutex::new(KeyFile::open(save, renew, host)?) })
+        Ok(Self {
+            store: Store::open(save, host)?,
+            keys: Mutex::new(KeyFile::open(save, renew, host)?),
+            spent: Mutex::default(),
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -118,45 +123,45 @@ impl Table {
         Some((answered, frame))
     }
 
-    /// Makes a change with what the caller may do once it is the caller's turn, which is not always what it was.
-    fn change<T>(
-        &self,
-        caller: &Caller,
-        work: impl FnOnce(Change) -> Result<(Option<Campaign>, T), Fault>,
-    ) -> Result<T, Fault> {
-        let Caller { key, seats, params, host, .. } = caller;
-        let ticket = Ticket::new(seats.dice, *key, params)?;
-        self.store.change(*host, |moment| {
-            let access =
-                seats.holder(*key).and_then(|holder| Access::new(holder, seats, moment)).ok_or(Fault::NotFound)?;
-            work(Change { moment, access: &access, params, ticket: &ticket })
+    /// Does some work with what the caller may do once it is the caller's turn, which is not always what it was.
+    fn change(&self, caller: &Caller, work: impl FnOnce(&Change, &Turn) -> Result<(bool, Answer), Fault>) -> Answered {
+        let Caller { key, params, host, .. } = *caller;
+        self.store.alone(host, |turn| {
+            let (moment, seats, mut spent) =
+                (turn.moment()?, lock(&self.keys).current(host)?.clone(), lock(&self.spent));
+            let access = seats.holder(key).and_then(|holder| Access::new(holder, &seats, &moment));
+            let (access, ticket) = (
+                access.ok_or_else(|| Fault::forbidden("this link no longer works"))?,
+                Ticket::new(seats.dice, key, params)?,
+            );
+            let (is_done, answer) =
+                work(&Change { moment: &moment, access: &access, params, ticket: &ticket, spent: &spent }, &turn)?;
+            if is_done {
+                spent.add(&ticket);
+            }
+            Ok(answer)
         })
     }
 
     fn play(&self, caller: &Caller) -> Answered {
-        let (answer, made) = self.change(caller, |change| {
+        self.change(caller, |change, turn| {
             let (campaign, answer) = change.make()?;
-            let is_new = |campaign: &&Campaign| campaign.history.signed(&change.ticket.token).is_some();
-            let made =
-                campaign.as_ref().filter(is_new).and_then(|campaign| campaign.history.at(campaign.history.done.len()));
-            Ok((campaign, (answer, made)))
-        })?;
-        if let Some(entry) = made.filter(|_| caller.access.player().is_some()) {
-            let after = self.store.now(caller.host).0;
-            let gained = change::unlinked(&caller.access, &caller.moment, &after, &entry);
-            lock(&self.keys).change(caller.host, |seats| {
+            let Some(campaign) = campaign else { return Ok((false, answer)) };
+            let after = turn.write(change.moment, campaign)?;
+            let history = &after.campaign.history;
+            let made = change.access.player().and_then(|_| history.at(history.signed(&change.ticket.token)?));
+            let gained =
+                made.map(|entry| change::unlinked(change.access, change.moment, &after, &entry)).unwrap_or_default();
+            // The change is made, so it is confirmed even if the keys cannot be written.
+            drop(lock(&self.keys).change(caller.host, |seats| {
                 for seat in seats.seats.iter_mut().filter(|seat| seat.key == caller.key) {
-                    let claims: Vec<Claim> = gained
-                        .iter()
-                        .filter(|member| !seat.others.iter().any(|claim| claim.is_of(member)))
-                        .map(|member| Claim::of(member))
-                        .collect();
-                    seat.others.extend(claims);
+                    seat.others.retain(|claim| gained.iter().all(|member| member.number != claim.number));
+                    seat.others.extend(gained.iter().copied().map(Claim::of));
                 }
                 Ok(())
-            })?;
-        }
-        Ok(answer)
+            }));
+            Ok((true, answer))
+        })
     }
 
     fn builder<'p>(caller: &Caller<'p>) -> Result<Builder<'p>, Fault> {
@@ -195,26 +200,29 @@ impl Table {
 
     fn join(&self, caller: &Caller) -> Answered {
         let builder = Self::builder(caller)?;
-        let (token, new) = self.change(caller, |change| {
-            if change.earlier().is_some() {
-                return Ok((None, (change.ticket.token.clone(), None)));
+        self.change(caller, |change, turn| {
+            let token = Some(change.ticket.token.clone());
+            if change.earlier().is_none() {
+                let mut campaign = change.moment.campaign.clone();
+                let entry = builder.finish(&mut campaign, change.moment.rules)?;
+                let new = campaign
+                    .present()?
+                    .company()
+                    .into_iter()
+                    .nth(change.moment.company.len())
+                    .ok_or(Fault::NotFound)?;
+                change.sign(&mut campaign, entry, Some(new.number))?;
+                turn.write(change.moment, campaign)?;
+                if new.is_player {
+                    lock(&self.keys).change(caller.host, |seats| seats.seat(&new, token.clone(), caller.host))?;
+                }
             }
-            let mut campaign = change.moment.campaign.clone();
-            let entry = builder.finish(&mut campaign, change.moment.rules)?;
-            let new =
-                campaign.present()?.company().into_iter().nth(change.moment.company.len()).ok_or(Fault::NotFound)?;
-            change.sign(&mut campaign, entry, Some(new.number))?;
-            Ok((Some(campaign), (change.ticket.token.clone(), Some(new))))
-        })?;
-        let key = lock(&self.keys).change(caller.host, |seats| match new.filter(|new| new.is_player) {
-            Some(new) => seats.seat(&new, Some(token), caller.host).map(Some),
-            None => Ok(seats.seats.iter().find(|seat| seat.joined.as_ref() == Some(&token)).map(|seat| seat.key)),
-        })?;
-        match key {
-            _ if caller.access.is_master() => Ok(Answer::Next("party".to_owned())),
-            Some(key) => Ok(Answer::Next(format!("/{key}/"))),
-            None => Err(Fault::refusal("this character has joined already; ask the game master for its link")),
-        }
+            match lock(&self.keys).current(caller.host)?.seats.iter().find(|seat| seat.joined == token) {
+                _ if change.access.is_master() => Ok((false, Answer::Next("party".to_owned()))),
+                Some(seat) => Ok((false, Answer::Next(format!("/{}/", seat.key)))),
+                None => Err(Fault::refusal("this character has joined already; ask the game master for its link")),
+            }
+        })
     }
 
     fn change_links(&self, caller: &Caller) -> Answered {
@@ -227,7 +235,7 @@ impl Table {
     fn adopt(&self, caller: &Caller) -> Answered {
         caller.access.check_master()?;
         let origin = reference::ruleset(caller.params.text("ruleset"), caller.host).ok_or(Fault::NotFound)?;
-        let (number, entry) = self.store.adopt(&origin, caller.host)?;
+        let (number, entry) = self.store.alone(caller.host, |turn| turn.adopt(&origin))?;
         Ok(change::result(number, &entry))
     }
 }

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::access::Access;
+use super::seats::Leave;
 use super::store::Moment;
 use crate::diagnostic::Key;
 use crate::play::{ADVANCE, Character, Command, CustomThing, GearVerb, Order};
@@ -298,7 +299,10 @@ impl Orders<'_, '_, '_> {
     pub fn order(mut self, verb: Verb) -> Result<Order, Fault> {
         let is_shared_stat =
             matches!(verb, Verb::Gain | Verb::Lose | Verb::Set) && self.member.number == super::access::PARTY;
-        if !(self.access.shares(self.member.number) && (matches!(verb, Verb::Move | Verb::Pay) || is_shared_stat)) {
+        let is_shared_action = verb == Verb::Action && self.access.may(Leave::Reach);
+        if !(self.access.shares(self.member.number)
+            && (matches!(verb, Verb::Move | Verb::Pay) || is_shared_stat || is_shared_action))
+        {
             self.access.check_controls(self.member)?;
         }
         let force = self.params.has("force");

@@ -32,7 +32,10 @@ pub struct Pages<'p> {
 fn vitals(sheet: &Living) -> Vec<&Row> {
     let of_kind = |kind| sheet.panels.iter().filter(move |panel| panel.kind == kind).flat_map(|panel| &panel.rows);
     let rows = of_kind(PanelKind::Values).chain(of_kind(PanelKind::Scores));
-    rows.filter(|row| row.most.is_some() && row.boxes.is_empty()).take(MOST_VITALS).collect()
+    // A track matters once it has a mark.
+    rows.filter(|row| row.most.is_some() && row.boxes.iter().all(|boxes| boxes.marks.first() > Some(&0)))
+        .take(MOST_VITALS)
+        .collect()
 }
 
 impl Pages<'_> {
@@ -53,12 +56,17 @@ impl Pages<'_> {
             let MemberInfo { number, name, retired, .. } = member;
             json!({ "number": number, "name": name, "retired": retired, "is_own": access.controls(*number), "is_seen": access.sees(*number) })
         };
-        let company = self.moment.company.iter().filter(|_| access.role != Role::Guest);
+        let company = self
+            .moment
+            .company
+            .iter()
+            .filter(|member| access.role != Role::Guest && (member.is_player || access.sees(member.number)));
         json!({
             "place": if access.role == Role::Guest { "door" } else { "table" },
             "game": rules.name(),
             "is_master": access.is_master(),
             "may_overrule": access.may(Leave::Overrule),
+                        "may_reach": access.may(Leave::Reach),
             "may_join": access.may(Leave::Join),
             "home": self.home(),
             "company": company.map(member).collect::<Vec<_>>(),
@@ -76,8 +84,9 @@ impl Pages<'_> {
                 Ok(Answer::Page("log.html", self.log(None)?))
             }
             ("result", _) => {
-                let (number, entry) = marked(self.moment, self.params.text("mark")).ok_or(Fault::NotFound)?;
-                Ok(Answer::Page("result.html", json!({ "told": self.teller().tell(number, entry) })))
+                let told = marked(self.moment, self.params.text("mark"))
+                    .and_then(|(number, entry)| self.teller().tell(number, entry));
+                Ok(Answer::Page("result.html", json!({ "told": told })))
             }
             ("handout", _) => reference::handout(rules, self.host),
             ("tables", _) => self.access.check_master().and_then(|()| reference::tables(rules)),

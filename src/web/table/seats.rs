@@ -28,7 +28,7 @@ impl Leave {
         match self {
             Self::Join => "Build a character and join",
             Self::Read => "Read the others’ sheets, and the whole log",
-            Self::Reach => "Take actions that change other characters, such as healing them",
+            Self::Reach => "Take the party’s actions, and those that change other characters, such as healing them",
             Self::Overrule => "Overrule the rules for their own characters",
             Self::Undo => "Undo what others did",
         }
@@ -53,7 +53,8 @@ impl Claim {
     }
 
     pub fn member<'m>(&self, moment: &'m Moment) -> Option<&'m MemberInfo> {
-        let was_renamed = || self.names.iter().any(|name| moment.campaign.history.has_renamed(self.number, name));
+        let was_renamed =
+            || self.names.iter().flat_map(|name| moment.once_called(name)).any(|number| number == self.number);
         moment.member(self.number).filter(|member| self.is_of(member) || was_renamed())
     }
 }
@@ -122,6 +123,8 @@ impl Seats {
                 claim.names.truncate(MOST_NAMES);
             }
         }
+        // A recruit that is undone may come back as somebody else's, with the same number and name.
+        self.seats.iter_mut().for_each(|seat| seat.others.retain(|claim| claim.member(moment).is_some()));
         for member in moment.company.iter().filter(|member| member.is_player) {
             if self.seat_of(member).is_none() {
                 self.seat(member, None, host)?;

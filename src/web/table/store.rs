@@ -1,7 +1,7 @@
 //! A save on disk, and the campaign that was last read from it.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::compile::Rules;
 use crate::diagnostic::Report;
@@ -23,9 +23,15 @@ pub struct Moment {
     pub revision: u64,
     /// Changes only when the ruleset does.
     pub rules: u64,
+    renamings: OnceLock<Vec<(u32, String)>>,
 }
 
 impl Moment {
+    /// The members that have been renamed from a name, or to it.
+    pub fn once_called<'m>(&'m self, name: &'m str) -> impl Iterator<Item = u32> {
+        let renamings = self.renamings.get_or_init(|| self.campaign.history.renamings());
+        renamings.iter().filter(move |(_, own)| own == name).map(|&(number, _)| number)
+    }
     pub fn member(&self, number: u32) -> Option<&MemberInfo> {
         self.company.iter().find(|member| member.number == number)
     }
@@ -79,7 +85,7 @@ fn read(path: &Path, ruleset: &mut Option<Loaded>, host: &dyn Host) -> (Watched,
 
 fn moment(campaign: Campaign, notices: Vec<String>, rules: u64, host: &dyn Host) -> Result<Moment, Report> {
     let company = campaign.present()?.company();
-    Ok(Moment { campaign, company, notices, revision: host.random()? as u64, rules })
+    Ok(Moment { campaign, company, notices, revision: host.random()? as u64, rules, renamings: OnceLock::new() })
 }
 
 impl State {
@@ -132,43 +138,48 @@ impl Store {
         (state.moment.clone(), state.fault.clone())
     }
 
-    /// Does some work on the save as the disk has it, while nothing else can change that.
-    fn alone<T>(&self, host: &dyn Host, work: impl FnOnce(&mut State) -> Result<T, Fault>) -> Result<T, Fault> {
+    /// Does some work while nothing else can change the save.
+    pub fn alone<T>(&self, host: &dyn Host, work: impl FnOnce(Turn) -> Result<T, Fault>) -> Result<T, Fault> {
         let (mut work, mut done) = (Some(work), Err(Fault::NotFound));
-        let mut turn = || {
-            let mut state = lock(&self.state);
-            state.refresh(&self.path, host, Care::Contents);
-            done = match &state.fault {
-                Some(report) => Err(Fault::Broken(report.clone())),
-                None => work.take().map_or(Err(Fault::NotFound), |work| work(&mut state)),
-            };
-        };
+        let mut turn = || done = work.take().map_or(Err(Fault::NotFound), |work| work(Turn { store: self, host }));
         host.locked(&self.path, &mut turn).map_err(|busy| Fault::Refused(busy, Vec::new()))?;
         done
     }
+}
 
-    /// Writes the campaign that some work gives, if it gives one.
-    pub fn change<T>(
-        &self,
-        host: &dyn Host,
-        work: impl FnOnce(&Moment) -> Result<(Option<Campaign>, T), Fault>,
-    ) -> Result<T, Fault> {
-        self.alone(host, |state| {
-            let (campaign, done) = work(&state.moment)?;
-            campaign.map(|campaign| state.write(campaign, &self.path, host)).transpose().map_err(Fault::Broken)?;
-            Ok(done)
-        })
+/// The right to change a save.
+pub struct Turn<'t> {
+    store: &'t Store,
+    host: &'t dyn Host,
+}
+
+impl Turn<'_> {
+    /// The game as the disk has it, whatever the times of its files say.
+    pub fn moment(&self) -> Result<Arc<Moment>, Fault> {
+        let mut state = lock(&self.store.state);
+        state.refresh(&self.store.path, self.host, Care::Contents);
+        state.fault.clone().map_or_else(|| Ok(state.moment.clone()), |report| Err(Fault::Broken(report)))
+    }
+
+    /// Writes what has become of the campaign of a moment, and gives the next moment.
+    pub fn write(&self, from: &Moment, campaign: Campaign) -> Result<Arc<Moment>, Fault> {
+        let mut state = lock(&self.store.state);
+        // A text editor takes no lock.
+        state.refresh(&self.store.path, self.host, Care::Stamps);
+        if state.moment.revision != from.revision || state.fault.is_some() {
+            return Err(Fault::stale("the save has just been edited by hand"));
+        }
+        state.write(campaign, &self.store.path, self.host).map_err(Fault::Broken)?;
+        Ok(state.moment.clone())
     }
 
     /// Moves the save to other rules, and gives the entry's number with it.
-    pub fn adopt(&self, origin: &Origin, host: &dyn Host) -> Result<(usize, Entry), Fault> {
-        let rules = Rules::load(origin, host).map_err(Fault::Broken)?;
-        self.alone(host, |state| {
-            let old = state.ruleset.as_ref().and_then(|loaded| loaded.rules.as_ref().ok());
-            let file = SaveFile::read(&self.path, host)?;
-            let (save, entry) = Save::adopt(file, old, rules, &host.reference(origin, &self.path))?;
-            host.replace(&self.path, &save.to_text()?).map_err(Fault::Broken)?;
-            Ok((save.campaign.history.done.len(), entry))
-        })
+    pub fn adopt(&self, origin: &Origin) -> Result<(usize, Entry), Fault> {
+        let (path, host) = (&self.store.path, self.host);
+        let (rules, file) = (Rules::load(origin, host).map_err(Fault::Broken)?, SaveFile::read(path, host)?);
+        let old = load_rules(&file, path, host).ok();
+        let (save, entry) = Save::adopt(file, old.as_ref(), rules, &host.reference(origin, path))?;
+        host.replace(path, &save.to_text()?).map_err(Fault::Broken)?;
+        Ok((save.campaign.history.done.len(), entry))
     }
 }

@@ -62,6 +62,8 @@ impl Teller<'_> {
         let (head, mut who, mut ending) = (parts.next().unwrap_or_default(), String::new(), String::new());
         for (flag, value) in parts.map(|part| part.split_once(' ').unwrap_or((part, ""))) {
             match flag {
+                // A position has moved on since, and the lines have the name.
+                "who" if value.parse::<usize>().is_ok() => {}
                 "who" => who = if value == "all" { "Every player" } else { value }.to_owned(),
                 "to" | "in" | "from" => ending += &format!(" {flag} {value}"),
                 "count" => ending += &format!(" ×{value}"),
@@ -79,6 +81,7 @@ impl Teller<'_> {
             _ if entry.makes_members => "new to the party".to_owned(),
             ("do", assigned) if assigned.starts_with('"') => "set by hand".to_owned(),
             ("amend", thing) => thing.to_owned(),
+            ("give", thing) => format!("gain {thing}"),
             ("roll", dice) if let Some(field) = dice.strip_prefix("roll(") => {
                 field.trim_end_matches(')').replace('.', " ")
             }
@@ -90,19 +93,21 @@ impl Teller<'_> {
         (words::title(&who), words::title(&(title + &ending)))
     }
 
-    /// The member whose line it is. One name can be the start of another.
-    fn owner(&self, line: &str) -> Option<&MemberInfo> {
-        self.moment
-            .company
-            .iter()
-            .filter(|member| is_about(line, member).is_some())
-            .max_by_key(|member| member.name.len())
+    /// Whether a line starts with a name, and the visitor may see every member that has or had that name.
+    fn is_seen(&self, line: &str) -> Option<bool> {
+        let mut owners = self.moment.company.iter().filter(|member| is_about(line, member).is_some()).peekable();
+        owners.peek()?;
+        Some(owners.all(|owner| {
+            self.moment.once_called(&owner.name).chain([owner.number]).all(|number| self.access.sees(number))
+        }))
     }
 
     /// The lines that the visitor may read. Those that name nobody count only if the whole is the visitor's own.
     pub fn lines(&self, lines: &[String], is_own: bool, who: &str) -> Vec<String> {
         let can_read = |line: &&String| {
-            self.access.may(Leave::Read) || self.owner(line).map_or(is_own, |owner| self.access.sees(owner.number))
+            self.access.may(Leave::Read)
+                || self.is_seen(line).unwrap_or(is_own)
+                || is_own && line.starts_with(&format!("{who}: "))
         };
         let lead = format!("{who}: ");
         lines
@@ -119,8 +124,7 @@ impl Teller<'_> {
         let members: Vec<u32> = entry.changed_members().chain(about).collect();
         let is_alone = members.is_empty() && entry.signed.is_none() && self.moment.company.len() == 2;
         let is_own = is_alone || !members.is_empty() && members.iter().all(|&member| access.sees(member));
-        let is_by_visitor =
-            access.player().is_some() && entry.signed.as_ref().is_some_and(|signed| signed.by == access.player());
+        let is_by_visitor = access.has_made(&entry);
         let (who, title) = self.heading(&entry);
         let mut lines = self.lines(&entry.lines, is_own, &who);
         let is_open = is_own || is_by_visitor || access.may(Leave::Read);
@@ -139,13 +143,18 @@ impl Teller<'_> {
             number,
             mark: mark(number, &entry),
             who,
-            title: if is_open || entry.makes_members { title } else { "For the party".to_owned() },
+            title: if is_open || entry.makes_members || entry.command.starts_with("move ") {
+                title
+            } else {
+                "acts".to_owned()
+            },
             outcome: is_roll.then(|| lines.remove(0)),
             lines,
             more: 0,
             is_joining: entry.makes_members,
             is_undone: number > done,
-            can_travel: (number == done && number > 1 || number == done + 1) && access.may_undo(&entry),
+            can_travel: (number == done && number > 1 || number == done + 1)
+                && access.may_travel(&entry, number == done),
             note: entry.note.filter(|_| access.is_master() || is_by_visitor),
             dice: if is_open { entry.dice } else { Vec::new() },
         })

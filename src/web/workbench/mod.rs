@@ -66,11 +66,13 @@ impl Workbench {
     /// `name` is what its keys are kept by.
     pub fn open(name: &Path, ruleset: Option<Origin>, renew: bool, host: &dyn Host) -> Result<Self, Report> {
         let games: BTreeMap<_, _> = ruleset.into_iter().map(|origin| (String::new(), Followed::new(origin))).collect();
-        Ok(Self {
-            keys: Mutex::new(KeyFile::open(name, renew, host)?),
-            is_single: !games.is_empty(),
-            games: Mutex::new(games),
-        })
+        // The campaigns are remembered through a renewal, so that their keys are renewed too.
+        let mut keys = KeyFile::<BenchKeys>::open(name, false, host)
+            .or_else(|damaged| if renew { KeyFile::open(name, true, host) } else { Err(damaged) })?;
+        if renew {
+            keys.change(host, |keys| Secret::new(host).map(|new| keys.master = new))?;
+        }
+        Ok(Self { keys: Mutex::new(keys), is_single: !games.is_empty(), games: Mutex::new(games) })
     }
 
     pub fn key(&self, host: &dyn Host) -> Result<Secret, Report> {

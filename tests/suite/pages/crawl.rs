@@ -65,9 +65,7 @@ fn every_page_of_every_workbench_is_drawn() {
 #[test]
 fn every_button_at_every_table_does_something_or_says_why_not() {
     for game in bundled_names() {
-        let campaign =
-            Campaign::new(Rules::bundled(game).unwrap(), &Options { seed: 5, ..Options::default() }, 2).unwrap();
-        let session = Session::of(Memory::default(), campaign, game);
+        let session = Session::bundled(game, 2);
         let (start, links) = (session.disk.text(SAVE), session.site.links().unwrap());
         assert!(crawl(&session.master()).len() > 20 && crawl(&session.visitor("New players")).len() > 2);
         let (mut done, mut tried) = (0, BTreeSet::new());

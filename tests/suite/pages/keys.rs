@@ -12,7 +12,7 @@ fn allow(session: &Session, leave: &str) {
 fn nothing_opens_without_a_key() {
     let session = Session::new();
     let (master, before) = (session.master(), session.disk.text(SAVE));
-    let style = master.get("").all("link[rel=stylesheet]")[0].attr("href").unwrap().replace(&master.root, "");
+    let style = master.get("").all("link[rel=stylesheet]")[0].attr("href").unwrap().to_owned();
     let near = format!("{}{}/", &master.root[..32], if master.root.ends_with("0/") { 1 } else { 0 });
     for root in ["/", "/party/", &near, &master.root.to_uppercase(), &master.root[..20]] {
         for page in ["", "party", "pulse", "sheet?m=1", "do", &style] {
@@ -127,9 +127,12 @@ fn a_player_reads_nothing_of_the_others_until_that_is_allowed() {
     master.does("m=1&verb=action&action=blast&remark=Secretive");
     ash.does("m=1&verb=pay&to=2&amount=1").lacks("7771");
     bo.does("m=2&verb=rename&name=Cy");
+    ash.does("m=1&verb=rename&name=Bo");
+    ash.get("log").lacks("Secretive").lacks("7771");
+    ash.does("m=1&verb=rename&name=Ash");
     let mark = secret.address.rsplit('/').next().unwrap();
     for page in ["", "party", "log", "log?m=0", "more", "print", "gear?m=0", "detail?topic=value-hp", mark] {
-        ash.get(page).ok().lacks("Secretive").lacks("7771").lacks("918273").lacks("Bo: ");
+        ash.get(page).ok().lacks("Secretive").lacks("7771").lacks("918273").lacks("Bo: Health");
     }
     let pages = ["sheet", "gear", "log", "more", "print", "shop", "money", "detail", "action"]
         .map(|page| format!("{page}?m=2&topic=value-hp&action=damage"));
@@ -159,6 +162,10 @@ fn a_player_undoes_only_what_they_did_themselves() {
     let undo = format!("verb=undo&{}", hit.address.split_once('?').unwrap().1);
     ash.get("log").has("50 → 41").lacks("Undo");
     session.refuses(&ash, &undo, "only what you did yourself");
+    let own = ash.does("m=1&verb=gain&stat=money&amount=5");
+    let mark = own.address.split_once('?').unwrap().1;
+    session.master().does(&format!("verb=undo&{mark}"));
+    session.refuses(&ash, &format!("verb=redo&{mark}"), "only what you did yourself");
     allow(&session, "undo");
     ash.does(&undo);
     assert_eq!(session.number("Ash", "hp"), 50);

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use super::visitor::{SAVE, Session};
+use super::visitor::{SAVE, Session, Visitor};
 
 #[test]
 fn a_resource_goes_down_and_up_with_no_minus_key() {
@@ -29,6 +29,11 @@ fn a_form_that_is_sent_twice_counts_once_even_after_a_restart_or_an_undo() {
     send(&session).press("Undo", &[]);
     assert_eq!(session.number("Ash", "hp"), 50);
     send(&session).has("Undone");
+    session.master().does("m=2&verb=note&words=meanwhile");
+    session.visitor("Bo").post("do", "token=u&m=2&verb=gain&stat=money&amount=1").press("Undo", &[]);
+    session.master().does("m=2&verb=note&words=later");
+    session.visitor("Bo").post("do", "token=u&m=2&verb=gain&stat=money&amount=1").ok();
+    assert_eq!(session.number("Bo", "money"), 20);
     assert_eq!(session.number("Ash", "hp"), 50);
 }
 
@@ -71,6 +76,7 @@ fn undo_pressed_twice_takes_back_one_thing() {
     let undone = result.press("Undo", &[]).ok();
     assert_eq!(session.number("Ash", "hp"), 49);
     undone.press("Redo", &[]).ok();
+    result.press("Undo", &[]).ok();
     assert_eq!(session.number("Ash", "hp"), 47);
 }
 
@@ -83,6 +89,53 @@ fn a_choice_in_an_action_is_asked_with_the_dice_so_far_and_they_stay() {
     session.master().does("m=2&verb=lose&stat=hp&amount=1");
     question.press("3", &[]).has(question.texts(".so-far li").last().unwrap());
     assert_eq!(session.number("Ash", "hp"), 47);
+}
+
+#[test]
+fn giving_up_or_undoing_gives_a_player_the_same_dice_again() {
+    let session = Session::new();
+    let luck = || session.visitor("Ash").does("m=1&verb=action&action=gamble");
+    let first = luck().texts(".so-far li");
+    session.master().does("m=1&verb=lose&stat=hp&amount=1");
+    luck().press("1", &[]).press("Undo", &[]).ok();
+    assert_eq!(luck().texts(".so-far li"), first);
+    luck().press("1", &[]).ok();
+    assert_ne!(luck().texts(".so-far li"), first);
+}
+
+#[test]
+fn a_few_ticks_are_kept_and_the_rules_choose_the_rest() {
+    let session = Session::new();
+    let action = "actions.pack.steps = [{ choose = 'kit', count = 3, from = [1, 2, 4, 8, 16], prefer = 'it' }, 'hp -= sum(kit)']";
+    session.disk.edit("game.toml", "actions.shift", &format!("{action}\nactions.shift"));
+    for (button, health) in [("Take", 25), ("Finish it", 0)] {
+        session.visitor("Ash").does("m=1&verb=action&action=pack").press(button, &[("pick", "0")]).ok();
+        assert_eq!(session.number("Ash", "hp"), health);
+    }
+}
+
+#[test]
+fn an_approach_is_rolled_from_the_sheet_and_an_aspect_is_written_where_it_stands() {
+    let session = Session::bundled("fate-accelerated", 1);
+    let sheet = || Visitor::new(&session.site, &session.site.links().unwrap()[2].path).get("");
+    let mut result = sheet().click("Clever").press("Overcome", &[]);
+    if !result.all("[data-kind=question]").is_empty() {
+        result = result.press("Finish it", &[]);
+    }
+    assert_eq!(result.has("clever").all(".die").len(), 4);
+    sheet().click("Trouble").press("Set", &[("amount", "Owes the mob")]).ok();
+    sheet().has("High concept Trouble Owes the mob");
+}
+
+#[test]
+fn the_partys_mule_is_everybodys() {
+    let session = Session::bundled("adventure", 2);
+    let player = Visitor::new(&session.site, &session.site.links().unwrap()[2].path);
+    player.get("action?m=0&action=gain_porter").has("Ask the game master");
+    session.master().does("m=0&verb=action&action=gain_porter&in.which=mule&finish=1");
+    player.get("gear").click("Ration").press("Hand over", &[("to", "3"), ("count", "4")]).ok();
+    player.get("gear").click("Mule").click("Ration ×4").press("Take", &[]).ok();
+    player.get("gear").has("Ration ×4");
 }
 
 #[test]

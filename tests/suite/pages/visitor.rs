@@ -162,6 +162,11 @@ impl Session {
         )
     }
 
+    pub fn bundled(game: &str, count: u64) -> Self {
+        let campaign = Campaign::new(Rules::bundled(game).unwrap(), &Options { seed: 5, ..Options::default() }, count);
+        Self::of(Memory::default(), campaign.unwrap(), game)
+    }
+
     pub fn of(disk: Memory, campaign: Campaign, ruleset: &str) -> Self {
         disk.write(SAVE, &Save::new(campaign, ruleset).to_text().unwrap());
         Self { site: disk.serve(Subject::Save(SAVE.into())), disk }

@@ -1,7 +1,7 @@
 //! The workbench follows its ruleset.
 
 use rulekit::Origin;
-use rulekit::web::Subject;
+use rulekit::web::{Settings, Site, Subject};
 
 use super::visitor::{Memory, Session, Visitor};
 
@@ -62,4 +62,14 @@ fn with_no_ruleset_it_offers_the_games_and_what_is_in_the_folder() {
     games.press("Write the file", &[("base", "cairn")]).has("Cairn, house rules");
     assert!(disk.text("my-cairn-1.toml").contains("extends = \"cairn\""));
     assert_eq!(games.follow("game.toml/").status, 404);
+}
+
+#[test]
+fn new_keys_reach_the_campaigns_that_were_opened_from_it() {
+    let (disk, folder) = (Session::new().disk, || Subject::Games("folder".into()));
+    let table = open(&disk, folder()).get("").press("Play party.toml", &[]).address;
+    let site =
+        Site::open(folder(), Settings { renews_keys: true, ..Settings::default() }, disk.clone()).unwrap().into();
+    assert_eq!(Visitor::new(&site, &table).get("").status, 403);
+    assert_ne!(open(&disk, folder()).get("").press("Play party.toml", &[]).ok().address, table);
 }

@@ -64,7 +64,7 @@ impl Check {
                 }
                 Format::Text => {
                     output.flush()?;
-                    output::tell(report.clone());
+                    _ = output::tell(report.clone());
                     output::note(format!("\n{summary}"));
                 }
                 _ => {}

@@ -144,7 +144,7 @@ pub fn main() -> ExitCode {
 }
 
 fn serve_editor() -> Done {
-    match crate::lsp::serve(&disk::Disk) {
+    match crate::lsp::serve(&disk::Disk, test::read_command) {
         Ok(true) => Ok(()),
         Ok(false) => Err(Failure::Told),
         Err(error) => Err(refusal(format!("the language server stopped: {error}")).into()),

@@ -87,7 +87,7 @@ impl Roll {
             _ => "",
         };
         for (roller, name) in (0..self.count).flat_map(|_| names.iter().enumerate()) {
-            let line = line(thrower, roller, Some(&**name).filter(|_| names.len() > 1), format)?;
+            let line = line(thrower, roller, (names.len() > 1).then_some(&**name), format)?;
             if self.count == 1 && roller + 1 == names.len() {
                 generate::tell_extra_dice(thrower.extra_dice()?);
             }

@@ -38,7 +38,7 @@ impl Show {
 
     fn last_known(&self, file: &SaveFile, report: Report) -> Done {
         let Some(is_edited) = file.is_edited() else { return Err(report.into()) };
-        output::tell(report);
+        _ = output::tell(report);
         let edits = if is_edited { ", without the edits made by hand since" } else { "" };
         output::note(format!("note: the ruleset cannot be used, so this is the last known sheet{edits}"));
         let (format, output) = self.sheets.open()?;

@@ -6,7 +6,7 @@ use clap::Parser;
 
 use super::change::Change;
 use super::{Done, Failure, disk, output};
-use rulekit::{Order, TestRun, text};
+use rulekit::Order;
 
 #[derive(clap::Args, Debug)]
 pub struct Test {
@@ -23,7 +23,7 @@ struct Line {
 }
 
 /// A test's command is a command line without the save.
-fn read_command(text: &str) -> Result<Order, String> {
+pub fn read_command(text: &str) -> Result<Order, String> {
     // An assignment needs no second pair of quotes inside the TOML's own.
     let is_assignment = |rest: &&str| {
         !rest.contains("--")
@@ -56,15 +56,11 @@ impl Test {
                 has_failed = true;
                 continue;
             };
-            let TestRun { passed, failures, .. } = rules.run_tests(&read_command);
-            let summary = match (passed, failures.len()) {
-                (0, 0) => "no tests".to_owned(),
-                (_, 0) => format!("{} passed", text::count(passed, "test")),
-                (_, failed) => format!("{} passed, {failed} failed", text::count(passed, "test")),
-            };
-            for report in failures {
+            let run = rules.run_tests(&read_command);
+            let summary = run.summary();
+            for report in run.failures {
                 has_failed = true;
-                output::tell(report);
+                _ = output::tell(report);
                 output::note("");
             }
             output::print_lines([format!("{}: {summary}", ruleset.display())]).or_else(Failure::unless_closed_pipe)?;

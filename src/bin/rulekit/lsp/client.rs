@@ -11,6 +11,8 @@ pub struct Client {
     pub shows_related_places: bool,
     /// The kinds of completion that it knows besides those of the first protocol.
     pub knows_newer_kinds: bool,
+    pub nests_symbols: bool,
+    pub prepares_rename: bool,
 }
 
 impl Client {
@@ -22,6 +24,8 @@ impl Client {
             marks_preferred_fix: of["codeAction"]["isPreferredSupport"] == true,
             shows_related_places: of["publishDiagnostics"]["relatedInformation"] == true,
             knows_newer_kinds: of["completion"]["completionItemKind"]["valueSet"].is_array(),
+            nests_symbols: of["documentSymbol"]["hierarchicalDocumentSymbolSupport"] == true,
+            prepares_rename: of["rename"]["prepareSupport"] == true,
         }
     }
 }

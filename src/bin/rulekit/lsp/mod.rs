@@ -1,7 +1,9 @@
 //! The language server, on the same compiler as `check`.
 
 mod client;
+mod names;
 mod protocol;
+mod reading;
 mod transport;
 mod workspace;
 
@@ -16,7 +18,10 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 use workspace::Workspace;
 
-use rulekit::Files;
+use rulekit::{Files, Order};
+
+/// Reads a test's command as the command line would.
+type CommandReader = fn(&str) -> Result<Order, String>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -29,12 +34,13 @@ struct Server<'d> {
     stage: Stage,
     workspace: Workspace<'d>,
     client: Client,
+    read_command: CommandReader,
     /// The documents that have changed since they were last compiled.
     stale: IndexSet<Uri>,
 }
 
 /// Serves one editor over standard input and output, and says whether it took its leave properly.
-pub fn serve(disk: &dyn Files) -> io::Result<bool> {
+pub fn serve(disk: &dyn Files, read_command: CommandReader) -> io::Result<bool> {
     let (sender, incoming) = mpsc::channel();
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
@@ -44,6 +50,7 @@ pub fn serve(disk: &dyn Files) -> io::Result<bool> {
         stage: Stage::Starting,
         workspace: Workspace::new(disk),
         client: Client::default(),
+        read_command,
         stale: IndexSet::new(),
     };
     loop {
@@ -62,7 +69,8 @@ pub fn serve(disk: &dyn Files) -> io::Result<bool> {
             }
             Some(Ok(Message::Request(request))) => {
                 server.publish()?;
-                transport::write(server.answer(request))?;
+                let response = server.answer(request)?;
+                transport::write(response)?;
             }
             Some(Ok(Message::Notification(_) | Message::Response(_))) => {}
             Some(Err(failure)) => transport::write(failure)?,
@@ -80,7 +88,21 @@ impl Server<'_> {
         })
     }
 
-    fn answer(&mut self, request: Request) -> Response {
+    /// The arguments are a document, and perhaps where one test starts.
+    fn run_tests(&mut self, arguments: &serde_json::Value) -> io::Result<Option<String>> {
+        let Ok(uri) = serde_json::from_value::<Uri>(arguments[0].clone()) else { return Ok(None) };
+        let only = serde_json::from_value(arguments[1].clone()).ok().map(protocol::read_position);
+        let Some(document) = self.workspace.document_mut(&uri) else { return Ok(None) };
+        let run = document.run_tests(only, &self.read_command);
+        let has_passed = run.as_ref().is_some_and(|run| run.failures.is_empty());
+        let summary = run.map_or("mend the errors, and then the tests can run".to_owned(), |run| run.summary());
+        let notice = |method: &str, params| transport::write(Notification::new(method.to_owned(), params));
+        notice("textDocument/publishDiagnostics", json!(self.workspace.diagnostics(&uri, &self.client)))?;
+        notice("window/showMessage", json!({ "type": if has_passed { 3 } else { 2 }, "message": summary }))?;
+        Ok(Some(summary))
+    }
+
+    fn answer(&mut self, request: Request) -> io::Result<Response> {
         fn with<P: DeserializeOwned, R: serde::Serialize>(request: Request, handle: impl FnOnce(P) -> R) -> Response {
             match serde_json::from_value(request.params) {
                 Ok(params) => Response::new_ok(request.id, handle(params)),
@@ -93,9 +115,12 @@ impl Server<'_> {
         let at = |params: &lsp::TextDocumentPositionParams| {
             Some((workspace.document(&params.text_document.uri)?, protocol::read_position(params.position)))
         };
-        match (self.stage, &*request.method) {
+        let document = serde_json::from_value(request.params["textDocument"]["uri"].clone()).ok();
+        let document = document.as_ref().and_then(|uri| Some((uri, workspace.document(uri)?)));
+        Ok(match (self.stage, &*request.method) {
             (Stage::Starting, "initialize") => {
                 (self.stage, self.client) = (Stage::Serving, Client::new(&request.params["capabilities"]));
+                self.workspace.folders = names::folders(&request.params);
                 Response::new_ok(request.id, introduction(&self.client))
             }
             (Stage::Starting, _) => refuse(ErrorCode::ServerNotInitialized, "`initialize` comes first"),
@@ -129,8 +154,34 @@ impl Server<'_> {
                     )
                 })
             }
+            (_, "textDocument/semanticTokens/full") => {
+                Response::new_ok(request.id, document.map(|(_, document)| reading::tokens(document)))
+            }
+            (_, "textDocument/documentSymbol") => {
+                Response::new_ok(request.id, document.map(|(uri, document)| reading::outline(document, uri, client)))
+            }
+            (_, "textDocument/codeLens") => {
+                Response::new_ok(request.id, document.map(|(uri, document)| reading::lenses(document, uri)))
+            }
+            (_, "textDocument/inlayHint") => with(request, |params: lsp::InlayHintParams| {
+                document.map(|(_, document)| reading::hints(document, params.range))
+            }),
+            (_, "textDocument/references") => with(request, |params| names::references(workspace, &params)),
+            (_, "textDocument/prepareRename") => with(request, |params| {
+                at(&params).and_then(|(document, position)| document.name_range(position)).map(protocol::range)
+            }),
+            (_, "textDocument/rename") => {
+                match serde_json::from_value(request.params.clone()).map(|params| names::rename(workspace, &params)) {
+                    Ok(Ok(edit)) => Response::new_ok(request.id, edit),
+                    Ok(Err(why)) => refuse(ErrorCode::RequestFailed, &why),
+                    Err(error) => refuse(ErrorCode::InvalidParams, &error.to_string()),
+                }
+            }
+            (_, "workspace/executeCommand") if request.params["command"] == reading::RUN_TESTS => {
+                Response::new_ok(request.id, self.run_tests(&request.params["arguments"])?)
+            }
             (_, method) => refuse(ErrorCode::MethodNotFound, &format!("rulekit does not answer {method}")),
-        }
+        })
     }
 }
 
@@ -144,6 +195,13 @@ fn introduction(client: &Client) -> serde_json::Value {
             "hoverProvider": true,
             "definitionProvider": true,
             "codeActionProvider": fixes,
+            "semanticTokensProvider": { "legend": { "tokenTypes": reading::TOKEN_TYPES, "tokenModifiers": [] }, "full": true },
+            "documentSymbolProvider": true,
+            "inlayHintProvider": true,
+            "codeLensProvider": {},
+            "executeCommandProvider": { "commands": [reading::RUN_TESTS] },
+            "referencesProvider": true,
+            "renameProvider": if client.prepares_rename { json!({ "prepareProvider": true }) } else { json!(true) },
         },
     })
 }

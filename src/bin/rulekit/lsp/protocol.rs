@@ -10,7 +10,7 @@ pub fn read_position(position: lsp::Position) -> Position {
     Position { line: position.line, column: position.character }
 }
 
-fn range(range: Range) -> lsp::Range {
+pub fn range(range: Range) -> lsp::Range {
     let [start, end] = [range.start, range.end].map(|position| lsp::Position::new(position.line, position.column));
     lsp::Range::new(start, end)
 }
@@ -18,7 +18,7 @@ fn range(range: Range) -> lsp::Range {
 pub fn location(location: &Location, own: &Uri) -> Option<lsp::Location> {
     let uri = match &location.file {
         None => own.clone(),
-        Some(path) => url::Url::from_file_path(std::fs::canonicalize(path).ok()?).ok()?,
+        Some(path) => url::Url::from_file_path(dunce::canonicalize(path).ok()?).ok()?,
     };
     Some(lsp::Location::new(uri, range(location.range)))
 }

@@ -21,6 +21,8 @@ struct Open {
 pub struct Workspace<'d> {
     disk: &'d dyn Files,
     open: HashMap<Uri, Open>,
+    /// Those that the editor has open.
+    pub folders: Vec<PathBuf>,
 }
 
 impl Files for Workspace<'_> {
@@ -39,11 +41,23 @@ impl Files for Workspace<'_> {
 
 impl<'d> Workspace<'d> {
     pub fn new(disk: &'d dyn Files) -> Self {
-        Self { disk, open: HashMap::new() }
+        Self { disk, open: HashMap::new(), folders: Vec::new() }
     }
 
     pub fn document(&self, uri: &Uri) -> Option<&Document> {
         self.open.get(uri).map(|open| &open.document)
+    }
+
+    pub fn document_mut(&mut self, uri: &Uri) -> Option<&mut Document> {
+        self.open.get_mut(uri).map(|open| &mut open.document)
+    }
+
+    /// What the editor calls a file that it has open. Its spelling of the path may not be the system's.
+    pub fn uri_of(&self, path: &Path) -> Option<&Uri> {
+        self.open
+            .iter()
+            .find(|(_, open)| open.is_the_file && self.identify(open.document.path()) == path)
+            .map(|(uri, _)| uri)
     }
 
     /// Takes in a change, and gives the documents that it may affect, itself first.
@@ -81,11 +95,13 @@ impl<'d> Workspace<'d> {
     /// Compiles a document again, and gives its diagnostics.
     pub fn refresh(&mut self, uri: &Uri, client: &Client) -> lsp::PublishDiagnosticsParams {
         let analysis = self.document(uri).map(|document| document.analyse(self));
-        let (mut version, mut findings) = Default::default();
-        if let Some((open, analysis)) = self.open.get_mut(uri).zip(analysis) {
-            open.document.accept(analysis);
-            (version, findings) = (Some(open.version), open.document.findings());
-        }
+        self.document_mut(uri).into_iter().zip(analysis).for_each(|(document, analysis)| document.accept(analysis));
+        self.diagnostics(uri, client)
+    }
+
+    pub fn diagnostics(&self, uri: &Uri, client: &Client) -> lsp::PublishDiagnosticsParams {
+        let (version, findings) =
+            self.open.get(uri).map(|open| (Some(open.version), open.document.findings())).unwrap_or_default();
         let diagnostics = findings.iter().map(|finding| protocol::diagnostic(finding, uri, client)).collect();
         lsp::PublishDiagnosticsParams { uri: uri.clone(), version, diagnostics }
     }
