@@ -108,3 +108,17 @@ fn the_reference_has_every_key() {
         );
     }
 }
+
+#[test]
+fn help_has_every_command_in_a_group() {
+    let table = Table::new();
+    let mut asking = table.command("-- rulekit ''");
+    asking.env("RULEKIT_COMPLETE", "fish");
+    let (help, offers) = (table.ok("--help"), crate::support::finish(asking).out);
+    let commands: Vec<&str> =
+        offers.lines().filter_map(|line| line.split('\t').next()).filter(|name| !name.starts_with('-')).collect();
+    assert!(commands.len() > 30, "{offers}");
+    for command in commands.into_iter().filter(|name| !["help", "put"].contains(name)) {
+        assert_eq!(help.matches(&format!("\n  {command} ")).count(), 1, "{command}");
+    }
+}

@@ -123,6 +123,8 @@ test("a name is found in the outline, and renamed in a variant too", async () =>
 test("tests run from the file, and a snippet adds one", async () => {
   await open("my-game.toml");
   await page.keyboard.press("Control+End");
+  // The editor replaces its lenses a moment after an edit.
+  await page.waitForTimeout(3000);
   await page.locator(".codelens-decoration a", { hasText: "Run this test" }).click();
   await shows(".notification-toast", "1 test passed");
   await quick(">Snippets: Insert Snippet", "Insert Snippet");

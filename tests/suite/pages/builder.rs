@@ -3,7 +3,8 @@
 use rulekit::web::Subject;
 use rulekit::{Campaign, Options, Origin, Rules, Value, bundled_names};
 
-use super::visitor::{Memory, SAVE, Session, Visitor};
+use super::memory::Memory;
+use super::visitor::{SAVE, Session, Visitor};
 
 const GAME: &str = r#"
 stats = { might = "Might", calling = "Calling" }

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use rulekit::web::Subject;
 use rulekit::{Campaign, Options, Origin, Rules, bundled_names};
 
-use super::visitor::{Memory, Page, SAVE, Session, Visitor};
+use super::memory::Memory;
+use super::visitor::{Page, SAVE, Session, Visitor};
 
 /// A shop's wares all have one page, so a few stand for them all.
 const MOST_OF_A_KIND: usize = 45;

@@ -3,6 +3,7 @@
 mod builder;
 mod crawl;
 mod keys;
+mod memory;
 mod play;
 mod visitor;
 mod workbench;

@@ -3,7 +3,8 @@
 use rulekit::Origin;
 use rulekit::web::{Settings, Site, Subject};
 
-use super::visitor::{Memory, Session, Visitor};
+use super::memory::Memory;
+use super::visitor::{Session, Visitor};
 
 fn open(disk: &Memory, subject: Subject) -> Visitor {
     let site = disk.serve(subject);

@@ -9,6 +9,7 @@ mod disk;
 mod failure;
 mod flags;
 mod generate;
+mod help;
 mod list;
 mod log;
 #[cfg(feature = "serve")]
@@ -34,16 +35,18 @@ mod why;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use failure::{Done, Failure, refusal};
 
 const EXAMPLES: &str = "\
-Start here:
+Examples:
+  rulekit serve                        every game, in a browser
   rulekit gen hyrule                   a character from a bundled game
   rulekit gen hyrule --save hero.toml  one to keep and play
   rulekit new my-game.toml             a game of your own
-  rulekit odds 4d6kh3                  the exact odds of some dice";
+  rulekit odds 4d6kh3                  the exact odds of some dice
+  rulekit gen --help                   the flags of one command";
 
 /// Makes, keeps and explains characters for tabletop role-playing games, from rules in a TOML file.
 #[derive(Parser)]
@@ -108,7 +111,10 @@ enum Command {
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     complete::answer_shell();
-    let command = match Cli::try_parse() {
+    let command = match help::grouped(Cli::command())
+        .try_get_matches()
+        .and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches))
+    {
         Ok(cli) => cli.command,
         Err(help) if !help.use_stderr() => {
             return help
