@@ -58,7 +58,8 @@
 //! # Ok::<(), rulekit::Report>(())
 //! ```
 //!
-//! The default feature `cli` builds the command line and the language server. A program can leave it out.
+//! The default features build the `rulekit` program, and another program can leave them out. The feature `web` has
+//! only the pages of `rulekit serve`.
 
 mod check;
 mod compile;

@@ -43,6 +43,8 @@ pub use explain::{Explainer, annotate, faces};
 pub use generator::Generator;
 pub use maker::Maker;
 pub(crate) use meant::thing_named;
+#[cfg(feature = "web")]
+pub(crate) use narrate::MOST_DICE;
 pub(crate) use narrate::thrown;
 pub use order::ran_out;
 pub use party::{Character, Party, ValueKey};

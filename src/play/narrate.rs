@@ -11,7 +11,7 @@ use crate::value::{Comparison, UNSET};
 /// The most events of one command that are put into words.
 const MOST_EVENTS: usize = 50_000;
 /// The most dice of one command that are kept to be drawn.
-const MOST_DICE: usize = 40;
+pub const MOST_DICE: usize = 40;
 
 /// What a step rolled: `1d6 = 4`, and the single dice where the total does not show them.
 fn rolled(seen: &[Seen]) -> (Vec<String>, String) {

@@ -6,6 +6,7 @@ use super::access::{Access, PARTY};
 use super::seats::Leave;
 use super::store::Moment;
 use crate::diagnostic::words;
+use crate::play::MOST_DICE;
 use crate::record::{Entry, Thrown};
 use crate::view::MemberInfo;
 use crate::web::host::digest;
@@ -136,6 +137,9 @@ impl Teller<'_> {
         let is_drawn = |line: &String| line.split(", ").all(is_die);
         if is_open && !lines.iter().all(is_drawn) {
             lines.retain(|line| !is_drawn(line));
+        }
+        for line in lines.iter_mut().filter(|line| is_open && !entry.dice.is_empty() && line.ends_with(']')) {
+            line.truncate(line.find("  [").filter(|_| entry.dice.len() < MOST_DICE).unwrap_or(line.len()));
         }
         let is_roll =
             entry.command.starts_with("roll ") && !lines.is_empty() || !entry.dice.is_empty() && lines.len() == 1;
