@@ -202,8 +202,8 @@ impl<'g> Opened<'g> {
                     };
                     options.iter().find(exact).or_else(|| options.iter().find(as_pattern)).copied()
                 }
-                (Some(options), _) => options.iter().find(exact).copied(),
-                (None, _) => None,
+                (Some(options), _) if input.ty != Type::Thing => options.iter().find(exact).copied(),
+                _ => None,
             };
             Some((place, found?))
         };

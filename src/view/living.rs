@@ -190,18 +190,26 @@ impl<'g> Shortcuts<'g> {
 
     fn of(&self, eval: &mut Evaluator, row: &Row) -> Outcome<Option<Shortcut>> {
         eval.work = 0;
-        let (meant, mut open) = (Meant::behind(row.basis, eval.game()), Vec::new());
-        for opened in &self.actions {
-            let given = opened.taking(eval, meant).filter(|&(place, _)| opened.needs_only(place));
-            open.extend(given.map(|given| (opened, given)));
-        }
-        let has_action = !open.is_empty();
+        let (game, meant) = (eval.game(), Meant::behind(row.basis, eval.game()));
+        let (mut has_action, mut open) = (false, Vec::new());
         // An action for what the member has is likelier to be meant than one that takes anything.
-        let takes_any = |&(opened, (place, _)): &(&Opened, (usize, i64))| opened.takes_any(eval.game(), place);
-        if !open.iter().all(takes_any) {
-            open.retain(|found| !takes_any(found));
+        for takes_any in [false, true] {
+            if has_action {
+                break;
+            }
+            for opened in &self.actions {
+                let given = opened
+                    .taking(eval, meant)
+                    .filter(|&(place, _)| opened.needs_only(place) && opened.takes_any(game, place) == takes_any);
+                has_action |= given.is_some();
+                open.extend(
+                    given.filter(|&given| opened.barred_with(eval, given).is_none()).map(|given| (opened, given)),
+                );
+                if open.len() > 1 {
+                    break;
+                }
+            }
         }
-        open.retain(|&(opened, given)| opened.barred_with(eval, given).is_none());
         if let [(opened, given)] = open[..] {
             let action = opened.action.name.clone();
             return Ok(Some(Shortcut::Action {

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use rustc_hash::FxHashMap;
+
 use crate::compile::Rules;
 use crate::diagnostic::Report;
 use crate::play::Campaign;
@@ -23,10 +25,16 @@ pub struct Moment {
     pub revision: u64,
     /// Changes only when the ruleset does.
     pub rules: u64,
+    /// Each member's place in the company, by name.
+    places: FxHashMap<String, usize>,
     renamings: OnceLock<Vec<(u32, String)>>,
 }
 
 impl Moment {
+    pub fn called(&self, name: &str) -> Option<&MemberInfo> {
+        self.company.get(*self.places.get(name)?)
+    }
+
     /// The members that have been renamed from a name, or to it.
     pub fn once_called<'m>(&'m self, name: &'m str) -> impl Iterator<Item = u32> {
         let renamings = self.renamings.get_or_init(|| self.campaign.history.renamings());
@@ -85,7 +93,16 @@ fn read(path: &Path, ruleset: &mut Option<Loaded>, host: &dyn Host) -> (Watched,
 
 fn moment(campaign: Campaign, notices: Vec<String>, rules: u64, host: &dyn Host) -> Result<Moment, Report> {
     let company = campaign.present()?.company();
-    Ok(Moment { campaign, company, notices, revision: host.random()? as u64, rules, renamings: OnceLock::new() })
+    let places = company.iter().map(|member| member.name.clone()).zip(0..).collect();
+    Ok(Moment {
+        places,
+        campaign,
+        company,
+        notices,
+        revision: host.random()? as u64,
+        rules,
+        renamings: OnceLock::new(),
+    })
 }
 
 impl State {

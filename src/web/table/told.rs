@@ -46,9 +46,9 @@ pub fn marked(moment: &Moment, text: &str) -> Option<(usize, Entry)> {
     moment.campaign.history.at(number).filter(|entry| mark(number, entry) == text).map(|entry| (number, entry))
 }
 
-fn is_about<'l>(line: &'l str, member: &MemberInfo) -> Option<&'l str> {
-    line.strip_prefix(&member.name)
-        .filter(|rest| rest.starts_with(": ") || rest.starts_with(" is ") || rest.starts_with(" joins "))
+/// Each start of a line that could be the name of the member that it is about.
+fn leads(line: &str) -> impl Iterator<Item = &str> {
+    [": ", " is ", " joins "].into_iter().flat_map(move |end| line.match_indices(end).map(|(at, _)| &line[..at]))
 }
 
 pub struct Teller<'t> {
@@ -96,7 +96,7 @@ impl Teller<'_> {
 
     /// Whether a line starts with a name, and the visitor may see every member that has or had that name.
     fn is_seen(&self, line: &str) -> Option<bool> {
-        let mut owners = self.moment.company.iter().filter(|member| is_about(line, member).is_some()).peekable();
+        let mut owners = leads(line).filter_map(|name| self.moment.called(name)).peekable();
         owners.peek()?;
         Some(owners.all(|owner| {
             self.moment.once_called(&owner.name).chain([owner.number]).all(|number| self.access.sees(number))
