@@ -97,7 +97,7 @@ impl Serve {
             ([_, others @ ..], invitation) => {
                 let code = drawn(&whole(invitation.unwrap_or(own)), output::look(&std::io::stderr()));
                 let whose = invitation.map_or(
-                    "The game master's link",
+                    "For your own phone. Players get theirs from a campaign's Links page",
                     |_| "For new players. The Links page has a code for each character",
                 );
                 let _ = write!(anstream::stderr(), "\n{code}{whose}.\n");
