@@ -9,7 +9,7 @@ mod trials;
 mod unused;
 
 use stats::never_set;
-pub use tests::TestRun;
+pub use tests::{CommandReader, TestRun};
 
 use crate::compile::Rules;
 use crate::diagnostic::{Problems, Report, Severity, Span};

@@ -59,7 +59,9 @@ impl Editor {
         Message::from(Request::new(1.into(), method.to_owned(), params))
             .write(self.server.stdin.as_mut().unwrap())
             .unwrap();
-        std::iter::repeat_with(|| self.next()).find(|message| message["id"] == 1).unwrap()["result"].take()
+        let mut reply = std::iter::repeat_with(|| self.next()).find(|message| message["id"] == 1).unwrap();
+        let part = if reply["error"].is_null() { "result" } else { "error" };
+        reply[part].take()
     }
 
     pub fn diagnostics(&mut self, name: &str) -> Json {

@@ -15,6 +15,8 @@ pub struct Standing {
     /// The mistakes and warnings of the files as they are now.
     pub report: Report,
     pub revision: u64,
+    /// Nothing for a bundled ruleset.
+    pub file: Option<std::path::PathBuf>,
 }
 
 pub struct Followed {
@@ -39,7 +41,12 @@ impl Followed {
             // An editor may empty a file before it writes it.
             let rules = rules.filter(|rules| !rules.loaded().tree.entries().is_empty() || self.standing.good.is_none());
             let good = rules.filter(|_| report.count(Severity::Error) == 0).map(|rules| (rules, revision));
-            self.standing = Standing { good: good.or(self.standing.good.take()), report, revision };
+            self.standing = Standing {
+                good: good.or(self.standing.good.take()),
+                report,
+                revision,
+                file: if let Origin::File(path) = &self.origin { Some(path.clone()) } else { None },
+            };
             self.watched = Some(watched);
         }
         self.standing.clone()

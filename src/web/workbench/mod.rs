@@ -107,6 +107,7 @@ impl Workbench {
         let told = if standing.report.count(Severity::Error) > 0 { "broken" } else { "warned" };
         frame[told] = standing.report.render(Look::Plain).into();
         (frame["page"], frame["revision"]) = (page.into(), standing.revision.to_string().into());
+        frame["file"] = json!(standing.file.as_ref().map(|file| host.identify(file).display().to_string()));
         frame["token"] = host.random().unwrap_or_default().to_string().into();
         let Some((rules, revision)) = &standing.good else { return (Ok(Answer::Page("page.html", json!({}))), frame) };
         frame["game"] = rules.name().into();

@@ -18,10 +18,8 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 use workspace::Workspace;
 
-use rulekit::{Files, Order};
-
-/// Reads a test's command as the command line would.
-type CommandReader = fn(&str) -> Result<Order, String>;
+use protocol::CommandReader;
+use rulekit::Files;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -171,7 +169,9 @@ impl Server<'_> {
                 at(&params).and_then(|(document, position)| document.name_range(position)).map(protocol::range)
             }),
             (_, "textDocument/rename") => {
-                match serde_json::from_value(request.params.clone()).map(|params| names::rename(workspace, &params)) {
+                match serde_json::from_value(request.params.clone())
+                    .map(|params| names::rename(workspace, &params, self.read_command))
+                {
                     Ok(Ok(edit)) => Response::new_ok(request.id, edit),
                     Ok(Err(why)) => refuse(ErrorCode::RequestFailed, &why),
                     Err(error) => refuse(ErrorCode::InvalidParams, &error.to_string()),

@@ -7,7 +7,7 @@ use gen_lsp_types::{self as lsp, Uri};
 use rulekit::editor::Location;
 use serde_json::Value as Json;
 
-use super::protocol;
+use super::protocol::{self, CommandReader};
 use super::workspace::Workspace;
 
 /// Folders are looked through from the nearest, until this many entries have been seen.
@@ -57,12 +57,21 @@ pub fn references(workspace: &Workspace, params: &lsp::TextDocumentPositionParam
     Some(located(workspace, uri, &document.references(position, workspace, &around(workspace, document.path()))))
 }
 
-pub fn rename(workspace: &Workspace, params: &lsp::RenameParams) -> Result<lsp::WorkspaceEdit, String> {
+pub fn rename(
+    workspace: &Workspace,
+    params: &lsp::RenameParams,
+    read_command: CommandReader,
+) -> Result<lsp::WorkspaceEdit, String> {
     let lsp::TextDocumentPositionParams { text_document, position } = &params.text_document_position_params;
     let (document, new) =
         (workspace.document(&text_document.uri).ok_or("the file is not open")?, params.new_name.trim());
-    let found =
-        document.rename(protocol::read_position(*position), new, workspace, &around(workspace, document.path()))?;
+    let found = document.rename(
+        protocol::read_position(*position),
+        new,
+        workspace,
+        &around(workspace, document.path()),
+        &read_command,
+    )?;
     let mut changes = HashMap::<Uri, Vec<_>>::new();
     for lsp::Location { uri, range } in located(workspace, &text_document.uri, &found) {
         changes.entry(uri).or_default().push(lsp::TextEdit::new(range, new.to_owned()));

@@ -6,6 +6,9 @@ use rulekit::editor::{Completion, CompletionKind, Finding, Hover, HoverPart, Loc
 
 use super::client::Client;
 
+/// Reads a test's command as the command line would.
+pub type CommandReader = fn(&str) -> Result<rulekit::Order, String>;
+
 pub fn read_position(position: lsp::Position) -> Position {
     Position { line: position.line, column: position.character }
 }
