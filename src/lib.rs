@@ -95,7 +95,7 @@ pub use play::{
     Roll, Roller, Task, ValueKey,
 };
 pub use record::{Entry, Log, Logged, Move, Thrown, Why};
-pub use ruleset::{Files, Origin, bundled_names, json_schema};
+pub use ruleset::{Care, Files, Origin, Watched, bundled_names, json_schema};
 pub use save::{Save, SaveFile};
 pub use sheet::{Batch, Format, Handout, Shown, Template};
 pub use starter::starter;

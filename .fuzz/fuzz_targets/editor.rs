@@ -22,6 +22,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let (start, end) = (Position { line: 0, column: 0 }, Position { line: u32::MAX, column: 0 });
     drop((document.findings(), document.outline(), document.hints(Range { start, end })));
     if let Some((range, _)) = colours.get(text.len() % colours.len().max(1)) {
-        drop((document.completions(range.end), document.rename(range.start, "renamed", &Open(text), &[], &|_| Err(String::new()))));
+        drop((
+            document.completions(range.end),
+            document.rename(range.start, "renamed", &Open(text), &[], &|_| Err(String::new())),
+        ));
     }
 });

@@ -18,6 +18,11 @@ pub trait Files {
     fn identify(&self, path: &Path) -> PathBuf {
         path.to_owned()
     }
+
+    /// A number that is the same only while a file is. Without one, the file is read to find out.
+    fn stamp(&self, _path: &Path) -> Option<u64> {
+        None
+    }
 }
 
 /// For when there are only the bundled rulesets.

@@ -25,6 +25,7 @@ mod test;
 mod tidy;
 mod toml_mistakes;
 mod toml_tree;
+mod watched;
 
 pub use files::{Files, NoFiles, Origin, bundled_names, decode, folder_of, looks_like_ruleset};
 pub use load::{Loaded, load};
@@ -36,3 +37,4 @@ pub use step::{Requirement, Step, StepKeys, Then, Verb};
 pub use test::{Stage, Test};
 pub use tidy::steps_in;
 pub use toml_tree::parse_toml;
+pub use watched::{Care, Watched};

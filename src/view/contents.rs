@@ -1,12 +1,11 @@
-//! What a ruleset has, and what a member can do.
+//! What a ruleset has.
 
 use serde::Serialize;
 
 use crate::compile::Rules;
-use crate::diagnostic::{Report, Text};
-use crate::eval::{Outcome, World, conditions, if_any};
+use crate::diagnostic::Text;
+use crate::eval::World;
 use crate::game::*;
-use crate::play::Character;
 use crate::ruleset::declarations::Derived;
 use crate::steps::options;
 
@@ -86,17 +85,6 @@ pub struct InputInfo {
     pub name: String,
     /// Whether it can be left out.
     pub has_default: bool,
-}
-
-/// An action, as it stands for one member.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct OpenAction {
-    /// The action.
-    #[serde(flatten)]
-    pub action: ActionInfo,
-    /// Why the member cannot do it now.
-    pub barred: Option<String>,
 }
 
 fn action_info(game: &Game, action: &Action) -> ActionInfo {
@@ -206,23 +194,5 @@ impl Rules {
             kinds: game.kinds.iter().skip(2).map(|kind| kind.id.clone()).collect(),
             features: things(false).collect(),
         }
-    }
-}
-
-impl Character<'_, '_> {
-    /// The actions that are for this kind of member.
-    pub fn actions(&mut self) -> Result<Vec<OpenAction>, Report> {
-        let (game, kind) = (self.party.game(), self.eval().world.member().kind);
-        let open = |action: &Action| -> Outcome<OpenAction> {
-            let (eval, mut barred) = (self.eval(), None);
-            for &condition in &action.requires {
-                if barred.is_none() && if_any(eval.call(condition.rule, &[]))?.unwrap_or(0) == 0 {
-                    barred = Some(conditions::need_in_words(eval, condition, &[])?);
-                }
-            }
-            Ok(OpenAction { action: action_info(game, action), barred })
-        };
-        let actions: Outcome<_> = game.open_actions().filter(|action| action.kinds.contains(&kind)).map(open).collect();
-        actions.map_err(|problem| game.sources.report(problem))
     }
 }

@@ -19,7 +19,7 @@ mod topic;
 
 pub(crate) use build::Depth;
 pub use company::MemberInfo;
-pub use contents::{ActionInfo, ChoiceInfo, Contents, Definition, InputInfo, OpenAction};
+pub use contents::{ActionInfo, ChoiceInfo, Contents, Definition, InputInfo};
 pub use data::{Card, MemberData, ThingData};
 pub use detail::{Adjustable, Detail, Measure, Reason};
 pub use form::{ActionForm, Entering, FormField, Pickable};

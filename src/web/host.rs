@@ -11,9 +11,6 @@ pub trait Host: Files + Send + Sync {
     /// A number that nobody can guess.
     fn random(&self) -> Result<u128, Report>;
 
-    /// A number that is the same only while a file is. Without one, the file is read to find out.
-    fn stamp(&self, path: &Path) -> Option<u64>;
-
     /// Does some work while nothing else can change a save.
     fn locked(&self, save: &Path, work: &mut dyn FnMut()) -> Result<(), Report>;
 

@@ -8,8 +8,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::host::Host;
-use super::watched::{Care, Watched};
 use crate::diagnostic::{Code, Report};
+use crate::ruleset::{Care, Watched};
 
 const MOST_BYTES: usize = 10_000_000;
 

@@ -14,7 +14,6 @@ mod render;
 mod site;
 mod table;
 mod talk;
-mod watched;
 mod words;
 mod workbench;
 

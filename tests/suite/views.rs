@@ -30,8 +30,8 @@ fn the_shop_says_what_a_member_can_afford_and_use() {
 fn an_action_is_barred_until_its_need_is_met() {
     let mut campaign = campaign();
     let barred = |campaign: &Campaign| {
-        let actions = campaign.party().unwrap().one(None).unwrap().actions().unwrap();
-        Vec::from_iter(actions.into_iter().filter(|open| open.barred.is_some()).map(|open| open.action.name))
+        let actions = campaign.party().unwrap().one(None).unwrap().forms();
+        Vec::from_iter(actions.into_iter().filter(|open| open.barred.is_some()).map(|open| open.name))
     };
     assert_eq!(barred(&campaign), ["rest"]);
     campaign.apply(Command::Assign("hp -= 1".into())).unwrap();

@@ -9,12 +9,11 @@ use crate::compile::Rules;
 use crate::diagnostic::Report;
 use crate::play::Campaign;
 use crate::record::Entry;
-use crate::ruleset::{Files, Origin};
+use crate::ruleset::{Care, Files, Origin, Watched};
 use crate::save::{Save, SaveFile};
 use crate::view::MemberInfo;
 use crate::web::answer::Fault;
 use crate::web::host::{Host, digest, lock};
-use crate::web::watched::{Care, Watched};
 
 /// The game at one moment. Pages are drawn from it while the next change is made.
 pub struct Moment {
@@ -84,7 +83,7 @@ fn read(path: &Path, ruleset: &mut Option<Loaded>, host: &dyn Host) -> (Watched,
             }
         };
         let save = Save::open(file, loaded.rules.clone()?)?;
-        let rules = digest((&loaded.name, loaded.watched.digest()));
+        let rules = digest((&loaded.name, &loaded.watched));
         let moment = moment(save.campaign.clone(), save.notices.clone(), rules, host)?;
         Ok((save, moment))
     };

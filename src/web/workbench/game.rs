@@ -3,9 +3,8 @@
 use crate::check::{Effort, check};
 use crate::compile::Rules;
 use crate::diagnostic::{Report, Severity};
-use crate::ruleset::Origin;
-use crate::web::host::Host;
-use crate::web::watched::{Care, Watched};
+use crate::ruleset::{Care, Origin, Watched};
+use crate::web::host::{Host, digest};
 
 /// A ruleset as it stands.
 #[derive(Clone, Default)]
@@ -37,7 +36,7 @@ impl Followed {
                 bundled => Rules::load(bundled, files)
                     .map_or_else(|report| (None, report), |rules| (Some(rules), Report::default())),
             });
-            let revision = watched.digest();
+            let revision = digest(&watched);
             // An editor may empty a file before it writes it.
             let rules = rules.filter(|rules| !rules.loaded().tree.entries().is_empty() || self.standing.good.is_none());
             let good = rules.filter(|_| report.count(Severity::Error) == 0).map(|rules| (rules, revision));

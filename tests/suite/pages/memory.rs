@@ -83,10 +83,6 @@ impl Host for Memory {
             .wrapping_mul(0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835))
     }
 
-    fn stamp(&self, _: &Path) -> Option<u64> {
-        None
-    }
-
     fn locked(&self, _: &Path, work: &mut dyn FnMut()) -> Result<(), Report> {
         work();
         Ok(())

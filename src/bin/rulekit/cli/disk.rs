@@ -1,8 +1,10 @@
 //! Reading rulesets, and writing files so that nothing is lost.
 
 use std::fs::{self, File};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
 use super::replace::folder;
 use super::{Done, Failure, refusal};
@@ -30,6 +32,23 @@ impl Files for Disk {
 
     fn identify(&self, path: &Path) -> PathBuf {
         dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+    }
+
+    fn stamp(&self, path: &Path) -> Option<u64> {
+        let metadata = path.metadata().ok()?;
+        let modified = metadata.modified().ok()?;
+        // A file that is changed again within one tick of its clock keeps its time. Some tick every two seconds.
+        let is_fine = modified.duration_since(UNIX_EPOCH).ok()?.subsec_nanos() > 0;
+        let tick = Duration::from_millis(if is_fine { 50 } else { 2_500 });
+        #[cfg(unix)]
+        let identity = {
+            use std::os::unix::fs::MetadataExt;
+            (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+        };
+        #[cfg(not(unix))]
+        let identity = metadata.created().ok();
+        let stamp = BuildHasherDefault::<DefaultHasher>::new().hash_one((metadata.len(), modified, identity));
+        modified.elapsed().is_ok_and(|age| age > tick).then_some(stamp)
     }
 }
 

@@ -1,11 +1,10 @@
 //! This machine, as the pages of `rulekit serve` need it.
 
 use std::fs::{self, TryLockError};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant, UNIX_EPOCH};
+use std::time::{Duration, Instant};
 
 use rand::TryRng;
 
@@ -72,6 +71,10 @@ impl Files for Machine {
     fn identify(&self, path: &Path) -> PathBuf {
         Disk.identify(path)
     }
+
+    fn stamp(&self, path: &Path) -> Option<u64> {
+        Disk.stamp(path)
+    }
 }
 
 impl Host for Machine {
@@ -81,23 +84,6 @@ impl Host for Machine {
             .try_fill_bytes(&mut bytes)
             .map_err(|error| refusal(format!("the system gives no random numbers: {error}")))?;
         Ok(u128::from_le_bytes(bytes))
-    }
-
-    fn stamp(&self, path: &Path) -> Option<u64> {
-        let metadata = path.metadata().ok()?;
-        let modified = metadata.modified().ok()?;
-        // A file that is changed again within one tick of its clock keeps its time. Some tick every two seconds.
-        let is_fine = modified.duration_since(UNIX_EPOCH).ok()?.subsec_nanos() > 0;
-        let tick = Duration::from_millis(if is_fine { 50 } else { 2_500 });
-        #[cfg(unix)]
-        let identity = {
-            use std::os::unix::fs::MetadataExt;
-            (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
-        };
-        #[cfg(not(unix))]
-        let identity = metadata.created().ok();
-        let stamp = BuildHasherDefault::<DefaultHasher>::new().hash_one((metadata.len(), modified, identity));
-        modified.elapsed().is_ok_and(|age| age > tick).then_some(stamp)
     }
 
     fn locked(&self, save: &Path, work: &mut dyn FnMut()) -> Result<(), Report> {

@@ -1,64 +1,34 @@
-//! Runs a command again whenever one of its files is saved.
+//! Runs a command again whenever one of its files changes.
 
-use std::cell::RefCell;
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::path::PathBuf;
+use std::time::Duration;
 
 use super::disk::{self, Disk};
 use super::{Done, Failure, output};
-use rulekit::{Files, Rules};
+use rulekit::{Care, Files, Rules, Watched, limits};
 
 /// The files are looked at this often. Unlike a system's notices, that outlasts a folder that is deleted or renamed.
 const PAUSE: Duration = Duration::from_millis(50);
 
-/// What tells one version of a file from the next, or nothing while there is no such file.
-type Stamp = Option<(u64, Option<SystemTime>, Option<SystemTime>)>;
-
-fn stamp(path: &Path) -> Stamp {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.len(), metadata.modified().ok(), metadata.created().ok()))
-}
-
-/// Notes every file that the loader asks for, including those that are not there yet.
-struct Recorder(RefCell<Vec<(PathBuf, Stamp)>>);
-
-impl Files for Recorder {
-    fn read(&self, path: &Path, limit: usize) -> std::io::Result<Vec<u8>> {
-        self.0.borrow_mut().push((path.to_owned(), stamp(path)));
-        Disk.read(path, limit)
-    }
-
-    fn identify(&self, path: &Path) -> PathBuf {
-        Disk.identify(path)
-    }
-}
-
-fn files_of(rulesets: &[PathBuf], others: &[PathBuf]) -> (Vec<PathBuf>, Vec<Stamp>) {
-    let recorder =
-        Recorder(RefCell::new(rulesets.iter().chain(others).map(|path| (path.clone(), stamp(path))).collect()));
-    for origin in rulesets.iter().filter_map(|ruleset| disk::origin(ruleset).ok()) {
-        drop(Rules::load(&origin, &recorder));
-    }
-    recorder.0.into_inner().into_iter().unzip()
-}
-
-/// Waits until the files have changed, and then stood still for a moment, since an editor saves in several steps.
-fn wait_for_change(files: &[PathBuf], old: &[Stamp]) {
-    let mut last = old.to_vec();
-    loop {
-        std::thread::sleep(PAUSE);
-        let now: Vec<Stamp> = files.iter().map(|file| stamp(file)).collect();
-        if now == last && now != old {
-            return;
+fn files_of(rulesets: &[PathBuf], others: &[PathBuf]) -> Watched {
+    let read = |files: &dyn Files| {
+        rulesets.iter().chain(others).for_each(|path| drop(files.read(path, limits::FILE_BYTES)));
+        for origin in rulesets.iter().filter_map(|ruleset| disk::origin(ruleset).ok()) {
+            drop(Rules::load(&origin, files));
         }
-        last = now;
-    }
+    };
+    Watched::during(&Disk, read).0
+}
+
+fn changes_in_a_pause(watched: &mut Watched) -> bool {
+    std::thread::sleep(PAUSE);
+    watched.has_changed(&Disk, Care::Stamps)
 }
 
 pub fn repeat(rulesets: &[PathBuf], others: &[PathBuf], run: impl Fn() -> Done) -> Done {
+    let mut watched = files_of(rulesets, others);
     loop {
-        let (files, stamps) = files_of(rulesets, others);
         if std::io::stdout().is_terminal() {
             output::print("\x1b[2J\x1b[H")?;
         }
@@ -67,6 +37,11 @@ pub fn repeat(rulesets: &[PathBuf], others: &[PathBuf], run: impl Fn() -> Done) 
             done => drop(done.map_err(output::tell)),
         }
         output::note("\nwatching for changes; Ctrl-C stops");
-        wait_for_change(&files, &stamps);
+        while !changes_in_a_pause(&mut watched) {}
+        // An editor saves in several steps, so the files have to stand still first.
+        watched = files_of(rulesets, others);
+        while changes_in_a_pause(&mut watched) {
+            watched = files_of(rulesets, others);
+        }
     }
 }

@@ -1,10 +1,10 @@
 //! Files that something was made from, and whether they have changed since.
 
 use std::cell::RefCell;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use super::host::{Host, digest};
-use crate::ruleset::Files;
+use super::files::Files;
 
 #[derive(Clone)]
 struct Seen {
@@ -15,17 +15,20 @@ struct Seen {
     contents: Option<Vec<u8>>,
 }
 
+/// The files that something was made from, as they were then.
 #[derive(Clone, Default)]
 pub struct Watched(Vec<Seen>);
 
 /// Whether a file's stamp is taken at its word.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Care {
+    /// It is.
     Stamps,
+    /// Each file is read again.
     Contents,
 }
 
-struct Recorder<'h>(&'h dyn Host, RefCell<Vec<Seen>>);
+struct Recorder<'f>(&'f dyn Files, RefCell<Vec<Seen>>);
 
 impl Files for Recorder<'_> {
     fn read(&self, path: &Path, limit: usize) -> std::io::Result<Vec<u8>> {
@@ -42,8 +45,8 @@ impl Files for Recorder<'_> {
 
 impl Watched {
     /// Notes each file that some work asks for, including those that are missing.
-    pub fn during<T>(host: &dyn Host, work: impl FnOnce(&dyn Files) -> T) -> (Self, T) {
-        let recorder = Recorder(host, RefCell::default());
+    pub fn during<T>(files: &dyn Files, work: impl FnOnce(&dyn Files) -> T) -> (Self, T) {
+        let recorder = Recorder(files, RefCell::default());
         let made = work(&recorder);
         (Self(recorder.1.into_inner()), made)
     }
@@ -53,18 +56,20 @@ impl Watched {
         Self(vec![Seen { path: path.to_owned(), limit: text.len(), stamp: None, contents: Some(text.into_bytes()) }])
     }
 
-    pub fn has_changed(&mut self, host: &dyn Host, care: Care) -> bool {
+    /// Whether any of them differs now.
+    pub fn has_changed(&mut self, files: &dyn Files, care: Care) -> bool {
         self.0.iter_mut().any(|seen| {
-            let stamp = host.stamp(&seen.path);
+            let stamp = files.stamp(&seen.path);
             let is_same = care == Care::Stamps && stamp.is_some() && stamp == seen.stamp
-                || host.read(&seen.path, seen.limit).ok() == seen.contents;
+                || files.read(&seen.path, seen.limit).ok() == seen.contents;
             seen.stamp = stamp.filter(|_| is_same);
             !is_same
         })
     }
+}
 
-    /// The same for the same contents.
-    pub fn digest(&self) -> u64 {
-        digest(self.0.iter().map(|seen| &seen.contents).collect::<Vec<_>>())
+impl Hash for Watched {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.iter().for_each(|seen| seen.contents.hash(state));
     }
 }
