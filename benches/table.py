@@ -44,7 +44,9 @@ def make_save(entries: int) -> None:
     history, tail = rest.split("\n]\nundone")
     first, *played = history.split("\n")
     lines = [first, *played * (entries // len(played) + 1)]
-    Path("SAVE").write_text(head + "\ndone = [\n" + "\n".join(lines) + "\n]\nundone" + tail)
+    Path("SAVE").write_text(
+        head + "\ndone = [\n" + "\n".join(lines) + "\n]\nundone" + tail
+    )
 
 
 def median_ms(work: Callable[[str], None], what: str) -> float:
@@ -59,7 +61,9 @@ def median_ms(work: Callable[[str], None], what: str) -> float:
 def main() -> None:
     make_save(int(sys.argv[1]) if len(sys.argv) > 1 else 5000)
     command = [str(PROGRAM), "serve", "SAVE", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as server:
         link, tokens = next(iter(server.stdout or [])).strip(), itertools.count()
 
         def fetch(page: str) -> None:
@@ -69,7 +73,9 @@ def main() -> None:
         try:
             for page, line in PAIRS:
                 served, typed = median_ms(fetch, page), median_ms(run, line)
-                print(f"| `{line}` | {served:.1f} | {typed:.1f} | {served / typed:.2f} |")
+                print(
+                    f"| `{line}` | {served:.1f} | {typed:.1f} | {served / typed:.2f} |"
+                )
         finally:
             server.kill()
 

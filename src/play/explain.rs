@@ -10,8 +10,11 @@ use crate::record::{Subject, Why};
 /// The most dice of one pool, and parts of one value, that are shown.
 const MOST_SHOWN: usize = 100;
 
-/// `[6, (1), 4]`. Dice that do not count are in round brackets.
-pub fn faces(dice: &[RolledDie]) -> String {
+/// `[6, (1), 4]`. Dice that do not count are in round brackets. A roll that was given as its total has only that.
+pub fn faces(dice: &[RolledDie], total: &str) -> String {
+    if dice.is_empty() {
+        return format!("[{}]", unsigned(total));
+    }
     let show = |die: &RolledDie| match die.fate {
         Fate::Kept if die.value != die.face => format!("{} as {}", die.face, die.value),
         Fate::Kept => die.face.to_string(),
@@ -55,8 +58,11 @@ pub fn annotate(game: &Game, span: Span, seen: &[Seen]) -> String {
     for part in inline {
         if part.span.start >= rest.start {
             text += game.sources.text(Span { end: part.span.start, ..rest });
-            let value =
-                if let What::Roll(_, dice) = &part.what { faces(dice) } else { unsigned(&part.shown).to_owned() };
+            let value = if let What::Roll(_, dice) = &part.what {
+                faces(dice, &part.shown)
+            } else {
+                unsigned(&part.shown).to_owned()
+            };
             text += &format!("{} {value}", written(game, part));
             rest.start = part.span.end;
         }
@@ -132,9 +138,10 @@ impl Explainer<'_> {
                     body,
                 )
             }
-            What::Roll(pool, dice) => {
-                Why { place: None, ..node(format!("{pool} {} = {}", faces(dice), seen.shown), seen.span, seen.span) }
-            }
+            What::Roll(pool, dice) => Why {
+                place: None,
+                ..node(format!("{pool} {} = {}", faces(dice, &seen.shown), seen.shown), seen.span, seen.span)
+            },
             What::Bonus(thing, _) => {
                 let (term, sum) = (self.bonus_term(seen).unwrap_or_default(), annotate(game, seen.span, &seen.parts));
                 let term = term.trim_start_matches([' ', '+', ',']);

@@ -23,7 +23,7 @@ fn rolled(seen: &[Seen]) -> (Vec<String>, String) {
         if let What::Roll(pool, rolled) = &roll.what {
             totals.push(format!("{pool} = {}", roll.shown));
             if rolled.len() > 1 {
-                dice += &format!(" {}", faces(rolled));
+                dice += &format!(" {}", faces(rolled, &roll.shown));
             }
         }
     }

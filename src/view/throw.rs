@@ -248,7 +248,11 @@ fn working(explainer: &Explainer, body: &Expr, seen: &[Seen], rolls: &[&Seen], r
             && inline.iter().filter(|part| part.span == roll.span).count() == 1
     };
     let others = rolls.iter().filter(|roll| !is_in_formula(roll)).filter_map(|roll| {
-        if let What::Roll(pool, dice) = &roll.what { Some(format!("  {pool} {}", faces(dice))) } else { None }
+        if let What::Roll(pool, dice) = &roll.what {
+            Some(format!("  {pool} {}", faces(dice, &roll.shown)))
+        } else {
+            None
+        }
     });
     format!("{sum} {result}{}", others.take(20).collect::<String>())
 }

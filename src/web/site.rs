@@ -55,6 +55,8 @@ pub struct Site {
     settings: Settings,
     workbench: Option<Workbench>,
     tables: Mutex<Vec<Arc<Table>>>,
+    /// The key of [`Site::link_for_once`], until it is used.
+    ticket: Mutex<Option<Secret>>,
 }
 
 impl Site {
@@ -75,7 +77,7 @@ impl Site {
         let earlier = workbench.iter().flat_map(|bench| bench.campaigns(&host));
         let earlier = earlier.filter_map(|save| Table::open(&save, renew, &host).ok());
         let tables = Mutex::new(tables.into_iter().chain(earlier).map(Arc::new).collect());
-        Ok(Self { host: Box::new(host), settings, workbench, tables })
+        Ok(Self { host: Box::new(host), settings, workbench, tables, ticket: Mutex::default() })
     }
 
     /// The game master's link, and then for a save the invitation and each player's.
@@ -91,6 +93,20 @@ impl Site {
         let tables = lock(&self.tables).clone();
         let keys = tables.iter().map(|table| table.keys(&*self.host)).collect::<Result<Vec<_>, _>>()?;
         Ok(keys.into_iter().flatten().enumerate().map(|(place, (name, key))| link(&name, key, place == 1)).collect())
+    }
+
+    /// A path that leads to the game master's link, once. It is for a browser's command line, which others on
+    /// the machine can read for as long as the browser runs.
+    pub fn link_for_once(&self) -> Result<String, Report> {
+        let ticket = Secret::new(&*self.host)?;
+        *lock(&self.ticket) = Some(ticket);
+        Ok(format!("/{ticket}/"))
+    }
+
+    fn redeem(&self, key: &str) -> Option<Link> {
+        let key: Secret = key.parse().ok()?;
+        lock(&self.ticket).take_if(|ticket| *ticket == key)?;
+        self.links().ok()?.into_iter().next()
     }
 
     fn mount(&self, save: &Path) -> Answered {
@@ -149,6 +165,9 @@ impl Site {
         };
         let path = request.uri().path().trim_start_matches('/');
         let (key, page) = path.split_once('/').unwrap_or((path, ""));
+        if let Some(link) = self.redeem(key) {
+            return self.go_to(&link.path);
+        }
         let is_post = request.method() == Method::POST;
         let params =
             Params::read(request.uri().query().unwrap_or_default(), if is_post { request.body() } else { &[] });

@@ -30,9 +30,11 @@ fn later_steps_follow_from_a_given_stat() {
     let table = Table::new();
     table.write("game.toml", GAME).fails("gen game.toml --set STR=19", "hold it at 18");
     assert_eq!(table.json("gen adventure --level 5 --set final.max_lp=60")["characters"][0]["values"]["lp"], 60);
-    let wizard = table.json("gen srd5 --level 5 --set class=wizard --set final.max_hp=29 --set final.CON=14");
+    let wizard =
+        table.json("gen srd5 --level 5 --set class=wizard --set race=human --set final.max_hp=29 --set final.CON=14");
     assert_eq!(["max_hp", "hp", "hit_dice_total"].map(|name| &wizard["characters"][0]["values"][name]), [29, 29, 19]);
     table.fails("gen hyrule --set AC=12", "`DEX`");
+    assert_eq!(table.ok("roll 4d6kh3+1 --total 14").trim(), "4d6kh3 [14]+1 = 15");
     table.fails("gen game.toml --total 19", "3d6 cannot come to 19");
     table.fails("gen game.toml --dice 1,=5", "in the middle of a roll");
 }

@@ -28,6 +28,15 @@ fn nothing_opens_without_a_key() {
 }
 
 #[test]
+fn the_link_that_a_browser_is_started_with_works_once() {
+    let session = Session::new();
+    let (master, once) = (session.master(), session.site.link_for_once().unwrap());
+    assert_ne!(once, master.root);
+    assert_eq!(master.request(&once, None, &[]).headers()["location"], master.root);
+    assert_eq!(master.request(&once, None, &[]).status(), 403);
+}
+
+#[test]
 fn another_site_cannot_act_by_a_form_or_by_a_name() {
     let session = Session::new();
     let (master, before, form) = (session.master(), session.disk.text(SAVE), "token=t&m=1&verb=retire");

@@ -110,9 +110,7 @@ impl Serve {
                 }
             }
         }
-        if std::io::stdout().is_terminal() {
-            let _ = open::that_detached(format!("http://127.0.0.1:{port}{}", own.path));
-        }
+
         Ok(())
     }
 
@@ -122,6 +120,9 @@ impl Serve {
         let host = Machine { folder, private, open_port: self.lan.then_some(port), turn: Default::default() };
         let site = Site::open(subject, Settings { renews_keys: self.new_keys, can_be_framed: self.embedded }, host)?;
         self.announce(&site.links()?, port)?;
+        if std::io::stdout().is_terminal() {
+            let _ = open::that_detached(format!("http://127.0.0.1:{port}{}", site.link_for_once()?));
+        }
         if self.embedded {
             std::thread::spawn(|| {
                 let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
