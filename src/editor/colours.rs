@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::outline::kind_in;
+use super::positions::is_letter;
 use super::tree::{name_in, strings, tree};
 use super::{CompletionKind, Document, Range, positions};
 use crate::compile::{BUILT_IN_NAMES, Rules};
@@ -108,7 +109,7 @@ impl Painter<'_> {
         // What is open: a hole as its brace, and text as the quote that ends it.
         let (mut open, mut at, dice) = (if *is_text { vec!['\0'] } else { Vec::new() }, 0, dice_in(formulas));
         while let Some(first) = text[at..].chars().next() {
-            let (rest, is_letter) = (&text[at + first.len_utf8()..], |c: char| c.is_alphanumeric() || c == '_');
+            let rest = &text[at + first.len_utf8()..];
             let (mut end, quote) = (at + first.len_utf8(), open.last().copied().filter(|&last| last != '{'));
             let colour = match (quote, first) {
                 (Some(_), '{') if rest.starts_with('{') => {

@@ -120,9 +120,9 @@ impl Document {
     }
 
     pub(super) fn word_at(&self, offset: usize) -> Span {
-        let (text, is_word) = (self.text(), |c: char| c.is_alphanumeric() || c == '_');
-        let end = text.len() - text[offset..].trim_start_matches(is_word).len();
-        Span::new(FileId::default(), text[..offset].trim_end_matches(is_word).len()..end)
+        let text = self.text();
+        let end = text.len() - text[offset..].trim_start_matches(positions::is_letter).len();
+        Span::new(FileId::default(), text[..offset].trim_end_matches(positions::is_letter).len()..end)
     }
 
     pub(super) fn current_rules(&self) -> Option<&Rules> {

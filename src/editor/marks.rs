@@ -4,13 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::positions::is_letter;
 use super::{Location, positions};
 use crate::diagnostic::{SourceFile, Sources, Span};
 use crate::ruleset::Files;
-
-fn is_letter(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
 
 /// Each place in a text that has a name as people write it: in any letter case, with spaces, or in the plural.
 pub fn mentions<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = Range<usize>> {

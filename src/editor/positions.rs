@@ -78,3 +78,8 @@ pub fn offset(file: &SourceFile, position: Position) -> usize {
     };
     file.text[line.clone()].find(is_reached).map_or(line.end, |at| line.start + at)
 }
+
+/// Whether it can be a part of a word.
+pub fn is_letter(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}

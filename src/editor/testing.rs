@@ -1,9 +1,8 @@
 //! A ruleset's own tests, run from its text.
 
 use super::{Document, Position, Range, positions};
-use crate::check::TestRun;
+use crate::check::{CommandReader, TestRun};
 use crate::diagnostic::{FileId, Severity};
-use crate::play::Order;
 
 impl Document {
     /// Where each test of this file starts.
@@ -14,11 +13,7 @@ impl Document {
 
     /// Runs the test that starts at a place, or all of them, and has each failure among the findings until the
     /// next edit. There is no run while the ruleset has errors.
-    pub fn run_tests(
-        &mut self,
-        only: Option<Position>,
-        read_command: &dyn Fn(&str) -> Result<Order, String>,
-    ) -> Option<TestRun> {
+    pub fn run_tests(&mut self, only: Option<Position>, read_command: CommandReader) -> Option<TestRun> {
         let rules = self.current_rules().filter(|_| self.report.count(Severity::Error) == 0)?;
         let start = only.map(|position| positions::offset(self.file(), position) as u32);
         let run = rules.run_tests_at(read_command, &|span| {

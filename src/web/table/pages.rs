@@ -66,7 +66,7 @@ impl Pages<'_> {
             "game": rules.name(),
             "is_master": access.is_master(),
             "may_overrule": access.may(Leave::Overrule),
-                        "may_reach": access.may(Leave::Reach),
+            "may_reach": access.may(Leave::Reach),
             "may_join": access.may(Leave::Join),
             "home": self.home(),
             "company": company.map(member).collect::<Vec<_>>(),
