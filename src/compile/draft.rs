@@ -69,9 +69,11 @@ impl Draft {
 
     /// The field of a name, which is added if it is new.
     pub fn field(&mut self, name: &str) -> FieldId {
-        *self.known.field_ids.entry(Key::new(name)).or_insert_with(|| {
+        Key::find(&self.known.field_ids, name).copied().unwrap_or_else(|| {
             self.known.fields.push(Default::default());
-            self.game.fields.push(Field { name: name.to_owned(), ..Field::default() })
+            let field = self.game.fields.push(Field { name: name.to_owned(), ..Field::default() });
+            self.known.field_ids.insert(Key::new(name), field);
+            field
         })
     }
 
@@ -110,23 +112,21 @@ impl Draft {
             .find_map(|name| self.thing_called(name, from))
     }
 
-    /// How a name that is used in some text is spelt where it is defined, as a value and as a thing.
-    fn spellings(&self, name: &str, within: &Text) -> impl Iterator<Item = &str> {
-        let local = self.scope.find(name).map(|local| &*local.name);
-        let symbol = self.known.symbols.get(&Key::new(name)).map(|(_, written)| &**written);
-        let thing = self.thing_called(name, within.span).map(|thing| &*self.game.things[thing].id);
-        let built_in =
-            BUILT_IN_NAMES.iter().map(|(known, _)| *known).find(|known| Key::same(known, name) && *known != "it");
-        [local, symbol, thing, built_in].into_iter().flatten()
+    /// Whether a name that is used in some text is defined, as a value or as a thing, with a spelling that passes a test.
+    fn has_spelling(&self, name: &str, within: &Text, test: impl Fn(&str) -> bool) -> bool {
+        self.scope.find(name).is_some_and(|local| test(&local.name))
+            || Key::find(&self.known.symbols, name).is_some_and(|(_, written)| test(written))
+            || self.thing_called(name, within.span).is_some_and(|thing| test(&self.game.things[thing].id))
+            || BUILT_IN_NAMES.iter().any(|&(known, _)| Key::same(known, name) && known != "it" && test(known))
     }
 
     pub fn knows(&self, name: &str, within: &Text) -> bool {
-        self.spellings(name, within).next().is_some()
+        self.has_spelling(name, within, |_| true)
     }
 
     /// Whether a name is known as it is spelt, letter case included.
     pub fn knows_exactly(&self, name: &str, within: &Text) -> bool {
-        self.spellings(name, within).any(|known| known == name)
+        self.has_spelling(name, within, |known| known == name)
     }
 
     pub fn value_names(&self) -> impl Iterator<Item = &str> {

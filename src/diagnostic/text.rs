@@ -4,7 +4,9 @@ use std::fmt;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
+use arcstr::{ArcStr, Substr};
 use compact_str::CompactString;
+use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Span;
@@ -12,9 +14,8 @@ use super::Span;
 /// A string from a file. Any part of it can be traced to its bytes there, past escapes too.
 #[derive(Clone, Default)]
 pub struct Text {
-    /// What it is a part of, which is often a whole file.
-    whole: Arc<str>,
-    part: Range<u32>,
+    /// It often shares the text of a whole file.
+    value: Substr,
     pub span: Span,
     /// Pairs of an offset in the value and its offset in the file, where the two drift apart.
     anchors: Option<Arc<Vec<(u32, u32)>>>,
@@ -22,20 +23,23 @@ pub struct Text {
 
 impl Text {
     pub fn new(value: &str, span: Span) -> Self {
-        Self { whole: value.into(), part: 0..value.len() as u32, span, anchors: None }
+        Self { value: value.into(), span, anchors: None }
     }
 
     /// The text that stands at a span, given that of its whole file.
-    pub fn in_place(file: &Arc<str>, span: Span) -> Self {
-        Self { whole: file.clone(), part: span.start..span.end, span, anchors: None }
+    #[inline]
+    pub fn in_place(file: &ArcStr, span: Span) -> Self {
+        let value = if file.get(span.range()).is_some() { file.substr(span.range()) } else { Substr::new() };
+        Self { value, span, anchors: None }
     }
 
     pub fn with_anchors(value: &str, span: Span, anchors: Vec<(u32, u32)>) -> Self {
         Self { anchors: Some(anchors.into()), ..Self::new(value, span) }
     }
 
+    #[inline]
     fn in_file(&self, offset: usize) -> u32 {
-        let anchors = self.anchors.as_deref().map_or(&[][..], Vec::as_slice);
+        let Some(anchors) = &self.anchors else { return (self.span.start + offset as u32).min(self.span.end) };
         let before = &anchors[..anchors.partition_point(|anchor| anchor.0 as usize <= offset)];
         let (from, to) = before.last().copied().unwrap_or((0, self.span.start));
         (to + (offset as u32 - from)).min(self.span.end)
@@ -52,9 +56,8 @@ impl Text {
             let inside = &anchors[within(range.start)..within(range.end)];
             Arc::new(inside.iter().map(|&(from, to)| (from - start, to)).collect())
         });
-        let part =
-            self.get(range.clone()).map_or(0..0, |_| self.part.start + start..self.part.start + range.end as u32);
-        Text { whole: self.whole.clone(), part, span: self.span_of(range), anchors }
+        let value = if self.get(range.clone()).is_some() { self.value.substr(range.clone()) } else { Substr::new() };
+        Text { value, span: self.span_of(range), anchors }
     }
 
     /// A part of this text, given as a slice borrowed from it, without the spaces around it.
@@ -86,7 +89,7 @@ impl Deref for Text {
 
     #[inline]
     fn deref(&self) -> &str {
-        self.whole.get(self.part.start as usize..self.part.end as usize).unwrap_or_default()
+        &self.value
     }
 }
 
@@ -109,20 +112,27 @@ pub struct Key(CompactString);
 impl Key {
     #[inline]
     pub fn new(name: &str) -> Self {
-        // Digits and small letters have this bit, and capitals lack it.
-        let is_plain = |byte: u8| (byte as i8) > 0 && (byte & 0x20 != 0 || byte == b'_');
-        if name.bytes().fold(true, |plain, byte| plain & is_plain(byte)) {
-            return Self(name.into());
-        }
-        Self::folded(name)
+        Self(if Self::is_folded(name) { name.into() } else { Self::folded(name) })
     }
 
-    fn folded(name: &str) -> Self {
-        Self(if name.is_ascii() {
-            CompactString::new(name).to_ascii_lowercase()
-        } else {
-            name.to_lowercase().nfc().collect()
-        })
+    #[inline]
+    fn is_folded(name: &str) -> bool {
+        name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase())
+    }
+
+    fn folded(name: &str) -> CompactString {
+        if !name.is_ascii() {
+            return name.to_lowercase().nfc().collect();
+        }
+        let mut folded = CompactString::new(name);
+        folded.make_ascii_lowercase();
+        folded
+    }
+
+    /// What a map has under a name. Most names are written as their keys are, so no key has to be made.
+    #[inline]
+    pub fn find<'m, T>(map: &'m FxHashMap<Key, T>, name: &str) -> Option<&'m T> {
+        if Self::is_folded(name) { map.get(name) } else { map.get(&*Self::folded(name)) }
     }
 
     /// A name as it is typed on a command line, where spaces and punctuation do not count either.
@@ -140,7 +150,7 @@ impl Key {
     }
 
     fn same_in_full(a: &str, b: &str) -> bool {
-        if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { Self::new(a) == Self::new(b) }
+        a == b || if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { Self::new(a) == Self::new(b) }
     }
 }
 

@@ -50,8 +50,11 @@ pub fn names(entries: impl IntoIterator<Item = impl Display>, last_word: &str) -
 
 /// `hand_axe` as `Hand axe`.
 pub fn title(id: &str) -> String {
-    let mut letters = id.chars().map(|c| if c == '_' { ' ' } else { c });
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    let (mut letters, mut title) =
+        (id.chars().map(|c| if c == '_' { ' ' } else { c }), String::with_capacity(id.len()));
+    title.extend(letters.next().into_iter().flat_map(char::to_uppercase));
+    letters.for_each(|letter| title.push(letter));
+    title
 }
 
 /// Text as a TOML string.

@@ -329,8 +329,9 @@ impl Expr {
         expr
     }
 
+    #[inline]
     pub fn constant(value: i64, ty: Type, span: Span) -> Self {
-        Self::new(Op::Const(value), ty, span)
+        Self { op: Op::Const(value), ty, span, rolls: false, is_exact: false, size: 1 }
     }
 
     /// Stands in for a mistake that has been reported.

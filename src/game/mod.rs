@@ -93,7 +93,7 @@ impl Game {
     }
 
     pub fn thing(&self, id: &str) -> Option<ThingId> {
-        self.thing_ids.get(&Key::new(id)).copied()
+        Key::find(&self.thing_ids, id).copied()
     }
 
     /// A thing, and for a version the things that it stands in for.

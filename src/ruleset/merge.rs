@@ -49,9 +49,8 @@ pub struct Merger<'a> {
 
 /// `mod(score)` and `mod(n)` are one key, and so are `9-11` and `9 to 11`.
 pub(super) fn identity(key: &str) -> Key {
-    if key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') && key.contains('_')
-        || key.bytes().all(|byte| byte.is_ascii_alphabetic())
-    {
+    let is_word = |is_letter: fn(&u8) -> bool| key.bytes().all(|byte| is_letter(&byte) || byte == b'_');
+    if is_word(u8::is_ascii_alphabetic) || is_word(u8::is_ascii_alphanumeric) && key.contains('_') {
         return Key::new(key);
     }
     match (&RowRange::parse_all(key)[..], key.split_once('(')) {
@@ -371,7 +370,8 @@ impl<'a> Merger<'a> {
 }
 
 fn has_edits(node: &Node) -> bool {
-    node.entries().iter().any(|entry| EDIT_KEYS.iter().any(|key| Key::same(key, &entry.key)) || has_edits(&entry.node))
+    let is_edit_key = |written: &str| EDIT_KEYS.iter().any(|key| key.eq_ignore_ascii_case(written));
+    node.entries().iter().any(|entry| is_edit_key(&entry.key) || entry.node.is_table() && has_edits(&entry.node))
 }
 
 fn is_edit(entries: &[Entry]) -> bool {

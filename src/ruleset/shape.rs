@@ -32,6 +32,8 @@ pub struct Record {
     pub noun: &'static str,
     pub doc: &'static str,
     pub keys: &'static [Key],
+    /// Where a key that is spelt exactly so is among `keys`.
+    pub place_of: fn(&str) -> Option<usize>,
     /// The key that a plain value stands for.
     pub short: Option<&'static str>,
     /// The list that `add`, `replace` and `remove` act on.
@@ -48,10 +50,12 @@ pub struct Key {
 }
 
 impl Record {
-    pub const PLAIN: Record = Record { name: "", noun: "", doc: "", keys: &[], short: None, edits: None, open: false };
+    pub const PLAIN: Record =
+        Record { name: "", noun: "", doc: "", keys: &[], place_of: |_| None, short: None, edits: None, open: false };
 
     pub fn key(&self, name: &str) -> Option<&'static Key> {
-        self.keys.iter().find(|key| key.name.eq_ignore_ascii_case(name))
+        let folded = || name.bytes().any(|byte| byte.is_ascii_uppercase()).then(|| name.to_ascii_lowercase());
+        self.keys.get((self.place_of)(name).or_else(|| (self.place_of)(&folded()?))?)
     }
 
     /// The shape of a key, the author's own included.
@@ -110,9 +114,9 @@ impl Declared for Node {
     }
 }
 
-/// A formula that is not parsed yet, or a list of them.
+/// A formula that is not parsed yet, or a list of them. It is boxed, since a record has room for many and has few.
 #[derive(Clone, Debug, Default)]
-pub struct Formula(pub Node);
+pub struct Formula(pub Box<Node>);
 
 impl Deref for Formula {
     type Target = Node;
@@ -128,7 +132,7 @@ impl Declared for Formula {
     }
 
     fn read(node: &Node, _: &mut Problems) -> Option<Self> {
-        Some(Self(node.clone()))
+        Some(Self(node.clone().into()))
     }
 }
 
@@ -158,7 +162,9 @@ impl<T: Declared> Declared for Vec<T> {
     }
 
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        Some(node.list().iter().filter_map(|node| T::read(node, problems)).collect())
+        let mut read = Vec::with_capacity(node.list().len());
+        read.extend(node.list().iter().filter_map(|node| T::read(node, problems)));
+        Some(read)
     }
 }
 
@@ -202,7 +208,9 @@ impl<T: Declared> Declared for Map<T> {
 
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         let Kind::Table(entries) = &node.kind else { return None };
-        Some(entries.iter().filter_map(|entry| Some((entry.key.clone(), T::read(&entry.node, problems)?))).collect())
+        let mut read = Vec::with_capacity(entries.len());
+        read.extend(entries.iter().filter_map(|entry| Some((entry.key.clone(), T::read(&entry.node, problems)?))));
+        Some(read.into_iter().collect())
     }
 }
 
@@ -231,7 +239,15 @@ macro_rules! record {
                     doc: concat!($($key_doc),*),
                     shape: <$type as $crate::ruleset::Declared>::shape,
                 },)*],
-                $($option: Some($setting),)*
+                place_of: |name| {
+                    #[allow(non_camel_case_types, reason = "the variants are named after the fields")]
+                    enum Place { $($field,)* }
+                    match name {
+                        $($key => Some(Place::$field as usize),)*
+                        _ => None,
+                    }
+                },
+$($option: Some($setting),)*
                 $(open: !stringify!($rest).is_empty(),)?
                 ..$crate::ruleset::Record::PLAIN
             };

@@ -4,6 +4,7 @@
 //! further errors.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::declarations::{Ruleset, Table};
 use super::list_kind::EDIT_KEYS;
@@ -151,7 +152,7 @@ impl Tidier<'_> {
         if entries.len() <= 16 && entries.iter().enumerate().all(is_first) {
             return entries;
         }
-        let mut seen: FxHashMap<Key, Text> = FxHashMap::default();
+        let mut seen: FxHashMap<Key, Text> = FxHashMap::with_capacity_and_hasher(entries.len(), Default::default());
         entries.retain(|entry| {
             let Some(first) = seen.insert(entry.key.key(), entry.key.clone()) else { return true };
             let problem = Problem::new(Code::DuplicateName, format!("`{}` and `{first}` are the same name", entry.key));
@@ -181,20 +182,20 @@ impl Tidier<'_> {
     }
 
     fn record(&mut self, entries: Vec<Entry>, record: &'static Record, span: Span) -> Node {
-        let entries = self.without_twins(entries);
+        let (entries, is_table) = (self.without_twins(entries), record.name == Table::RECORD.name);
         if let [only] = &entries[..]
-            && let Some(text) =
-                only.node.text().filter(|_| record.name == Table::RECORD.name && !matches!(&*only.key, "list" | "file"))
+            && let Some(text) = only.node.text().filter(|_| is_table && !matches!(&*only.key, "list" | "file"))
         {
             self.problems.keep(check_not_a_file(text, only.node.span));
         }
-        let is_typed = record.name == Table::RECORD.name && entries.iter().any(|entry| Key::same(&entry.key, "type"));
-        let has_slip = !record.open && entries.iter().any(|entry| record.key(&entry.key).is_none());
+        let is_typed = is_table && entries.iter().any(|entry| Key::same(&entry.key, "type"));
+        let keys: SmallVec<_, 8> = entries.iter().map(|entry| record.key(&entry.key)).collect();
+        let has_slip = !record.open && keys.iter().any(Option::is_none);
         let written: Vec<Key> = entries.iter().filter(|_| has_slip).map(|entry| entry.key.key()).collect();
         let unwritten =
             || record.keys.iter().map(|key| key.name).filter(|name| !written.iter().any(|key| &**key == *name));
         let (mut tidied, mut edits) = (Vec::with_capacity(entries.len()), Vec::new());
-        for mut entry in entries {
+        for (mut entry, &known) in entries.into_iter().zip(&keys) {
             let is_edit = record.edits.is_some() && ["add", "replace"].contains(&&*entry.key);
             if is_edit {
                 edits.push(entry);
@@ -204,7 +205,6 @@ impl Tidier<'_> {
                 tidied.push(entry);
                 continue;
             }
-            let known = record.key(&entry.key);
             let name = match known {
                 Some(key) => key.name,
                 None if record.open => &entry.key,
@@ -223,11 +223,11 @@ impl Tidier<'_> {
                 }
             };
             self.check_heading(name, &entry);
-            match (&entry.node.kind, record.name == Table::RECORD.name && name == "list" && !is_typed) {
+            match (&entry.node.kind, is_table && name == "list" && !is_typed) {
                 (Kind::List(nodes), true) => {
                     self.problems.extend(check_lines(&nodes.iter().filter_map(Node::text).collect::<Vec<_>>()).err())
                 }
-                (Kind::Quoted(text), _) if record.name == Table::RECORD.name && name == "list" => {
+                (Kind::Quoted(text), _) if is_table && name == "list" => {
                     entry.node = pasted_list(text).unwrap_or_else(|problem| self.broken(problem, entry.node.span));
                 }
                 _ => {}

@@ -10,9 +10,21 @@ const ODD_SPACES: [char; 6] = ['\u{a0}', '\u{202f}', '\u{2009}', '\u{200b}', '\u
 /// Longer lines are not quoted back.
 const LONGEST_LINE: usize = 400;
 
+pub fn too_deep(at: Span) -> Problem {
+    Problem::over_limit("these lists or keys are nested too deeply", limits::NESTING, "level").at(at)
+}
+
+/// `stop` is where reading ended. The `toml` crate is several times slower, but goes on past a mistake.
+///
 /// The first error is always reported. After it the parser is guessing, so a later one is
 /// reported only where its own line shows a known mistake.
-pub fn explain(source: &SourceFile, file: FileId, errors: &[toml::de::Error]) -> Vec<Problem> {
+pub fn explain(source: &SourceFile, stop: Span) -> Vec<Problem> {
+    let (file, (_, errors)) = (stop.file, toml::de::DeTable::parse_recoverable(&source.text));
+    // It finds all mistakes but one, since it leaves numbers as they are written.
+    if errors.is_empty() {
+        let problem = Problem::new(Code::TomlSyntax, "this number is too large").at(stop);
+        return vec![problem.help("if it is text, put it in quotes")];
+    }
     let mut errors: Vec<_> = errors.iter().map(|error| (error.span().unwrap_or(0..0), error.message())).collect();
     errors.sort_by_key(|(span, _)| span.start);
     errors.dedup_by_key(|(span, _)| source.line_at(span.start));
@@ -267,8 +279,7 @@ impl Line<'_> {
                 .help("save it with LF or CRLF line endings");
         }
         if message.contains("recurs") {
-            return Problem::over_limit("these lists or keys are nested too deeply", crate::limits::NESTING, "level")
-                .at(here);
+            return too_deep(here);
         }
         if let Some(at) = unquoted(self.text).1.filter(|_| !self.text.contains("\"\"\"")) {
             let end = self.text.trim_end().trim_end_matches([',', ' ']).len().max(at + 1);

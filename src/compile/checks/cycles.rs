@@ -22,7 +22,8 @@ pub fn check_cycles(draft: &mut Draft, looped_at: Option<Span>) {
         .chain(game.tables.indices().map(Read::Table))
         .chain(game.fields.indices().map(Read::Field))
         .chain(game.automatic.iter().copied().map(Read::Thing))
-        .chain(game.functions.indices().map(Read::Function));
+        .chain(game.functions.indices().map(Read::Function))
+        .filter(|&read| !is_constant(game, read));
     // Where on the path each is, or nothing once it is finished.
     let mut places: FxHashMap<Read, Option<usize>> = FxHashMap::default();
     let mut path = vec![Visit {
@@ -55,6 +56,11 @@ pub fn check_cycles(draft: &mut Draft, looped_at: Option<Span>) {
     draft.problems.extend(cycles);
 }
 
+/// Most functions of a large game are the constants of its fields and rows.
+fn is_constant(game: &Game, read: Read) -> bool {
+    matches!(read, Read::Function(function) if matches!(game.functions[function].body.op, Op::Const(_)))
+}
+
 /// A stat's start is not read when the stat is, and neither is a table's roll when a row is looked up.
 fn reads_for_cycles(draft: &Draft, read: Read, found: &mut Vec<(Read, Span)>) {
     let roll =
@@ -62,7 +68,9 @@ fn reads_for_cycles(draft: &Draft, read: Read, found: &mut Vec<(Read, Span)>) {
     // Rolling a table again comes to an end by chance.
     let is_rolled_again = |inner| matches!((read, inner), (Read::Table(table), Read::Function(row)) if draft.game.tables.get(table).is_some_and(|table| table.rolls_itself) && draft.game.functions[row].body.rolls);
     draft.game.reads_of(read, &mut |inner, at| {
-        found.extend((Some(inner) != roll.map(Read::Function) && !is_rolled_again(inner)).then_some((inner, at)))
+        if !is_constant(&draft.game, inner) && Some(inner) != roll.map(Read::Function) && !is_rolled_again(inner) {
+            found.push((inner, at));
+        }
     });
 }
 

@@ -1,6 +1,8 @@
 //! What is well formed, and yet could never have the effect that it was written for.
 
-use rustc_hash::FxHashSet;
+use std::cell::LazyCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compile::draft::Draft;
 use crate::compile::reading::origins;
@@ -8,7 +10,6 @@ use crate::compile::reading::origins::Through;
 use crate::diagnostic::{Code, Key, Problem, Span, Text, words};
 use crate::game::*;
 use crate::ruleset::declarations::{self, Ruleset};
-use rustc_hash::FxHashMap;
 
 pub fn idle(message: String, at: Span) -> Problem {
     Problem::new(Code::NoEffect, message).at(at)
@@ -51,7 +52,7 @@ pub fn check_idle(draft: &mut Draft, ruleset: &Ruleset) {
 fn idle_key(draft: &Draft, id: ThingId) -> Option<Problem> {
     let (thing, own) = (&draft.game.things[id], &draft.known.things[id][0]);
     let (is_bundle, is_automatic) = (thing.field(FieldId::CONTAINS).is_some(), thing.when.is_some());
-    let keys = [
+    let keys = &[
         (
             "container",
             own.container.is_some() && !thing.is_item(),
@@ -98,7 +99,7 @@ fn idle_key(draft: &Draft, id: ThingId) -> Option<Problem> {
             "use a `bonus`, or give the feature in a step in place of its `when`",
         ),
     ];
-    let (key, _, why, help) = keys.into_iter().find(|(_, is_idle, ..)| *is_idle)?;
+    let (key, _, why, help) = *keys.iter().find(|(_, is_idle, ..)| *is_idle)?;
     let section = draft.loaded.tree.get(if thing.is_item() { "items" } else { "features" });
     let at = section.and_then(|section| section.get(&thing.id)?.entry(key)).map_or(thing.span, |entry| entry.key.span);
     Some(idle(format!("`{key}` does nothing for `{}`, since {why}", thing.id), at).help(help))
@@ -175,7 +176,7 @@ fn never_given(draft: &Draft, possible: &Possible) -> Vec<Problem> {
     if choices.is_empty() {
         return Vec::new();
     }
-    let (mut given, mut handed_on, mut asked) = (FxHashSet::default(), Vec::new(), FxHashSet::default());
+    let (mut given, mut handed_on) = (FxHashSet::default(), Vec::new());
     // What an action gives later on does nothing for a choice that creation makes.
     let (creation, mut given_at_first) =
         (game.reachable(game.kinds.iter().map(|kind| kind.create)), FxHashSet::default());
@@ -188,14 +189,19 @@ fn never_given(draft: &Draft, possible: &Possible) -> Vec<Problem> {
         }
     }
     let handed_on = game.all_reads(handed_on);
-    for function in &game.functions {
-        function.body.walk(&mut |part| {
-            asked.extend(
-                if let Op::Has(things) = &part.op { game.named_things(things) } else { None }.into_iter().flatten(),
-            )
-        });
-    }
-    let used: FxHashSet<Span> = draft.usage.references.iter().map(|reference| reference.definition).collect();
+    let asked = LazyCell::new(|| {
+        let mut asked = FxHashSet::default();
+        for function in &game.functions {
+            function.body.walk(&mut |part| {
+                if let Op::Has(things) = &part.op {
+                    asked.extend(game.named_things(things).unwrap_or_default());
+                }
+            });
+        }
+        asked
+    });
+    let used: LazyCell<FxHashSet<Span>, _> =
+        LazyCell::new(|| draft.usage.references.iter().map(|reference| reference.definition).collect());
     let problem = |(routine, step, options): (RoutineId, &Instruction, Expr)| {
         let is_among_held =
             origins::origin(draft, &options, Through::Lists, |part| matches!(part.op, Op::Held(_) | Op::Gather(_)))
@@ -207,7 +213,7 @@ fn never_given(draft: &Draft, possible: &Possible) -> Vec<Problem> {
                 let thing = &game.things[*id];
                 let acts = !thing.changes.is_empty()
                     || thing.field(FieldId::ON_GAIN).is_some()
-                    || asked.contains(id) && !thing.is_item();
+                    || !thing.is_item() && asked.contains(id);
                 acts && thing.when.is_none()
                     && !if creation.contains(&routine) { &given_at_first } else { &given }.contains(id)
             }),

@@ -1,7 +1,7 @@
 //! New names that are probably slips for old ones. A ruleset may invent names in a few places,
 //! and a slip there would otherwise do nothing, silently.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compile::draft::Draft;
 use crate::diagnostic::{Code, Key, Problem, Span, Text, closest, is_slip};
@@ -132,11 +132,15 @@ fn check_slots_and_tags(draft: &mut Draft) {
     let tags: Vec<&Text> =
         things().flat_map(|thing| &thing.tags).chain(ruleset.every.iter().map(|(name, _)| name)).collect();
     let slots = ("slot", slots, "if it is meant to be new, list it under [slots]");
-    for (noun, mut names, if_new) in
+    for (noun, names, if_new) in
         [slots, ("tag", tags, "if it is meant to be new, use it in a formula or under [every]")]
     {
-        names.sort_by_cached_key(|name| (name.key(), name.span));
-        let groups: Vec<&[&Text]> = names.chunk_by(|a, b| Key::same(a, b)).take(MOST_COMPARED).collect();
+        let mut by_name: FxHashMap<Key, Vec<&Text>> = FxHashMap::default();
+        names.into_iter().for_each(|name| by_name.entry(name.key()).or_default().push(name));
+        by_name.values_mut().for_each(|group| group.sort_unstable_by_key(|name| name.span));
+        let mut groups: Vec<&[&Text]> = by_name.values().map(Vec::as_slice).collect();
+        groups.sort_by_cached_key(|group| group[0].key());
+        groups.truncate(MOST_COMPARED);
         for once in groups.iter().filter(|group| group.len() == 1).map(|group| group[0]) {
             let is_used = noun == "tag" && draft.usage.used_tags.contains(&once.key());
             // A base is read after its variant, and has the last word on spelling.

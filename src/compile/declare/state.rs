@@ -6,6 +6,7 @@ use crate::compile::draft::Draft;
 use crate::compile::known::{Definition, Layers, Written};
 use crate::diagnostic::{Code, Problem, Span, Text};
 use crate::game::*;
+use crate::ruleset::Node;
 use crate::ruleset::declarations::State;
 
 /// What one entry of `state` writes: its start, and for uses or a track the field that has their number.
@@ -16,7 +17,7 @@ pub fn declare(
 
     things: &[ThingId],
 ) -> Vec<(FieldId, Span, Written)> {
-    let start = state.start.as_ref().map(|start| Written::Value(start.0.clone()));
+    let start = state.start.as_ref().map(|start| Written::Value(Node::clone(start)));
     let most = state.uses.as_ref().or(state.boxes.as_ref());
     let gauge = most.map(|_| Gauge {
         is_uses: state.uses.is_some(),
@@ -55,7 +56,7 @@ pub fn declare(
         restored.extend(things.iter().map(|&thing| (thing, field)));
     }
     let start = start.unwrap_or(Written::Fixed(if gauge.is_uses { Gauge::FULL } else { 0 }));
-    vec![(field, name.span, start), (gauge.most, name.span, Written::Value(most.0.clone()))]
+    vec![(field, name.span, start), (gauge.most, name.span, Written::Value(Node::clone(most)))]
 }
 
 pub fn declare_own(draft: &mut Draft) {

@@ -11,7 +11,7 @@ use crate::game::ThingId;
 use crate::ruleset::declarations::{Ruleset, Thing as Declared};
 
 /// Places among the [`Tags`].
-pub type TagList = SmallVec<usize, 16>;
+pub type TagList = SmallVec<usize, 6>;
 
 #[derive(Default)]
 pub struct Tag {
@@ -42,11 +42,11 @@ impl Tags {
     }
 
     fn place(&mut self, name: &str) -> usize {
-        let entry = self.all.entry(Key::new(name));
-        let (place, name) =
-            (entry.index(), matches!(entry, indexmap::map::Entry::Vacant(_)).then(|| (&**entry.key()).into()));
-        entry.or_insert_with(|| Tag { name: name.unwrap_or_default(), ..Tag::default() });
-        place
+        let key = Key::new(name);
+        self.all.get_index_of(&key).unwrap_or_else(|| {
+            let tag = Tag { name: (*key).into(), ..Tag::default() };
+            self.all.insert_full(key, tag).0
+        })
     }
 
     /// The last that is written comes first.

@@ -28,9 +28,13 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
     }
     versions::expand(draft, &mut all, &mut tags);
     like::resolve_versions(draft, &mut all);
-    all.sort_by_cached_key(|thing| thing.id.key());
+    if all.iter().any(|thing| thing.over.is_some()) {
+        all.sort_by_cached_key(|thing| thing.id.key());
+    }
     let (mut taken, mut layers) = (fields::Taken::default(), 0);
     draft.game.things.reserve(all.len());
+    draft.game.thing_ids.reserve(all.len());
+    draft.known.things.reserve(all.len());
     // What several things share is declared once for them all, the nearest layer first.
     type Sharers = indexmap::IndexMap<*const Declared, (Arc<Declared>, Vec<ThingId>), FxBuildHasher>;
     let mut by_rank: Vec<Sharers> = Vec::new();
@@ -88,6 +92,7 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
     }
     fields::declare_field_types(draft, ruleset);
     state::declare_own(draft);
+    draft.game.functions.reserve(2 * draft.known.fields.iter().map(|field| field.definitions.len()).sum::<usize>());
 }
 
 /// Points each thing to those that it is based on.

@@ -119,7 +119,7 @@ fn as_bounds(draft: &mut Draft, stat: &Stat) -> Stat {
         let problem = Problem::new(Code::NoEffect, "a track goes from 0 to its number of boxes").at(bound.span);
         draft.problems.push(problem.help("keep `boxes`, or `min` and `max`"));
     }
-    let zero = crate::ruleset::Formula(crate::ruleset::Node::quoted(Text::new("0", boxes.span)));
+    let zero = crate::ruleset::Formula(crate::ruleset::Node::quoted(Text::new("0", boxes.span)).into());
     Stat { start: stat.start.clone().or(Some(zero.clone())), min: Some(zero), max: Some(boxes.clone()), ..stat.clone() }
 }
 

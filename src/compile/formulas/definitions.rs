@@ -119,7 +119,7 @@ impl Typer<'_> {
         let FieldState { definitions, declared, .. } = &self.draft.known.fields[field];
         let (definitions, declared) = (definitions.clone(), declared.clone());
         let is_stat = declared == Some(Type::Stat);
-        let (mut nodes, mut steps) = (Vec::new(), Vec::new());
+        let (mut nodes, mut steps) = (Vec::with_capacity(definitions.len()), Vec::new());
         for definition in definitions.iter() {
             match &definition.written {
                 Written::Value(node) => nodes.push(node),
@@ -137,7 +137,7 @@ impl Typer<'_> {
         let mut written = formulas.into_iter();
         let formula = |definition: &Definition| match definition.written {
             Written::Fixed(value) => {
-                Some(self.function(Scope::about(Type::Thing), |_| Expr::constant(value, ty.clone(), definition.key)))
+                Some(self.constant(Expr::constant(value, ty.clone(), definition.key), scope.frame))
             }
             _ => written.next(),
         };

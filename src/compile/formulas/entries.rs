@@ -171,13 +171,12 @@ impl Typer<'_> {
                 ty => ty,
             },
         };
+
         let functions: Vec<FunctionId> = bodies
             .into_iter()
             .zip(scopes)
             .map(|(body, scope)| match body.op {
-                Op::Const(_) if body.ty == ty && matches!(ty, Type::Text | Type::Number | Type::Flag) => {
-                    self.constant(body, scope.frame)
-                }
+                Op::Const(_) if body.ty == ty => self.constant(body, scope.frame),
                 _ => self.function(scope, |typer| coerce::coerce(typer.draft, body, &ty)),
             })
             .collect();

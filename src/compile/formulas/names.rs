@@ -6,7 +6,7 @@ use crate::compile::formulas::typer::Typer;
 use crate::compile::known::Symbol;
 use crate::compile::naming;
 use crate::compile::vocabulary::{THING_PROPERTIES, Want, property_names};
-use crate::diagnostic::{Code, Problem, Span, Text};
+use crate::diagnostic::{Code, Key, Problem, Span, Text};
 use crate::dice::End;
 use crate::formula::Syntax;
 use crate::game::*;
@@ -16,14 +16,14 @@ const DICE_FACTS: [(&str, Option<End>); 3] =
 
 impl Typer<'_> {
     pub fn name(&mut self, name: &Text, want: Want) -> Expr {
-        let (key, span) = (name.key(), name.span);
+        let span = name.span;
         if let Some(local) = self.draft.scope.find(name).cloned() {
             self.draft.refer(span, local.name.span);
             return Expr::new(local.op, local.ty, span);
         }
         let thing = self.draft.thing_called(name, span);
         if let Some((symbol, definition)) =
-            self.draft.known.symbols.get(&key).filter(|_| thing.is_none() || want != Want::Thing)
+            Key::find(&self.draft.known.symbols, name).filter(|_| thing.is_none() || want != Want::Thing)
         {
             let symbol = *symbol;
             self.draft.refer(span, definition.span);
@@ -33,7 +33,7 @@ impl Typer<'_> {
             self.draft.refer(span, self.draft.game.things[thing].span);
             return Expr::constant(thing.value(), Type::Thing, span);
         }
-        let (op, ty) = match &*key {
+        let (op, ty) = match &*name.key() {
             "items" => (Op::Gather(Gathering::Items), Type::Thing.list()),
             "features" => (Op::Gather(Gathering::Features), Type::Thing.list()),
             "members" => (Op::Gather(Gathering::Members), Type::Member.list()),

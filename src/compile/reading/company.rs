@@ -107,7 +107,7 @@ fn is_word(draft: &Draft, syntax: &Syntax) -> bool {
 }
 
 pub fn is_table(draft: &Draft, syntax: &Syntax) -> bool {
-    let symbol = syntax.name().and_then(|name| draft.known.symbols.get(&name.key()));
+    let symbol = syntax.name().and_then(|name| Key::find(&draft.known.symbols, name));
     symbol.is_some_and(|(symbol, _)| matches!(symbol, Symbol::Table(_) | Symbol::List(_)))
 }
 
@@ -154,7 +154,7 @@ pub fn read_column<'n>(draft: &Draft, nodes: &[&'n Node], declared: Option<&Type
 
 /// Looks over the entries of one column, and reports the words that are out of place in it.
 pub fn company(draft: &mut Draft, entries: &[Entry], home: Option<Home>) -> Company {
-    let mut leaves = Vec::new();
+    let mut leaves = Vec::with_capacity(entries.len());
     entries.iter().for_each(|entry| entry.leaves(&mut leaves));
     let words: Vec<&Text> =
         leaves.iter().filter_map(|leaf| if let Entry::Words(text) = leaf { Some(*text) } else { None }).collect();

@@ -41,8 +41,8 @@ fn words_of(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether this is like `18-25`, which nobody writes to mean -7.
 pub fn is_range(text: &str) -> bool {
-    text.split_once(['-', '–'])
-        .is_some_and(|ends| <[&str; 2]>::from(ends).iter().all(|end| end.trim().parse::<u64>().is_ok()))
+    let is_pair = |ends| <[&str; 2]>::from(ends).iter().all(|end| end.trim().parse::<u64>().is_ok());
+    !text.ends_with(char::is_alphabetic) && text.split_once(['-', '–']).is_some_and(is_pair)
 }
 
 /// The operators that are not inside a call, each with its sides.
@@ -102,7 +102,10 @@ pub fn reading(draft: &Draft, text: &Text) -> Reading {
                 | '.'
         )
     };
-    if (!text.contains(is_sign) && !text.contains(" x ") || starts_as_prose(draft, text)) && has_unknown_word() {
+    if (!text.contains(is_sign) && !text.as_bytes().array_windows().any(|three| three == b" x ")
+        || starts_as_prose(draft, text))
+        && has_unknown_word()
+    {
         return Reading::Text;
     }
     match formula::parse(text) {
@@ -139,14 +142,13 @@ fn is_callable(draft: &Draft, name: &str, text: &Text) -> bool {
 }
 
 fn is_formula_word(draft: &Draft, word: &str, text: &Text) -> bool {
-    let key = Key::new(word);
     word.chars().all(|c| c.is_ascii_digit())
         || starts_with_dice(word)
         || KEYWORDS.contains(&word)
         || draft.knows(word, text)
         || is_unit(draft, word, text)
-        || draft.known.field_ids.contains_key(&key)
-        || draft.known.tags.contains_key(&key)
+        || Key::find(&draft.known.field_ids, word).is_some()
+        || Key::find(&draft.known.tags, word).is_some()
         || FUNCTIONS.iter().any(|function| function.name == word)
 }
 
