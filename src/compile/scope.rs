@@ -40,6 +40,15 @@ impl Scope {
         scope
     }
 
+    /// Forgets all that has been bound since it was a copy of `start`, and gives the frame that it had come to.
+    pub fn rewind_to(&mut self, start: &Self) -> usize {
+        self.locals.truncate(start.locals.len());
+        self.first_values.truncate(start.first_values.len());
+        self.options.truncate(start.options.len());
+        self.snapshots.truncate(start.snapshots.len());
+        std::mem::replace(&mut self.frame, start.frame)
+    }
+
     pub fn temporary(&mut self) -> LocalId {
         self.frame += 1;
         LocalId::new(self.frame - 1)

@@ -20,9 +20,9 @@ pub(super) fn is_keyword(word: &str) -> bool {
 fn is_plain_name(text: &str) -> bool {
     let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || *byte == b'_';
     let bytes = text.as_bytes();
-    (2..=limits::FORMULA_LENGTH).contains(&bytes.len())
-        && bytes[..2].iter().all(is_letter)
-        && !bytes[..2].eq_ignore_ascii_case(b"df")
+    bytes.len() <= limits::FORMULA_LENGTH
+        && bytes.first().is_some_and(is_letter)
+        && !matches!(bytes, [b'd' | b'D', b'f' | b'F' | b'0'..=b'9', ..])
         && bytes.iter().all(|byte| is_letter(byte) || byte.is_ascii_digit())
         && !is_keyword(text)
         && literal(text).is_none()

@@ -35,6 +35,12 @@ impl RowRange {
 
     /// Reads `7`, `9-11`, `9 to 11`, `..8`, `8 or less`, `16+`, `16 or more`, `-3..-1` and `1,001`.
     fn parse(key: &str) -> Option<Self> {
+        // Nearly every key is as plain as `7` or `9-11`.
+        let plain = |end: &str| end.parse::<u32>().ok().filter(|_| !end.starts_with(['0', '+'])).map(i64::from);
+        let (low, high) = key.split_once('-').unwrap_or((key, key));
+        if let Some((low, high)) = plain(low).zip(plain(high)) {
+            return Some(Self { low, high });
+        }
         // The spaces are about to go, and `1 2` is not 12, nor `1, 100` 1,100.
         let is_digit = |c: char| c.is_ascii_digit();
         let words: Vec<&str> = key.split_whitespace().collect();

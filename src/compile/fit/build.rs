@@ -77,20 +77,14 @@ pub fn ladder_of(draft: &Draft, expr: &Expr) -> Option<TableId> {
 
 /// A list whose parts are entries of this type, or lists of them.
 pub fn list_of(draft: &mut Draft, parts: Vec<Expr>, entry: Type, span: Span) -> Expr {
-    let constants = |part: &Expr| {
-        if part.ty == entry {
-            part.as_const().map(|value| vec![value])
-        } else {
-            draft.game.constant_list(part).map(<[i64]>::to_vec)
+    let all = parts.iter().try_fold(Vec::with_capacity(parts.len()), |mut all, part| {
+        (all.len() <= limits::LIST_LENGTH).then_some(())?;
+        match part.ty == entry {
+            true => all.push(part.as_const()?),
+            false => all.extend(draft.game.constant_list(part)?),
         }
-    };
-    let mut all = Some(Vec::new());
-    for part in &parts {
-        all = all.filter(|all| all.len() <= limits::LIST_LENGTH).zip(constants(part)).map(|(mut all, more)| {
-            all.extend(more);
-            all
-        });
-    }
+        Some(all)
+    });
     match all {
         Some(all) if all.len() > limits::LIST_LENGTH => {
             draft.fail(Problem::over_limit("this list is too long", limits::LIST_LENGTH, "entry").at(span))

@@ -44,7 +44,7 @@ impl Typer<'_> {
         }
     }
 
-    /// Most entries are a plain number or plain words, which need no scope.
+    /// Most entries are a plain number or plain words.
     fn literal(&mut self, entry: &Entry, company: &Company, scope: &Scope) -> Option<Expr> {
         match entry {
             Entry::Formula(_, Syntax { form: Form::Number(number), span }) if !company.has_text => {
@@ -131,15 +131,13 @@ impl Typer<'_> {
             let company = company::company(typer.draft, &entries, Some(home.clone()));
             (entries, company)
         });
-        let (mut bodies, scopes): (Vec<Expr>, Vec<Scope>) = entries
-            .iter()
-            .map(|entry| match self.literal(entry, &company, scope) {
-                Some(literal) => {
-                    (literal, Scope { frame: scope.frame, is_steady: scope.is_steady, ..Scope::default() })
-                }
-                None => self.within(scope.clone(), |typer| typer.entry(entry, &company)),
-            })
-            .unzip();
+        let (mut bodies, mut frames) = (Vec::with_capacity(entries.len()), Vec::with_capacity(entries.len()));
+        self.within(scope.clone(), |typer| {
+            for entry in &entries {
+                bodies.push(typer.literal(entry, &company, scope).unwrap_or_else(|| typer.entry(entry, &company)));
+                frames.push(typer.draft.scope.rewind_to(scope));
+            }
+        });
         if !matches!(home, Home::Field(_)) && bodies.iter().any(|body| body.ty == Type::Thing) {
             bodies = bodies
                 .into_iter()
@@ -174,10 +172,10 @@ impl Typer<'_> {
 
         let functions: Vec<FunctionId> = bodies
             .into_iter()
-            .zip(scopes)
-            .map(|(body, scope)| match body.op {
-                Op::Const(_) if body.ty == ty => self.constant(body, scope.frame),
-                _ => self.function(scope, |typer| coerce::coerce(typer.draft, body, &ty)),
+            .zip(frames)
+            .map(|(body, frame)| match body.op {
+                Op::Const(_) if body.ty == ty => self.constant(body, frame),
+                _ => self.function(Scope { frame, ..scope.clone() }, |typer| coerce::coerce(typer.draft, body, &ty)),
             })
             .collect();
         let rolls = functions.iter().any(|&function| self.draft.game.functions[function].body.rolls);
