@@ -51,11 +51,11 @@ pub fn finish_things(typer: &mut Typer, ruleset: &Ruleset) {
     let mut compiled: FxHashMap<Span, Vec<(Aim, Bonus)>> = FxHashMap::default();
     for thing in typer.draft.known.things.indices() {
         let layers = typer.draft.known.things[thing].clone();
-        let owner = Text::new(&typer.draft.game.things[thing].id, typer.draft.game.things[thing].span);
+        let owner = |game: &Game| Text::new(&game.things[thing].id, game.things[thing].span);
         for requirement in layers.iter().flat_map(|layer| &layer.requires) {
             let condition = *conditions
                 .entry(requirement.rule.span)
-                .or_insert_with(|| required(typer, requirement, &owner, &scope));
+                .or_insert_with(|| required(typer, requirement, &owner(&typer.draft.game), &scope));
             typer.draft.game.things[thing].requires.push(condition);
         }
         if let Some(when) =
@@ -66,7 +66,7 @@ pub fn finish_things(typer: &mut Typer, ruleset: &Ruleset) {
             typer.draft.game.automatic.push(thing);
         }
         if let Some(container) = layers.iter().find_map(|layer| layer.container.as_ref()) {
-            naming::require_formula(typer.draft, &owner, &container.holds, "holds");
+            naming::require_formula(typer.draft, &owner(&typer.draft.game), &container.holds, "holds");
             let mut compile = |formula: &crate::ruleset::Formula, ty| typer.steady(scope.clone(), formula, &ty);
             let (holds, each) = (
                 compile(&container.holds, Type::Decimal),

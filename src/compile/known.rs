@@ -117,4 +117,4 @@ pub struct FieldState {
 }
 
 /// The declarations that a thing is made from: its own, then those of its tags, last tag first.
-pub type Layers = Vec<Arc<Declared>>;
+pub type Layers = Arc<[Arc<Declared>]>;

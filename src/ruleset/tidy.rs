@@ -36,13 +36,24 @@ pub fn is_removal(entry: &Entry) -> bool {
         && entry.node.list().iter().all(|name| name.text().is_some_and(|name| !name.contains('=')))
 }
 
+/// Whether a node has its shape as it stands, with nothing inside it to look at.
+fn is_tidy(node: &Node, shape: Shape) -> bool {
+    matches!(
+        (shape, &node.kind),
+        (Shape::Any, _)
+            | (_, Kind::Broken)
+            | (Shape::Text | Shape::Formula, Kind::Quoted(_) | Kind::Bare(_))
+            | (Shape::Step, Kind::Quoted(_))
+    )
+}
+
 impl Tidier<'_> {
     fn node(&mut self, node: Node, shape: Shape, key: &str) -> Node {
+        if is_tidy(&node, shape) {
+            return node;
+        }
         let span = node.span;
         match (shape, node.kind) {
-            (Shape::Any, kind) | (_, kind @ Kind::Broken) => Node { kind, span },
-            (Shape::Text | Shape::Formula, kind @ (Kind::Quoted(_) | Kind::Bare(_)))
-            | (Shape::Step, kind @ Kind::Quoted(_)) => Node { kind, span },
             (Shape::Flag, kind) if bool::read(&Node { kind: kind.clone(), span }, self.problems).is_some() => {
                 Node { kind, span }
             }
@@ -124,8 +135,11 @@ impl Tidier<'_> {
         )
     }
 
-    fn list(&mut self, nodes: Vec<Node>, shape: Shape, key: &str, span: Span) -> Node {
-        Node { kind: Kind::List(nodes.into_iter().map(|node| self.node(node, shape, key)).collect()), span }
+    fn list(&mut self, mut nodes: Vec<Node>, shape: Shape, key: &str, span: Span) -> Node {
+        for node in nodes.iter_mut().filter(|node| !is_tidy(node, shape)) {
+            *node = self.node(std::mem::take(node), shape, key);
+        }
+        Node { kind: Kind::List(nodes), span }
     }
 
     /// A list that is written without brackets: one entry, or a variant's edit.
@@ -182,7 +196,7 @@ impl Tidier<'_> {
     }
 
     fn record(&mut self, entries: Vec<Entry>, record: &'static Record, span: Span) -> Node {
-        let (entries, is_table) = (self.without_twins(entries), record.name == Table::RECORD.name);
+        let (mut entries, is_table) = (self.without_twins(entries), record.name == Table::RECORD.name);
         if let [only] = &entries[..]
             && let Some(text) = only.node.text().filter(|_| is_table && !matches!(&*only.key, "list" | "file"))
         {
@@ -194,16 +208,15 @@ impl Tidier<'_> {
         let written: Vec<Key> = entries.iter().filter(|_| has_slip).map(|entry| entry.key.key()).collect();
         let unwritten =
             || record.keys.iter().map(|key| key.name).filter(|name| !written.iter().any(|key| &**key == *name));
-        let (mut tidied, mut edits) = (Vec::with_capacity(entries.len()), Vec::new());
-        for (mut entry, &known) in entries.into_iter().zip(&keys) {
-            let is_edit = record.edits.is_some() && ["add", "replace"].contains(&&*entry.key);
-            if is_edit {
-                edits.push(entry);
-                continue;
+        let (mut keys, mut edits) = (keys.iter(), Vec::new());
+        entries.retain_mut(|entry| {
+            let known = keys.next().copied().flatten();
+            if record.edits.is_some() && ["add", "replace"].contains(&&*entry.key) {
+                edits.push(Entry { key: entry.key.clone(), node: std::mem::take(&mut entry.node) });
+                return false;
             }
-            if is_removal(&entry) {
-                tidied.push(entry);
-                continue;
+            if is_removal(entry) {
+                return true;
             }
             let name = match known {
                 Some(key) => key.name,
@@ -216,13 +229,13 @@ impl Tidier<'_> {
                             meant
                         }
                         None => {
-                            self.unknown_key(&entry, record);
-                            continue;
+                            self.unknown_key(entry, record);
+                            return false;
                         }
                     }
                 }
             };
-            self.check_heading(name, &entry);
+            self.check_heading(name, entry);
             match (&entry.node.kind, is_table && name == "list" && !is_typed) {
                 (Kind::List(nodes), true) => {
                     self.problems.extend(check_lines(&nodes.iter().filter_map(Node::text).collect::<Vec<_>>()).err())
@@ -237,18 +250,21 @@ impl Tidier<'_> {
                 None if record.open => Some(Record::own_shape(name)),
                 None => record.shape_of(name),
             };
-            if let Some(shape) = shape {
-                let renamed = (name != &*entry.key).then(|| Text::new(name, entry.key.span));
-                let key = renamed.unwrap_or(entry.key);
-                tidied.push(Entry { node: self.node(entry.node, shape, &key), key });
+            let Some(shape) = shape else { return false };
+            if name != &*entry.key {
+                entry.key = Text::new(name, entry.key.span);
             }
-        }
+            if !is_tidy(&entry.node, shape) {
+                entry.node = self.node(std::mem::take(&mut entry.node), shape, &entry.key);
+            }
+            true
+        });
         if let (Some(list), Some(first)) = (record.edits, edits.first()) {
             let key = Text::new(list, first.key.span);
             let node = Node { span: first.key.span, kind: Kind::Table(edits) };
-            tidied.push(Entry { node: self.node(node, record.shape_of(list).unwrap_or(Shape::Any), list), key });
+            entries.push(Entry { node: self.node(node, record.shape_of(list).unwrap_or(Shape::Any), list), key });
         }
-        Node { kind: Kind::Table(tidied), span }
+        Node { kind: Kind::Table(entries), span }
     }
 
     /// `[tests]` for `[[tests]]`.

@@ -122,3 +122,16 @@ fn help_has_every_command_in_a_group() {
         assert_eq!(help.matches(&format!("\n  {command} ")).count(), 1, "{command}");
     }
 }
+
+#[test]
+fn each_command_is_described_as_the_list_of_them_has_it() {
+    let table = Table::new();
+    let list = table.ok("--help");
+    let lines =
+        list.split("Options:").next().unwrap().lines().filter_map(|line| line.strip_prefix("  ")?.split_once(' '));
+    let described = lines.inspect(|(command, about)| {
+        let help = table.ok(&format!("{command} -h")).replace('\n', " ");
+        assert!(help.starts_with(about.trim()), "{command}: {help}");
+    });
+    assert!(described.count() > 30);
+}

@@ -60,14 +60,12 @@ pub fn declare_fields(draft: &mut Draft, layer: &Declared, at: Span, things: &[T
     let values = [layer.note.as_ref(), layer.price.as_deref(), layer.for_sale.as_deref(), layer.contains.as_deref()];
     let steps = [&layer.on_gain, &layer.on_use, &layer.on_duplicate];
     let mut written: Vec<(FieldId, Span, Written)> = Vec::with_capacity(4 + layer.fields.len());
-    written.extend(
-        (0..).zip(values).filter_map(|(id, node)| Some((FieldId::new(id), node?.span, Written::Value(node?.clone())))),
-    );
-    written.extend(
-        (values.len()..)
-            .zip(steps)
-            .filter_map(|(id, steps)| Some((FieldId::new(id), at, Written::Steps(steps.clone()?)))),
-    );
+    for (id, node) in values.into_iter().enumerate().filter_map(|(id, node)| Some((id, node?))) {
+        written.push((FieldId::new(id), node.span, Written::Value(node.clone())));
+    }
+    for (id, steps) in (values.len()..).zip(steps).filter_map(|(id, steps)| Some((id, steps.as_ref()?))) {
+        written.push((FieldId::new(id), at, Written::Steps(steps.clone())));
+    }
     let own = layer.fields.iter().map(|(name, node)| (name, Ok(node)));
     let mut states = Vec::new();
     for (name, declared) in own.chain(layer.state.iter().map(|(name, state)| (name, Err(state)))) {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::like::Resolved;
 use super::tags::{TagList, Tags};
@@ -51,7 +52,8 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
                 .problems
                 .push(Problem::over_limit("these things have too many tags", limits::TAGS, "tag").at(id.span));
         }
-        let layers: Layers = own.chain(worn.iter().filter_map(|&tag| tags.all[tag].shared.as_ref())).cloned().collect();
+        let shared = worn.iter().filter_map(|&tag| tags.all[tag].shared.as_ref());
+        let layers: Layers = own.chain(shared).collect::<SmallVec<_, 8>>().iter().copied().cloned().collect();
         let thing =
             add_thing(draft, resolved, layers.clone(), worn.iter().map(|&tag| tags.all[tag].name.clone()).collect());
         worn.iter().for_each(|&tag| tags.all[tag].is_worn = true);

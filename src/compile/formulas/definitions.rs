@@ -137,11 +137,12 @@ impl Typer<'_> {
         let mut written = formulas.into_iter();
         let formula = |definition: &Definition| match definition.written {
             Written::Fixed(value) => {
-                Some(self.constant(Expr::constant(value, ty.clone(), definition.key), scope.frame))
+                Some(self.function_of(Expr::constant(value, ty.clone(), definition.key), scope.frame))
             }
             _ => written.next(),
         };
-        let formulas: Vec<FunctionId> = definitions.iter().filter_map(formula).collect();
+        let mut formulas = Vec::with_capacity(definitions.len());
+        formulas.extend(definitions.iter().filter_map(formula));
         if let (Some(node), true) =
             (nodes.first(), field == FieldId::PRICE && self.draft.game.money.is_none() && !self.draft.loaded.is_partial)
         {

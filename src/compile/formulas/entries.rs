@@ -173,9 +173,11 @@ impl Typer<'_> {
         let functions: Vec<FunctionId> = bodies
             .into_iter()
             .zip(frames)
-            .map(|(body, frame)| match body.op {
-                Op::Const(_) if body.ty == ty => self.constant(body, frame),
-                _ => self.function(Scope { frame, ..scope.clone() }, |typer| coerce::coerce(typer.draft, body, &ty)),
+            .map(|(body, frame)| match body.ty == ty {
+                true => self.function_of(body, frame),
+                false => {
+                    self.function(Scope { frame, ..scope.clone() }, |typer| coerce::coerce(typer.draft, body, &ty))
+                }
             })
             .collect();
         let rolls = functions.iter().any(|&function| self.draft.game.functions[function].body.rolls);

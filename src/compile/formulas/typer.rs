@@ -48,15 +48,23 @@ impl Typer<'_> {
     }
 
     /// A function of what has been worked out already.
-    pub fn constant(&mut self, body: Expr, frame: usize) -> FunctionId {
-        self.draft.game.functions.push(Function { body, frame, signed: false, ladder: None })
+    pub fn function_of(&mut self, body: Expr, frame: usize) -> FunctionId {
+        let function = self.finished(body, frame);
+        self.draft.game.functions.push(function)
     }
 
     pub fn fill(&mut self, function: FunctionId, scope: Scope, compile: impl FnOnce(&mut Self) -> Expr) {
         let (body, scope) = self.within(scope, compile);
-        let signed = build::is_signed(self.draft, &body);
-        self.draft.game.functions[function] =
-            Function { ladder: build::ladder_of(self.draft, &body), body, frame: scope.frame, signed };
+        self.draft.game.functions[function] = self.finished(body, scope.frame);
+    }
+
+    fn finished(&self, body: Expr, frame: usize) -> Function {
+        Function {
+            signed: build::is_signed(self.draft, &body),
+            ladder: build::ladder_of(self.draft, &body),
+            body,
+            frame,
+        }
     }
 
     /// Whether a definition may be started. If not, the chain is too long and that is reported.

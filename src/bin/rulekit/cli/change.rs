@@ -10,6 +10,7 @@ use super::{Done, list, output, prompt};
 use rulekit::{Asks, Command, CustomThing, GearVerb, Order};
 
 #[derive(clap::Subcommand, Debug)]
+#[command(defer = true)]
 pub enum Change {
     /// Run one of the ruleset's actions, or set a stat; with neither, list the actions
     Do {

@@ -49,7 +49,13 @@ pub fn answer_shell() {
             }))
         })
     };
-    CompleteEnv::with_factory(|| Cli::command().mut_subcommands(with_names)).var(VARIABLE).complete();
+    let program = || {
+        // A command has no flags until it is built.
+        let mut program = Cli::command();
+        program.build();
+        program.mut_subcommands(with_names)
+    };
+    CompleteEnv::with_factory(program).var(VARIABLE).complete();
 }
 
 /// The words after the command's name.

@@ -67,7 +67,7 @@ impl DiceFlags {
     }
 }
 
-/// What is asked of new characters.
+// What is asked of new characters.
 #[derive(Args, Clone, Debug)]
 pub struct Wishes {
     /// Answer a choice, turn on a switch or give a stat; `rulekit list RULESET` shows them
@@ -183,7 +183,7 @@ impl<F: Formats> Destination<F> {
     }
 }
 
-/// How sheets are written.
+// How sheets are written.
 #[derive(Args, Clone, Debug)]
 pub struct SheetFlags {
     #[command(flatten)]

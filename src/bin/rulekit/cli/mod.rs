@@ -56,7 +56,9 @@ struct Cli {
     command: Command,
 }
 
+// Only the command that is run has its flags built. A doc comment on a struct of flags would replace its line here.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Make characters and print their sheets
     Gen(generate::Gen),
