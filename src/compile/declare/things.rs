@@ -29,6 +29,7 @@ pub fn declare_things(draft: &mut Draft, ruleset: &Ruleset) {
     }
     versions::expand(draft, &mut all, &mut tags);
     like::resolve_versions(draft, &mut all);
+    // Only versions can have come out of order.
     if all.iter().any(|thing| thing.over.is_some()) {
         all.sort_by_cached_key(|thing| thing.id.key());
     }
