@@ -125,7 +125,7 @@ fn compile_bonus(
     bonus: &declarations::Bonus,
     groups: &mut Vec<Key>,
 ) -> Vec<(Aim, Bonus)> {
-    if let Some((Symbol::Template(template), name)) = typer.draft.known.symbols.get(&target.key())
+    if let Some((Symbol::Template(template), name)) = Key::find(&typer.draft.known.symbols, target)
         && let Some((roll, _)) = typer.draft.known.templates[*template].boosted
     {
         typer.draft.refer_to_change(target.span, name.span);
@@ -233,7 +233,7 @@ fn bonus_target(typer: &mut Typer, target: &Text) -> Option<BonusTarget> {
         Some((owner, field)) => {
             let things = typer.typed(&crate::ruleset::Node::quoted(target.part(owner)), &Type::Thing.list());
             let (name, things) = (target.part(field), typer.draft.game.named_things(&things));
-            match typer.draft.known.field_ids.get(&name.key()).copied().zip(things) {
+            match Key::find(&typer.draft.known.field_ids, &name).copied().zip(things) {
                 Some((field, mut things)) => {
                     things.sort_unstable();
                     typer.compile_field(field, name.span);

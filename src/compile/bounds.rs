@@ -4,7 +4,7 @@ use super::naming;
 use crate::compile::formulas::typer::Typer;
 use crate::compile::known::Declaration;
 use crate::compile::scope::Scope;
-use crate::diagnostic::{Code, Problem, Text};
+use crate::diagnostic::{Code, Key, Problem, Text};
 use crate::game::*;
 use crate::ruleset::Formula;
 use crate::ruleset::declarations::Ruleset;
@@ -71,7 +71,7 @@ pub fn finish_values(typer: &mut Typer) {
 /// The action that a stat is kept for.
 fn keeper(typer: &mut Typer, name: &Text, stat: ValueId) -> Option<String> {
     let game = &typer.draft.game;
-    let Some(action) = typer.draft.known.action_ids.get(&name.key()).map(|&index| &game.actions[index]) else {
+    let Some(action) = Key::find(&typer.draft.known.action_ids, name).map(|&index| &game.actions[index]) else {
         // A variant that takes the action away leaves the stat free.
         let problem = Problem::new(Code::UnknownName, format!("there is no action called `{name}`")).at(name.span);
         let problem = problem.among(name, game.actions.iter().map(|action| &action.name));

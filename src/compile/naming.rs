@@ -63,7 +63,7 @@ pub fn check_local(draft: &mut Draft, name: &Text) {
     let other = match draft.scope.find(name) {
         _ if Key::same(name, "it") => return,
         Some(local) => Some(local.name.span),
-        None => draft.known.symbols.get(&name.key()).map(|(_, other)| other.span),
+        None => Key::find(&draft.known.symbols, name).map(|(_, other)| other.span),
     };
     if !check_name(draft, name) {
         return;
@@ -155,7 +155,7 @@ pub fn unknown_name(draft: &mut Draft, name: &Text, want: Want) -> Expr {
 }
 
 pub fn tagged(draft: &mut Draft, tag: &Text) -> Option<Vec<ThingId>> {
-    let things = draft.known.tags.get(&tag.key()).cloned();
+    let things = Key::find(&draft.known.tags, tag).cloned();
     draft.usage.used_tags.insert(tag.key());
     draft.usage.tag_uses.insert(tag.span);
     if things.is_none() && !(draft.is_excused(tag) && draft.problems.errors() > 0) {
@@ -168,7 +168,7 @@ pub fn tagged(draft: &mut Draft, tag: &Text) -> Option<Vec<ThingId>> {
 }
 
 pub fn mark_field_read(draft: &mut Draft, name: &Text) -> Option<FieldId> {
-    let field = *draft.known.field_ids.get(&name.key())?;
+    let field = *Key::find(&draft.known.field_ids, name)?;
     draft.known.fields[field].is_read = true;
     if let Some(first) = draft.known.fields[field].definitions.first().map(|first| first.key) {
         draft.refer(name.span, first);
@@ -178,7 +178,7 @@ pub fn mark_field_read(draft: &mut Draft, name: &Text) -> Option<FieldId> {
 
 /// The stat of this name. Anything else is reported.
 pub fn stat_named(draft: &mut Draft, name: &Text) -> Option<ValueId> {
-    let problem = match draft.known.symbols.get(&name.key()).cloned() {
+    let problem = match Key::find(&draft.known.symbols, name).cloned() {
         Some((Symbol::Value(id), definition)) if id.index() < draft.game.stat_count => {
             draft.refer_to_change(name.span, definition.span);
             return Some(id);
@@ -224,7 +224,7 @@ pub fn stat_named(draft: &mut Draft, name: &Text) -> Option<ValueId> {
 }
 
 pub fn table_named(draft: &mut Draft, name: &Text) -> Option<TableId> {
-    if let Some(&(Symbol::Table(table), ref definition)) = draft.known.symbols.get(&name.key()) {
+    if let Some(&(Symbol::Table(table), ref definition)) = Key::find(&draft.known.symbols, name) {
         draft.refer(name.span, definition.span);
         return Some(table);
     }

@@ -121,7 +121,7 @@ impl Prose<'_> {
     }
 
     fn name(&self, name: &str) -> String {
-        let (game, phrase) = (self.game, self.game.phrases.get(&Key::new(name)));
+        let (game, phrase) = (self.game, Key::find(&self.game.phrases, name));
         match (&*Key::new(name), phrase) {
             (_, Some(phrase)) if phrase.is_table => format!("the {} table", phrase.words),
             (_, Some(phrase)) => phrase.words.clone(),
@@ -344,7 +344,7 @@ impl Prose<'_> {
                 format!("{} ({verb} each die {})", self.of(dice), self.of(test))
             }
             _ if self.game.value(name).is_some() => format!("entry {} of {}", all(), self.name(name)),
-            _ => match self.game.phrases.get(&Key::new(name)) {
+            _ => match Key::find(&self.game.phrases, name) {
                 Some(table) if table.is_table => format!("the {} for {}", table.words, all()),
                 _ if arguments.is_empty() => self.name(name),
                 _ if let [only] = arguments

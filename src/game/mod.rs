@@ -89,7 +89,7 @@ pub struct Game {
 
 impl Game {
     pub fn value(&self, name: &str) -> Option<ValueId> {
-        self.value_ids.get(&Key::new(name)).copied()
+        Key::find(&self.value_ids, name).copied()
     }
 
     pub fn thing(&self, id: &str) -> Option<ThingId> {

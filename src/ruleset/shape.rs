@@ -247,7 +247,7 @@ macro_rules! record {
                         _ => None,
                     }
                 },
-$($option: Some($setting),)*
+                $($option: Some($setting),)*
                 $(open: !stringify!($rest).is_empty(),)?
                 ..$crate::ruleset::Record::PLAIN
             };

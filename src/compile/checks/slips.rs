@@ -1,7 +1,9 @@
 //! New names that are probably slips for old ones. A ruleset may invent names in a few places,
 //! and a slip there would otherwise do nothing, silently.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
 
 use crate::compile::draft::Draft;
 use crate::diagnostic::{Code, Key, Problem, Span, Text, closest, is_slip};
@@ -89,7 +91,7 @@ fn check_fields(draft: &mut Draft) {
     };
     let own = draft.game.fields.iter().zip(&draft.known.fields).skip(FieldId::BUILT_IN.len());
     let is_idle = |name: &&Text| {
-        let known = draft.known.field_ids.get(&name.key()).map(|&field| &draft.known.fields[field]);
+        let known = Key::find(&draft.known.field_ids, name).map(|&field| &draft.known.fields[field]);
         known.is_some_and(|known| !known.is_read && known.definitions.is_empty())
     };
     let typed = draft.loaded.ruleset.fields.iter().map(|(name, _)| name).filter(is_idle).take(MOST_COMPARED);
@@ -135,12 +137,10 @@ fn check_slots_and_tags(draft: &mut Draft) {
     for (noun, names, if_new) in
         [slots, ("tag", tags, "if it is meant to be new, use it in a formula or under [every]")]
     {
-        let mut by_name: FxHashMap<Key, Vec<&Text>> = FxHashMap::default();
+        let mut by_name: BTreeMap<Key, Vec<&Text>> = BTreeMap::new();
         names.into_iter().for_each(|name| by_name.entry(name.key()).or_default().push(name));
         by_name.values_mut().for_each(|group| group.sort_unstable_by_key(|name| name.span));
-        let mut groups: Vec<&[&Text]> = by_name.values().map(Vec::as_slice).collect();
-        groups.sort_by_cached_key(|group| group[0].key());
-        groups.truncate(MOST_COMPARED);
+        let groups: Vec<&[&Text]> = by_name.values().map(Vec::as_slice).take(MOST_COMPARED).collect();
         for once in groups.iter().filter(|group| group.len() == 1).map(|group| group[0]) {
             let is_used = noun == "tag" && draft.usage.used_tags.contains(&once.key());
             // A base is read after its variant, and has the last word on spelling.

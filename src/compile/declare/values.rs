@@ -142,7 +142,7 @@ pub fn declare_ladders(draft: &mut Draft, ruleset: &Ruleset) {
 pub fn declare_boosted_rolls(draft: &mut Draft, ruleset: &Ruleset) {
     let things = ruleset.items.iter().chain(ruleset.features.iter()).chain(ruleset.every.iter());
     for (target, _) in things.flat_map(|(_, thing)| thing.bonus.iter()) {
-        if let Some((Symbol::Template(template), name)) = draft.known.symbols.get(&target.key())
+        if let Some((Symbol::Template(template), name)) = Key::find(&draft.known.symbols, target)
             && let template @ Template { may_roll: true, boosted: None, .. } = &mut draft.known.templates[*template]
         {
             let roll = draft.game.rolls.push(BoostedRoll { name: name.to_string(), bonuses: Vec::new() });

@@ -88,7 +88,7 @@ pub fn is_literal(draft: &Draft, syntax: &Syntax) -> bool {
         }
         Form::None | Form::Bool(_) => true,
         Form::Name(name) if draft.scope.find(name).is_none() && draft.thing_in_plural(name, name.span).is_none() => {
-            match draft.known.symbols.get(&name.key()) {
+            match Key::find(&draft.known.symbols, name) {
                 Some((Symbol::Value(id), _)) => {
                     matches!(draft.game.values[*id].source, ValueSource::Switch)
                         || *id == ValueId::NAME

@@ -102,10 +102,7 @@ pub fn reading(draft: &Draft, text: &Text) -> Reading {
                 | '.'
         )
     };
-    if (!text.contains(is_sign) && !text.as_bytes().array_windows().any(|three| three == b" x ")
-        || starts_as_prose(draft, text))
-        && has_unknown_word()
-    {
+    if (!text.contains(is_sign) && !text.contains(" x ") || starts_as_prose(draft, text)) && has_unknown_word() {
         return Reading::Text;
     }
     match formula::parse(text) {
@@ -138,7 +135,7 @@ fn starts_as_prose(draft: &Draft, text: &Text) -> bool {
 fn is_callable(draft: &Draft, name: &str, text: &Text) -> bool {
     FUNCTIONS.iter().any(|function| function.name == name)
         || draft.knows_exactly(name, text)
-            && draft.known.symbols.get(&Key::new(name)).is_some_and(|(symbol, _)| !matches!(symbol, Symbol::Value(_)))
+            && Key::find(&draft.known.symbols, name).is_some_and(|(symbol, _)| !matches!(symbol, Symbol::Value(_)))
 }
 
 fn is_formula_word(draft: &Draft, word: &str, text: &Text) -> bool {

@@ -8,12 +8,7 @@ use crate::game::*;
 use crate::ruleset::{Formula, Map, Node};
 
 pub fn run_step(coder: &mut Coder, target: &Text, with: &Map<Formula>, span: Span) {
-    let index = coder
-        .typer
-        .draft
-        .known
-        .action_ids
-        .get(&target.key())
+    let index = Key::find(&coder.typer.draft.known.action_ids, target)
         .copied()
         .filter(|_| coder.typer.draft.scope.find(target).is_none());
     let inputs = index.map(|index| coder.typer.draft.game.actions[index].inputs.clone()).unwrap_or_default();

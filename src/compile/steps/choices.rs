@@ -185,7 +185,7 @@ pub fn arrange(coder: &mut Coder, verb: Verb, keys: &StepKeys, span: Span) {
 /// A table of single entries offers them all, and is rolled if nobody answers.
 fn table_options(typer: &mut Typer, from: &Formula) -> Option<(Expr, Expr)> {
     let name = from.text().filter(|name| typer.draft.scope.find(name).is_none())?;
-    let &(Symbol::Table(id), _) = typer.draft.known.symbols.get(&name.key())? else { return None };
+    let &(Symbol::Table(id), _) = Key::find(&typer.draft.known.symbols, name)? else { return None };
     let table = typer.formula(from);
     let Table { gives, rows, columns, .. } = &typer.draft.game.tables[id];
     if matches!(gives, Type::List(_) | Type::Table(_) | Type::Unknown) || columns.iter().any(|column| column.rolls) {

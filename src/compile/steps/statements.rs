@@ -8,7 +8,7 @@ use crate::compile::naming;
 use crate::compile::scope::Local;
 use crate::compile::steps::coder::Coder;
 use crate::compile::vocabulary::Want;
-use crate::diagnostic::{Code, Problem, Span, Text};
+use crate::diagnostic::{Code, Key, Problem, Span, Text};
 use crate::formula::{self, Form, Statement, Syntax};
 use crate::game::*;
 use crate::value::Arithmetic;
@@ -131,7 +131,7 @@ pub fn kept(typer: &mut Typer, value: Expr) -> Expr {
 /// `home = homes` takes one entry, as it would from a table with dice.
 fn pick_from_plain_list(typer: &Typer, value: &Syntax) -> Option<Syntax> {
     let name = value.name().filter(|name| typer.draft.scope.find(name).is_none())?;
-    let (Symbol::List(_), _) = typer.draft.known.symbols.get(&name.key())? else { return None };
+    let (Symbol::List(_), _) = Key::find(&typer.draft.known.symbols, name)? else { return None };
     let pick = Syntax { form: Form::Name(Text::new("pick", value.span)), span: value.span };
     Some(Syntax { form: Form::Call(Box::new(pick), vec![value.clone()]), span: value.span })
 }
